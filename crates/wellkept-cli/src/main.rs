@@ -1,0 +1,3 @@
+//! The `wellkept` command.
+
+fn main() {}

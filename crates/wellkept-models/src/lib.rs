@@ -1,0 +1,1 @@
+//! The local encoder and the clients for optional language models.

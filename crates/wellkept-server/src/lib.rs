@@ -1,0 +1,1 @@
+//! Wellkept for agents: the MCP tools.

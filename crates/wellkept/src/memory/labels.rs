@@ -1,0 +1,112 @@
+//! The fixed vocabularies that describe a memory.
+
+use super::named_enum;
+
+named_enum! {
+    /// What a memory holds, which decides how it reaches the agent and how it ages.
+    #[derive(Default)]
+    pub enum Kind {
+        /// A stable fact about the user. Always briefed in full; has no project.
+        Profile = "profile",
+        /// A standing instruction. Always briefed in full, once a person approves it.
+        Rule = "rule",
+        /// A preference, decision or convention. Briefed by title.
+        #[default]
+        Fact = "fact",
+        /// How to do something. Briefed by title.
+        Procedure = "procedure",
+        /// Something that happened: a log entry or a chat turn. Found by search only.
+        Episode = "episode",
+        /// Older episodes, condensed. Found by search only.
+        Summary = "summary",
+        /// A file of Anthropic's memory tool. Found by search, a passage at a time.
+        File = "file",
+    }
+}
+
+impl Kind {
+    /// Whether this kind states what is true, so that two of them can repeat or contradict each other.
+    pub(crate) fn is_claim(self) -> bool {
+        matches!(self, Self::Profile | Self::Rule | Self::Fact | Self::Procedure)
+    }
+}
+
+named_enum! {
+    /// Where the writer says that the knowledge came from, the most trusted first.
+    pub enum Source {
+        /// The user said it.
+        User = "user",
+        /// A tool reported it.
+        Tool = "tool",
+        /// An agent concluded it.
+        Inferred = "inferred",
+        /// A web page, mail or other untrusted content.
+        External = "external",
+    }
+}
+
+named_enum! {
+    /// Who made a write. The surface decides this, never the caller's arguments.
+    pub enum Writer {
+        /// A human, or an application that speaks for one.
+        Person = "person",
+        /// A language model.
+        Agent = "agent",
+    }
+}
+
+named_enum! {
+    /// Whether a memory is in use.
+    pub enum Status {
+        /// Recalled and briefed.
+        Active = "active",
+        /// Awaits a person; no agent sees it.
+        Pending = "pending",
+        /// Forgotten, but restorable.
+        Archived = "archived",
+    }
+}
+
+named_enum! {
+    /// What made a memory worth saving.
+    pub enum Trigger {
+        /// The user asked for it to be remembered.
+        Told = "told",
+        /// The user corrected the agent.
+        Corrected = "corrected",
+        /// The user confirmed an approach.
+        Confirmed = "confirmed",
+    }
+}
+
+named_enum! {
+    /// Why a memory needs a person's approval before any agent sees it.
+    pub enum Hold {
+        /// It came from untrusted content.
+        External = "external",
+        /// Its text tries to steer an agent.
+        Steering = "steering",
+        /// An agent wrote a rule.
+        Rule = "rule",
+        /// An agent pinned it.
+        Pin = "pin",
+        /// It disagrees with what the user said or a person approved.
+        Dispute = "dispute",
+        /// The settings or the writer ask for a person's review.
+        Policy = "policy",
+    }
+}
+
+named_enum! {
+    /// Why a memory should be read with care.
+    pub enum WarningCode {
+        /// Something that it names has changed or gone.
+        Stale = "stale",
+        /// An agent has proposed another value, which awaits review.
+        Disputed = "disputed",
+        /// A newer or more trusted memory repeats or contradicts it.
+        Outdated = "outdated",
+        /// It came from untrusted content, or tries to steer an agent.
+        Untrusted = "untrusted",
+    }
+}

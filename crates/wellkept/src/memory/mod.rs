@@ -1,0 +1,160 @@
+//! What a memory is.
+
+mod draft;
+mod id;
+mod labels;
+mod named;
+
+use jiff::{
+    Timestamp, Zoned,
+    civil::Date,
+    tz::{Offset, TimeZone},
+};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+pub(crate) use self::named::named_enum;
+pub use self::{
+    draft::Draft,
+    id::Id,
+    labels::{Hold, Kind, Source, Status, Trigger, WarningCode, Writer},
+};
+
+/// A stored memory, at one version.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Memory {
+    /// Stays the same through every change.
+    pub id: Id,
+    /// The knowledge itself, as written.
+    pub text: String,
+    /// What it holds.
+    pub kind: Kind,
+    /// Names a fact that has one answer.
+    pub key: Option<String>,
+    /// Where the knowledge came from.
+    pub source: Source,
+    /// A short name for the briefing's index; without one, the start of the text is used.
+    pub title: Option<String>,
+    /// The reason behind it.
+    pub why: Option<String>,
+    /// When it applies.
+    pub applies: Option<String>,
+    /// What made it worth saving.
+    pub trigger: Option<Trigger>,
+    /// Labels to filter by.
+    #[serde(default)]
+    pub tags: Vec<String>,
+    /// Values that must stay exact.
+    #[serde(default)]
+    pub fields: Map<String, Value>,
+    /// Always briefed in full, and never archived by upkeep.
+    #[serde(default)]
+    pub pinned: bool,
+    /// When it was said or happened.
+    pub at: Timestamp,
+    /// The speaker's offset from UTC at that time, in seconds.
+    #[serde(default)]
+    pub utc_offset: i32,
+    /// No time was given, so `at` is the time of writing.
+    #[serde(default)]
+    pub undated: bool,
+    /// After this instant it is never recalled.
+    pub expires: Option<Timestamp>,
+    /// The document that it was taken from.
+    pub origin: Option<Origin>,
+    /// The project that it belongs to; with none, it is seen from every project.
+    pub project: Option<String>,
+    /// Who said it.
+    pub speaker: Option<String>,
+    /// The conversation that it is a turn of.
+    pub thread: Option<String>,
+    /// The caller's own label, never interpreted.
+    #[serde(rename = "ref")]
+    pub reference: Option<String>,
+    /// Where a file is, under `/memories`.
+    pub path: Option<String>,
+    /// The memory that this one will replace if it is approved.
+    pub replaces: Option<Id>,
+    /// Whether it is in use.
+    pub status: Status,
+    /// Why no agent may see it. Only approval clears this; rejection keeps it.
+    pub hold: Option<Hold>,
+    /// Why it was archived.
+    pub archived_because: Option<String>,
+    /// Who wrote this version.
+    pub writer: Writer,
+    /// A person approved what an agent or untrusted content said.
+    #[serde(default)]
+    pub approved: bool,
+    /// Counts from 1.
+    pub version: u32,
+    /// When it was first stored.
+    pub created: Timestamp,
+    /// When it last changed.
+    pub updated: Timestamp,
+    /// When it was last recalled or repeated.
+    pub last_used: Option<Timestamp>,
+    /// The relative dates in the text, resolved against `at`.
+    #[serde(default)]
+    pub dates: Vec<DateSpan>,
+    /// Reasons to read it with care. They are worked out on reading, and not stored.
+    #[serde(default)]
+    pub warnings: Vec<Warning>,
+}
+
+impl Memory {
+    /// When it was said, in the speaker's zone.
+    pub fn said(&self) -> Zoned {
+        let offset = Offset::from_seconds(self.utc_offset).unwrap_or(Offset::UTC);
+        self.at.to_zoned(TimeZone::fixed(offset))
+    }
+
+    pub(crate) fn is_expired(&self, now: Timestamp) -> bool {
+        self.expires.is_some_and(|expires| expires < now)
+    }
+
+    /// Whether an agent needs a person's approval to replace it.
+    pub(crate) fn is_protected(&self) -> bool {
+        self.kind == Kind::Rule || self.pinned || self.approved || self.writer == Writer::Person
+    }
+}
+
+/// The document that a memory was taken from.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Origin {
+    /// A path in the project, or a URL.
+    pub uri: String,
+    /// The document's revision when it was read.
+    pub revision: Option<String>,
+}
+
+impl Origin {
+    /// The document at `uri`, as of `revision` if that is known.
+    pub fn new(uri: impl Into<String>, revision: Option<String>) -> Self {
+        Self { uri: uri.into(), revision }
+    }
+}
+
+/// The days that a phrase such as "next week" stood for.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct DateSpan {
+    /// The words, as written.
+    pub phrase: String,
+    /// The first day.
+    pub from: Date,
+    /// The last day, inclusive.
+    pub to: Date,
+}
+
+/// A reason to read a memory with care.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Warning {
+    /// The kind of reason.
+    pub code: WarningCode,
+    /// What happened, for a reader.
+    pub message: String,
+}
