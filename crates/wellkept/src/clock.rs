@@ -3,7 +3,7 @@
 use std::{fmt, str::FromStr, sync::Arc};
 
 use jiff::{
-    Timestamp, Zoned,
+    Timestamp, ZonedDateTime,
     civil::{Date, DateTime, Time},
     fmt::temporal::Pieces,
     tz::{Offset, TimeZone},
@@ -17,7 +17,7 @@ use crate::{Error, Result};
 ///
 /// Clones share one setting, so a scenario can keep a clone and move the engine's time.
 #[derive(Clone, Debug, Default)]
-pub struct Clock(Arc<Mutex<Option<Zoned>>>);
+pub struct Clock(Arc<Mutex<Option<ZonedDateTime>>>);
 
 impl Clock {
     /// A clock that stands at `moment`.
@@ -34,8 +34,8 @@ impl Clock {
 
     /// The current time, in the user's zone.
     #[allow(clippy::disallowed_methods)]
-    pub fn now(&self) -> Zoned {
-        self.0.lock().clone().unwrap_or_else(Zoned::now)
+    pub fn now(&self) -> ZonedDateTime {
+        self.0.lock().clone().unwrap_or_else(ZonedDateTime::now)
     }
 }
 
@@ -55,18 +55,18 @@ impl Moment {
     const YEARS: std::ops::RangeInclusive<i16> = 1..=9900;
 
     /// The first instant that this can mean, in its own zone if it names one.
-    pub(crate) fn start(self, zone: &TimeZone) -> Zoned {
+    pub(crate) fn start(self, zone: &TimeZone) -> ZonedDateTime {
         self.at(self.time.unwrap_or(Time::MIN), zone)
     }
 
     /// The last instant that this can mean: for a bare date, the end of the day.
-    pub(crate) fn end(self, zone: &TimeZone) -> Zoned {
+    pub(crate) fn end(self, zone: &TimeZone) -> ZonedDateTime {
         self.at(self.time.unwrap_or(Time::constant(23, 59, 59, 0)), zone)
     }
 
-    fn at(self, time: Time, zone: &TimeZone) -> Zoned {
+    fn at(self, time: Time, zone: &TimeZone) -> ZonedDateTime {
         let zone = self.offset.map_or_else(|| zone.clone(), TimeZone::fixed);
-        zone.to_zoned(DateTime::from_parts(self.date, time)).expect("the year is in range")
+        zone.to_zoned_datetime(DateTime::from_parts(self.date, time)).expect("the year is in range")
     }
 
     /// `instant` as seen at `offset` from UTC.
@@ -88,9 +88,8 @@ impl FromStr for Moment {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let unreadable = || {
-            Error::invalid("not a time; write it like 2026-03-04 or 2026-03-04T10:00:00+01:00")
-        };
+        let unreadable =
+            || Error::invalid("not a time; write it like 2026-03-04 or 2026-03-04T10:00:00+01:00");
         let pieces = Pieces::parse(text.trim()).map_err(|cause| unreadable().caused_by(cause))?;
         if !Self::YEARS.contains(&pieces.date().year()) {
             return Err(unreadable());

@@ -14,5 +14,6 @@ pub mod text;
 pub use clock::{Clock, Moment};
 pub use error::{Error, ErrorCode, Result};
 pub use memory::{
-    DateSpan, Draft, Hold, Id, Kind, Memory, Origin, Source, Status, Trigger, Warning, WarningCode, Writer,
+    DateSpan, Draft, Hold, Id, Kind, Memory, Origin, Source, Status, Trigger, Warning, WarningCode,
+    Writer,
 };

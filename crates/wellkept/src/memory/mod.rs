@@ -6,7 +6,7 @@ mod labels;
 mod named;
 
 use jiff::{
-    Timestamp, Zoned,
+    Timestamp, ZonedDateTime,
     civil::Date,
     tz::{Offset, TimeZone},
 };
@@ -105,9 +105,9 @@ pub struct Memory {
 
 impl Memory {
     /// When it was said, in the speaker's zone.
-    pub fn said(&self) -> Zoned {
+    pub fn said(&self) -> ZonedDateTime {
         let offset = Offset::from_seconds(self.utc_offset).unwrap_or(Offset::UTC);
-        self.at.to_zoned(TimeZone::fixed(offset))
+        self.at.to_zoned_datetime(TimeZone::fixed(offset))
     }
 
     pub(crate) fn is_expired(&self, now: Timestamp) -> bool {
