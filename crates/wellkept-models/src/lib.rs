@@ -1,1 +1,6 @@
-//! The local encoder and the clients for optional language models.
+//! Models for Wellkept: a text encoder that runs in the process, and clients for optional language models.
+
+mod encoder;
+mod http;
+
+pub use encoder::{DEFAULT_MODEL, Download, LocalEncoder};

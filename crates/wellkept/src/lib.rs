@@ -3,6 +3,7 @@
 mod clock;
 mod dates;
 mod error;
+pub mod eval;
 mod guard;
 mod index;
 mod judge;

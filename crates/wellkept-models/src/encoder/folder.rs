@@ -1,0 +1,115 @@
+//! Reads a model's folder, laid out as on the hub: where its weights are, and how it wants to be run.
+
+use std::{
+    fs::{self, File},
+    io::{self, Read, Seek, SeekFrom},
+    path::{Path, PathBuf},
+};
+
+use serde::{Deserialize, de::DeserializeOwned};
+use sha2::{Digest, Sha256};
+use wellkept::{Error, Result};
+
+/// Where weights may be. The 8-bit ones come first: they are a quarter of the size and recall as well.
+pub(super) const WEIGHTS: [&str; 4] =
+    ["onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx"];
+pub(super) const TOKENIZER: &str = "tokenizer.json";
+pub(super) const POOLING: &str = "1_Pooling/config.json";
+pub(super) const PROMPTS: &str = "config_sentence_transformers.json";
+
+/// Hashing all the weights would slow every start. Training changes all of them, so samples tell models apart.
+const SAMPLES: u64 = 32;
+const SAMPLE_BYTES: u64 = 256;
+
+/// A model's files and settings.
+pub(super) struct Folder {
+    pub weights: PathBuf,
+    pub tokenizer: PathBuf,
+    pub pooling: Pooling,
+    pub prefixes: Prefixes,
+    /// The same for two copies of a model, wherever they are and whatever they are called.
+    pub identity: String,
+}
+
+/// How the vectors of the tokens become one for the text.
+#[derive(Clone, Copy)]
+pub(super) enum Pooling {
+    Mean,
+    First,
+    Last,
+}
+
+/// What the model expects in front of a text.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Prefixes {
+    pub query: String,
+    #[serde(alias = "document")]
+    pub passage: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct PoolingFile {
+    pooling_mode_cls_token: bool,
+    pooling_mode_lasttoken: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct PromptsFile {
+    prompts: Prefixes,
+}
+
+impl Folder {
+    pub fn read(folder: &Path) -> Result<Self> {
+        let (weights, tokenizer) = essentials(folder).ok_or_else(|| {
+            Error::invalid(format!(
+                "{} is not a model: it needs {TOKENIZER} and model.onnx (see docs/models.md)",
+                folder.display()
+            ))
+        })?;
+        let pooling = match settings(&folder.join(POOLING))? {
+            PoolingFile { pooling_mode_cls_token: true, .. } => Pooling::First,
+            PoolingFile { pooling_mode_lasttoken: true, .. } => Pooling::Last,
+            PoolingFile { .. } => Pooling::Mean,
+        };
+        let PromptsFile { prompts: prefixes } = settings(&folder.join(PROMPTS))?;
+
+        let mut hash = Sha256::new();
+        hash.update(
+            sample(&weights)
+                .map_err(|cause| Error::io(format!("cannot read {}", weights.display()), cause))?,
+        );
+        hash.update(format!("{}\0{}\0{}", pooling as u8, prefixes.query, prefixes.passage));
+        let identity = hash.finalize()[..8].iter().map(|byte| format!("{byte:02x}")).collect();
+        Ok(Self { weights, tokenizer, pooling, prefixes, identity })
+    }
+}
+
+/// The weights and the tokenizer, if the folder has both.
+pub(super) fn essentials(folder: &Path) -> Option<(PathBuf, PathBuf)> {
+    let existing = |file: &str| Some(folder.join(file)).filter(|path| path.is_file());
+    WEIGHTS.into_iter().find_map(existing).zip(existing(TOKENIZER))
+}
+
+fn settings<T: DeserializeOwned + Default>(path: &Path) -> Result<T> {
+    match fs::read_to_string(path) {
+        Ok(text) => serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|cause| {
+            Error::invalid(format!("cannot understand {}: {cause}", path.display()))
+        }),
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(T::default()),
+        Err(cause) => Err(Error::io(format!("cannot read {}", path.display()), cause)),
+    }
+}
+
+fn sample(path: &Path) -> io::Result<Vec<u8>> {
+    let mut file = File::open(path)?;
+    let length = file.metadata()?.len();
+    let mut bytes = length.to_le_bytes().to_vec();
+    for place in 0..SAMPLES {
+        file.seek(SeekFrom::Start(length / SAMPLES * place))?;
+        file.by_ref().take(SAMPLE_BYTES).read_to_end(&mut bytes)?;
+    }
+    Ok(bytes)
+}

@@ -1,0 +1,143 @@
+//! The local encoder: an ONNX model, from the Hugging Face hub or a folder, that loads when it is first needed.
+
+mod folder;
+mod hub;
+mod network;
+mod scripts;
+
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use parking_lot::Mutex;
+use wellkept::{
+    Error, Result,
+    model::{Encoder, Encoding, Purpose},
+};
+
+pub use self::hub::Download;
+use self::{folder::Folder, hub::Hub, network::Network};
+
+/// The model that is used unless another is named: all-MiniLM-L6-v2 with 8-bit weights, 23 MB, for English.
+pub const DEFAULT_MODEL: &str = "Xenova/all-MiniLM-L6-v2";
+
+/// How long a failure to load stands. A server recovers by itself, yet no import asks the hub once a line.
+const RETRY_AFTER: Duration = Duration::from_secs(60);
+
+/// Runs a sentence-embedding model in this process.
+///
+/// Creating one costs nothing: the files are found, fetched and loaded on first use. Once they are in the cache,
+/// the network is never used.
+///
+/// ```
+/// use wellkept::model::{Encoder, Purpose};
+/// use wellkept_models::{DEFAULT_MODEL, LocalEncoder};
+///
+/// let encoding = LocalEncoder::new(DEFAULT_MODEL).encode("Deploys go to staging first", Purpose::Passage)?;
+/// assert_eq!(encoding.pooled.len(), 384);
+/// # Ok::<(), wellkept::Error>(())
+/// ```
+pub struct LocalEncoder {
+    model: String,
+    hub: Hub,
+    folder: Lazy<Folder>,
+    network: Lazy<Network>,
+}
+
+impl LocalEncoder {
+    /// The model in the folder `model` if there is one, or else the one of that name on the hub.
+    ///
+    /// The cache and the hub are those of every Hugging Face client: see `HF_HOME`, `HF_HUB_CACHE`, `HF_ENDPOINT`,
+    /// `HF_TOKEN` and `HF_HUB_OFFLINE`.
+    pub fn new(model: impl Into<String>) -> Self {
+        Self {
+            model: model.into(),
+            hub: Hub::from_environment(),
+            folder: Lazy::new(),
+            network: Lazy::new(),
+        }
+    }
+
+    /// Fails rather than downloads, for callers that cannot wait.
+    #[must_use]
+    pub fn offline(mut self) -> Self {
+        self.hub.offline = true;
+        self
+    }
+
+    /// Calls `report` as a download advances.
+    #[must_use]
+    pub fn on_download(mut self, report: impl Fn(Download<'_>) + Send + Sync + 'static) -> Self {
+        self.hub.report = Box::new(report);
+        self
+    }
+
+    /// Loads the model now, so that the first query is as quick as the rest.
+    pub fn load(&self) -> Result<()> {
+        self.network().map(drop)
+    }
+
+    fn folder(&self) -> Result<Arc<Folder>> {
+        self.folder.get(|| Folder::read(&self.locate()?))
+    }
+
+    fn network(&self) -> Result<Arc<Network>> {
+        self.network.get(|| Network::load(&*self.folder()?))
+    }
+
+    fn locate(&self) -> Result<PathBuf> {
+        if Path::new(&self.model).is_dir() {
+            Ok(PathBuf::from(&self.model))
+        } else if hub::is_name(&self.model) {
+            self.hub.fetch(&self.model)
+        } else {
+            Err(Error::invalid(format!(
+                "the model `{}` is neither a folder nor a name on the Hugging Face hub, such as {DEFAULT_MODEL}",
+                self.model
+            )))
+        }
+    }
+}
+
+impl Encoder for LocalEncoder {
+    fn identity(&self) -> Result<String> {
+        Ok(self.folder()?.identity.clone())
+    }
+
+    fn encode(&self, text: &str, purpose: Purpose) -> Result<Encoding> {
+        self.network()?.encode(text, purpose)
+    }
+}
+
+/// A value that one thread loads while the others wait.
+struct Lazy<T>(Mutex<State<T>>);
+
+enum State<T> {
+    Untried,
+    Loaded(Arc<T>),
+    Failed(Error, Instant),
+}
+
+impl<T> Lazy<T> {
+    fn new() -> Self {
+        Self(Mutex::new(State::Untried))
+    }
+
+    fn get(&self, load: impl FnOnce() -> Result<T>) -> Result<Arc<T>> {
+        let copy = |error: &Error| Error::new(error.code(), error.to_string());
+        let mut state = self.0.lock();
+        match &*state {
+            State::Loaded(value) => return Ok(value.clone()),
+            State::Failed(error, when) if when.elapsed() < RETRY_AFTER => return Err(copy(error)),
+            State::Untried | State::Failed(..) => {}
+        }
+        let loaded = load().map(Arc::new);
+        *state = match &loaded {
+            Ok(value) => State::Loaded(value.clone()),
+            Err(error) => State::Failed(copy(error), Instant::now()),
+        };
+        loaded
+    }
+}

@@ -1,0 +1,118 @@
+//! Runs a loaded model: text to tokens, tokens to vectors, vectors to one for the text.
+
+use std::{fmt::Display, path::Path, thread};
+
+use rten::{Model, ModelOptions, NodeId, Value};
+use tokenizers::{Tokenizer, TruncationParams};
+use wellkept::{
+    Error, Result,
+    model::{Encoding, Purpose, Token},
+};
+
+use super::{
+    folder::{Folder, Pooling, Prefixes},
+    scripts::Scripts,
+};
+
+/// Sentence models are trained on no more than this. Passages are shorter; only a long query is cut.
+const MOST_TOKENS: usize = 256;
+
+pub(super) struct Network {
+    model: Model,
+    output: NodeId,
+    tokenizer: Tokenizer,
+    pooling: Pooling,
+    prefixes: Prefixes,
+    scripts: Scripts,
+}
+
+impl Network {
+    pub fn load(folder: &Folder) -> Result<Self> {
+        // The two take about as long as each other, and every fresh process waits for both.
+        let (tokenizer, model) = thread::scope(|scope| {
+            let tokenizer = scope.spawn(|| load_tokenizer(&folder.tokenizer));
+            let model =
+                ModelOptions::with_all_ops().prepack_weights(true).load_file(&folder.weights);
+            (tokenizer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), model)
+        });
+        let model = model.map_err(|cause| unreadable(&folder.weights, cause))?;
+        let tokenizer = tokenizer.map_err(|cause| unreadable(&folder.tokenizer, cause))?;
+        let output = *model
+            .output_ids()
+            .first()
+            .ok_or_else(|| unreadable(&folder.weights, "it has no output"))?;
+        let (pooling, prefixes) = (folder.pooling, folder.prefixes.clone());
+        Ok(Self { model, output, tokenizer, pooling, prefixes, scripts: Scripts::default() })
+    }
+
+    /// Texts go through one at a time. An 8-bit model scales its activations over the whole batch, so in a batch a
+    /// text's vectors would depend on its neighbours.
+    pub fn encode(&self, text: &str, purpose: Purpose) -> Result<Encoding> {
+        let prefix =
+            if purpose == Purpose::Query { &self.prefixes.query } else { &self.prefixes.passage };
+        let input = self.tokenizer.encode(format!("{prefix}{text}"), true).map_err(failed)?;
+        let vectors = self.run(input.get_ids())?;
+        let pooled = match self.pooling {
+            Pooling::First => vectors[0].clone(),
+            Pooling::Last => vectors[vectors.len() - 1].clone(),
+            Pooling::Mean => (0..vectors[0].len())
+                .map(|at| vectors.iter().map(|vector| vector[at]).sum())
+                .collect(),
+        };
+        // The model's own markers have empty spans, and are dropped here with the prefix.
+        let tokens = (input.get_offsets().iter().zip(vectors))
+            .filter(|((_, end), _)| *end > prefix.len())
+            .map(|((start, end), vector)| {
+                Token::new(start.saturating_sub(prefix.len())..end - prefix.len(), vector)
+            });
+        Ok(Encoding::new(pooled, tokens.collect(), self.scripts.known_share(&self.tokenizer, text)))
+    }
+
+    /// A vector for each of `ids`, and at least one.
+    fn run(&self, ids: &[u32]) -> Result<Vec<Vec<f32>>> {
+        let columns = [
+            ("input_ids", ids.iter().map(|&id| id as i32).collect()),
+            ("attention_mask", vec![1; ids.len()]),
+            ("token_type_ids", vec![0; ids.len()]),
+        ];
+        let mut inputs = Vec::new();
+        for (name, column) in columns {
+            if let Some(node) = self.model.find_node(name) {
+                inputs.push((
+                    node,
+                    Value::from_shape([1, ids.len()], column).map_err(failed)?.into(),
+                ));
+            }
+        }
+        let [output] = self.model.run_n(inputs, [self.output], None).map_err(failed)?;
+        match output.into_shape_vec::<f32, 3>() {
+            Ok(([1, _, dimensions], values)) if !values.is_empty() => {
+                Ok(values.chunks(dimensions).map(<[f32]>::to_vec).collect())
+            }
+            _ => Err(failed("its first output is not a vector for each token")),
+        }
+    }
+}
+
+fn load_tokenizer(path: &Path) -> tokenizers::Result<Tokenizer> {
+    let mut tokenizer = Tokenizer::from_file(path)?;
+    tokenizer.with_padding(None);
+    tokenizer.with_truncation(Some(TruncationParams {
+        max_length: MOST_TOKENS,
+        ..Default::default()
+    }))?;
+    Ok(tokenizer)
+}
+
+fn unreadable(path: &Path, cause: impl Display) -> Error {
+    Error::unavailable(format!(
+        "cannot load {} ({cause}); replace it, or delete it if it was downloaded so that it is fetched again",
+        path.display()
+    ))
+}
+
+fn failed(cause: impl Display) -> Error {
+    Error::unavailable(format!(
+        "the model cannot encode text ({cause}); choose another with --model"
+    ))
+}

@@ -1,0 +1,5 @@
+//! Measures recall.
+
+mod cache;
+
+pub use cache::CachedEncoder;
