@@ -1,0 +1,16 @@
+//! Reading, comparing and showing text.
+//!
+//! Every file and pipe is read through [`decode`], so that what Windows tools write gives the same
+//! result as plain UTF-8 on every surface.
+
+mod display;
+mod encoding;
+mod json;
+mod prose;
+mod read;
+
+pub use display::{printable, shorten};
+pub use encoding::decode;
+pub use json::{from_value, parse_json};
+pub(crate) use prose::{normalise, normalise_key, sentences, tokens};
+pub use read::{lines, read_file};
