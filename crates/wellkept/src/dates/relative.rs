@@ -136,7 +136,7 @@ impl Reader<'_> {
         let unit = Unit::parse(word).filter(|unit| *unit != Unit::Day && !word.ends_with('s'))?;
         let days = unit.whole(self.today, step)?;
         // "We hiked this weekend", said on a Monday, is the weekend just gone.
-        if step == 0 && days.from > self.today && self.direction(at) == Direction::Back {
+        if step == 0 && days.from > self.today && tense(self.words, at) == Some(Direction::Back) {
             return unit.whole(self.today, -1);
         }
         Some(days)

@@ -134,6 +134,7 @@ fn queries_name_periods() {
     check(
         period_in,
         "what broke last week? => last week 2026-03-02..2026-03-08
+        films to watch this weekend => this weekend 2026-03-14..2026-03-15
         what did we decide in March => in March 2026-03-01..2026-03-31
         what did we decide in may => in may 2025-05-01..2025-05-31
         trips in March 2023 => in March 2023 2023-03-01..2023-03-31
