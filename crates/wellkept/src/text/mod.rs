@@ -9,6 +9,7 @@ mod json;
 mod prose;
 mod read;
 
+pub(crate) use display::{is_regional_flag, is_tag};
 pub use display::{printable, shorten};
 pub use encoding::decode;
 pub use json::{from_value, parse_json};
