@@ -9,6 +9,7 @@ mod index;
 mod judge;
 mod memory;
 pub mod model;
+mod project;
 mod recall;
 pub mod text;
 

@@ -1,0 +1,3 @@
+//! Projects, and how the current one is found.
+
+mod checkout;
