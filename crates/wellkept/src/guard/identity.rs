@@ -39,7 +39,7 @@ pub(super) static PATTERNS: Table = Table::new(&[
         finds: r#"(?i)(?:\b(?:ssn|nino|aadhaar|bsn|cpf|dni|pesel|personnummer|steuer-?id|passport|tax[ _]?id
             |social[ _](?:security|insurance)|national[ _](?:insurance|id|identity)|(?:ni|nhs|tax[ _]file)[ _](?:number|no)
             |driv(?:er'?s?|ing)[ _]licen[cs]e)(?:[ _]?(?:number|num|no|card|is|was))*|身份证(?:号码|号|是)*)
-            [ :=\#."'*]*([a-z]{0,5} ?\d(?:[ .-]?\d){5,17}(?:[a-z][a-z\d]{0,5}| (?-i:[A-D]))?)\b"#,
+            [ :=\#."'*]*([a-z]{0,5} ?\d(?:[ .-]?\d){5,17}(?:[a-z][a-z\d]{0,5})?)\b"#,
         check: is_no_date,
         yes: "passport number: K1234567", no: "passport from 2019-2029"),
 ]);

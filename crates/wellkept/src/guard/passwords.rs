@@ -43,20 +43,25 @@ pub(super) static PATTERNS: Table = Table::new(&[
         yes: "postgres://app:{12}@db.example/shop", no: "postgres://app:$PASSWORD@db.example:5432/shop"),
     pattern!(PASSWORD,
         cues: "curl |mysql|sshpass|--password",
-        finds: r#"(?:\bcurl .*?(?:-u|--user) ["']?[^\s:]+:|\bmysql\w* (?:.*? )?-p|\bsshpass -p ?|--password )["']?([^\s"'`]+)"#,
+        finds: r#"(?:\bcurl (?:\S+ +){0,12}?(?:-u|--user) ["']?[^\s:]+:|\bmysql\w* (?:\S+ +){0,8}?-p|\bsshpass -p ?|--password )["']?([^\s"'`]+)"#,
         check: is_unlike_a_word,
         yes: "mysql -u root -p{12}", no: "mysql -u root -p shop"),
     // An assignment in an environment, JSON, YAML or code.
     pattern!(PASSWORD,
         cues: "pass|pwd",
-        finds: r#"(?i)(?:pass(?:word|wd|phrase|code)|pwd|_pass)\\?["'*]*[ \t]*(?::=|=>|[:=])(?:\*\*)?[ \t]*
+        finds: r#"(?i)(?:pass(?:word|wd|phrase|code)(?: for(?: [\w.-]+){1,3})?|pwd|_pass)\\?["'*]*[ \t]*(?::=|=>|[:=])(?:\*\*)?[ \t]*
             (?:\\?"([^"\n]*[^"\n\\])\\?"|'([^'\n]+)'|`([^`\n]+)`|([^\s"'`]*[^\s"'`,;.)}]))"#,
         check: is_assigned_password,
         yes: "DB_PASSWORD={12}", no: "password = request.form.password"),
+    pattern!(PASSWORD,
+        cues: "</password>|</secret>",
+        finds: r"(?i)<(?:password|secret)>([^<\s]+)</",
+        check: is_filled_in,
+        yes: "<password>{12}</password>", no: "<password>${env.PASSWORD}</password>"),
     pattern!(TOKEN,
         cues: "token|secret|key|credential",
         finds: r#"(?i)(?:token|secret|credentials?|secret_key_base
-            |(?:api|access|account|app|auth|client|encryption|licen[cs]e|master|private|secret|service|signing)[ _-]?key|(?-i:_KEY))
+            |(?:api|access|account|app|auth|client|encryption|licen[cs]e|master|private|secret|service|signing)[ _-]?key|_key)
             \\?["'*]*[ \t]*(?::=|=>|[:=])(?:\*\*)?[ \t]*\\?["'`]?([^\s"'`&;,\\]*[^\s"'`&;,\\.)}])"#,
         check: is_assigned_token,
         yes: "\"api_key\": \"{24}\"", no: "API_KEY=<your key>"),
@@ -85,19 +90,22 @@ pub(super) static PATTERNS: Table = Table::new(&[
 /// Whether `value` stands for a secret that is kept elsewhere, or is still to be filled in.
 pub(super) fn is_placeholder(value: &str) -> bool {
     let lower = value.to_ascii_lowercase();
-    let is_variable = value
-        .strip_prefix('$')
-        .is_some_and(|name| is_name(name) && !name.contains(char::is_numeric));
+    let is_variable =
+        value.strip_prefix('$').is_some_and(|name| is_name(name) && !looks_random(name));
     let is_reference = [
-        "<", "[", "{", "(", "${", "$(", "#{", "%", "/", "~/", "./", "../", "!ref", "!vault", "your",
+        "<", "[", "{", "${", "#{", "%(", "$env:", "/", "~/", "./", "../", "!ref", "!vault", "your",
     ]
     .iter()
     .any(|opening| lower.starts_with(opening));
+    let is_enclosed = [("(", ')'), ("$(", ')'), ("%", '%')].iter().any(|(opening, closing)| {
+        let inside = value.strip_prefix(opening).map(|rest| rest.trim_end_matches(*closing));
+        inside.is_some_and(|inside| inside.split(' ').all(is_name) && !looks_random(inside))
+    });
     let is_blanked =
         ["xxx", "***", "...", "…", "••", "://"].iter().any(|blank| lower.contains(blank));
     let is_constant = value.contains('_') && is_constant_name(value.trim_start_matches('$'));
     let is_made_of_blanks = words(value).all(|word| is_among(word, BLANK_WORDS));
-    is_variable || is_reference || is_blanked || is_constant || is_made_of_blanks
+    is_variable || is_reference || is_enclosed || is_blanked || is_constant || is_made_of_blanks
 }
 
 fn is_filled_in(candidate: &Candidate) -> bool {
@@ -147,11 +155,19 @@ fn is_assigned_token(candidate: &Candidate) -> bool {
     let is_harmless = name
         .into_iter()
         .any(|word| is_among(word, "cache page partition primary public publishable sort"));
+    // In code, a bare `_key` is mostly the key of a table.
+    let is_table_key =
+        candidate.before.trim_end_matches([' ', '"', '\'', ':', '=']).ends_with("_key")
+            && value.len() < 20
+            && !words(candidate.before)
+                .rev()
+                .take(2)
+                .any(|word| is_among(word, "access api private secret"));
     let is_long_setting =
         is_environment(candidate) && !candidate.before.ends_with("_KEY=") && may_be_password(value);
     value.len() >= MIN_TOKEN_BYTES
         && value.is_ascii()
-        && !(is_harmless || is_placeholder(value) || is_code(value))
+        && !(is_harmless || is_table_key || is_placeholder(value) || is_code(value))
         && (looks_random(value) || is_long_setting)
 }
 
@@ -213,9 +229,12 @@ fn ends_line(after: &str) -> bool {
 /// Whether `value` is a call, an index, a generic type or a path of names such as `process.env.X`.
 fn is_code(value: &str) -> bool {
     let is_short_name = |name: &str| is_name(name) && name.matches(char::is_numeric).count() <= 2;
+    if value.contains(['@', '#', '%', '^']) {
+        return false;
+    }
     match value.split_once(['(', '[', '<']) {
         Some((head, _)) => {
-            head.split(['.', ':', '$', '!']).filter(|name| !name.is_empty()).all(is_short_name)
+            !head.is_empty() && head.trim_end_matches('!').split(['.', ':']).all(is_short_name)
         }
         None => {
             value.contains('.')

@@ -20,7 +20,8 @@ pub(super) struct Pattern {
     /// Words in lower case, parted by `|`. A text that has none of them cannot match.
     pub(super) cues: &'static str,
     /// An expression with ASCII classes, in which a line break and its indent are only layout. What is
-    /// found is the first group that takes part, or else the whole match.
+    /// found is the first group that takes part, or else the whole match. With `(?i)` in front, it is
+    /// matched against the lower case of the text, which compiles faster than folding case.
     pub(super) expression: &'static str,
     /// The last word on a match, for what an expression cannot tell.
     pub(super) check: fn(&Candidate) -> bool,
@@ -92,8 +93,11 @@ impl Table {
             if !cues.iter().any(|cue| lower.contains(cue)) {
                 continue;
             }
+            let folded =
+                pattern.expression.strip_prefix("(?i)").map(|expression| (expression, lower));
+            let (expression, searched) = folded.unwrap_or((pattern.expression, text));
             for captures in
-                regex.get_or_init(|| compile(pattern.expression)).captures_iter(text.as_bytes())
+                regex.get_or_init(|| compile(expression)).captures_iter(searched.as_bytes())
             {
                 let found =
                     captures.iter().skip(1).flatten().next().unwrap_or(captures.get_match());

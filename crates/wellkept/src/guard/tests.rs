@@ -85,6 +85,7 @@ fn only_the_secret_is_masked() {
             assemble("-----BEGIN PRIVATE KEY-----\\n{64}\\n{64} was cut"),
             "[masked private key] was cut",
         ),
+        (assemble("DB_PASSWORD=({5}%{5}"), "DB_PASSWORD=[masked password]"),
         ("My password is swordfish.".into(), "My password is [masked password]."),
         (
             "The passphrase is otter lamp violet gravel".into(),
@@ -115,6 +116,7 @@ fn talk_about_secrets_and_other_long_numbers_pass() {
         "The password is 12+ characters and the password is case-sensitive",
         "The password is in 1Password",
         "password: string",
+        "PASSWORD=%DB_PASS% TOKEN=$(cat token) foreign_key: customer_id2",
         "input(\"Password: \"); print(\"done\")",
         "TOKEN=$TOKEN API_KEY=xxx SECRET=${{ secrets.DEPLOY }} max_token=4096",
         "apiKey: process.env.S3_API_KEY, token = response.json()",
