@@ -1,7 +1,28 @@
 //! Long-term memory for AI agents that stays true.
+//!
+//! An [`Engine`] is an open store. It hands out a [`Space`]: one caller's handle on one user's
+//! memory, through which everything is done. The library is synchronous, and never prints or exits.
+//!
+//! ```
+//! use wellkept::{Draft, Engine, Outcome, Role, SpaceId};
+//!
+//! # let home = tempfile::tempdir()?;
+//! let engine = Engine::builder().open(&home)?;
+//! let space = engine.space(SpaceId::new("acme", "u-42")?, Role::Person);
+//!
+//! let mut draft = Draft::new("The default shell is zsh");
+//! draft.key = Some("shell".into());
+//! space.remember(draft.clone())?;
+//!
+//! draft.text = "The default shell is fish".into();
+//! assert_eq!(space.remember(draft)?.outcome, Outcome::Updated);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
+mod briefing;
 mod clock;
 mod dates;
+mod engine;
 mod error;
 pub mod eval;
 mod guard;
@@ -10,12 +31,32 @@ mod judge;
 mod memory;
 pub mod model;
 mod project;
+mod read;
 mod recall;
+mod render;
+mod review;
+mod settings;
+mod space;
+mod store;
 pub mod text;
+mod transfer;
+mod usage;
+mod write;
 
+pub use briefing::{Briefing, BriefingRequest};
 pub use clock::{Clock, Moment};
+pub use engine::{Engine, EngineBuilder};
 pub use error::{Error, ErrorCode, Result};
+pub use index::Progress;
 pub use memory::{
     DateSpan, Draft, Hold, Id, Kind, Memory, Origin, Source, Status, Trigger, Warning, WarningCode,
     Writer,
 };
+pub use project::{Project, ProjectMerge};
+pub use read::{Filter, Page};
+pub use render::wrap;
+pub use review::{Reason, ReviewItem};
+pub use settings::{BriefingSettings, Limits, Settings, WritePolicy};
+pub use space::{Role, Space, SpaceId};
+pub use transfer::{Import, ImportFailure, ImportReport};
+pub use write::{Edit, Outcome, Remembered};

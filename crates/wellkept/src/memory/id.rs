@@ -10,6 +10,11 @@ use crate::{Error, Result};
 const ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
 const LENGTH: usize = 12;
 
+/// Sixty-four bits from the operating system.
+pub(crate) fn random() -> u64 {
+    getrandom::u64().expect("the system has a source of random numbers")
+}
+
 /// Names a memory, a review item or a task: twelve letters and digits.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
@@ -18,7 +23,7 @@ pub struct Id([u8; LENGTH]);
 impl Id {
     /// A new id. It begins with a letter, so that no tool takes it for a number.
     pub(crate) fn random() -> Self {
-        let mut bits = getrandom::u64().expect("the system has a random number source");
+        let mut bits = random();
         Self(std::array::from_fn(|place| {
             let choices = if place == 0 { &ALPHABET[10..] } else { &ALPHABET[..] };
             let choice = choices[(bits % choices.len() as u64) as usize];

@@ -5,6 +5,8 @@ mod id;
 mod labels;
 mod named;
 
+use std::fmt;
+
 use jiff::{
     Timestamp, ZonedDateTime,
     civil::Date,
@@ -12,13 +14,22 @@ use jiff::{
 };
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
+use sha2::{Digest as _, Sha256};
 
-pub(crate) use self::named::named_enum;
 pub use self::{
     draft::Draft,
     id::Id,
     labels::{Hold, Kind, Source, Status, Trigger, WarningCode, Writer},
 };
+pub(crate) use self::{id::random, named::named_enum};
+
+use crate::{Error, Result, text};
+
+/// Equal for memories that say the same thing.
+pub(crate) type Digest = [u8; 16];
+
+/// The longest key, tag, speaker, thread, project, tenant or user.
+const NAME_BYTES: usize = 512;
 
 /// A stored memory, at one version.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -87,6 +98,9 @@ pub struct Memory {
     /// A person approved what an agent or untrusted content said.
     #[serde(default)]
     pub approved: bool,
+    /// It comes from the tenant's shared space, not from the caller's own.
+    #[serde(default)]
+    pub shared: bool,
     /// Counts from 1.
     pub version: u32,
     /// When it was first stored.
@@ -110,13 +124,49 @@ impl Memory {
         self.at.to_zoned_datetime(TimeZone::fixed(offset))
     }
 
+    /// The last day on which it holds, in the speaker's zone.
+    pub fn expiry_day(&self) -> Option<Date> {
+        Some(self.said().time_zone().to_datetime(self.expires?).date())
+    }
+
+    /// The key as it is compared.
+    pub(crate) fn slot(&self) -> Option<String> {
+        self.key.as_deref().map(text::normalise_key)
+    }
+
+    /// What makes two memories exact duplicates. Episodes are events, so for them the stated
+    /// time, the speaker and the thread count too; a file is told apart by its path.
+    pub(crate) fn digest(&self) -> Digest {
+        let mut hash = Sha256::new();
+        match &self.path {
+            Some(path) => hash.update(format!("\0path {path}")),
+            None => hash.update(text::normalise(&self.text)),
+        }
+        if matches!(self.kind, Kind::Episode | Kind::Summary) {
+            let at = (!self.undated).then(|| self.at.to_string());
+            for (name, part) in [("at", &at), ("speaker", &self.speaker), ("thread", &self.thread)]
+            {
+                if let Some(part) = part {
+                    hash.update(format!("\0{name} {part}"));
+                }
+            }
+        }
+        let hash = hash.finalize();
+        std::array::from_fn(|place| hash[place])
+    }
+
     pub(crate) fn is_expired(&self, now: Timestamp) -> bool {
         self.expires.is_some_and(|expires| expires < now)
     }
 
+    /// Whether it is a rule or pinned, so that an agent needs approval even to forget it.
+    pub(crate) fn is_standing(&self) -> bool {
+        self.kind == Kind::Rule || self.pinned
+    }
+
     /// Whether an agent needs a person's approval to replace it.
     pub(crate) fn is_protected(&self) -> bool {
-        self.kind == Kind::Rule || self.pinned || self.approved || self.writer == Writer::Person
+        self.is_standing() || self.approved || self.writer == Writer::Person
     }
 }
 
@@ -149,6 +199,13 @@ pub struct DateSpan {
     pub to: Date,
 }
 
+impl fmt::Display for DateSpan {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} = {}", self.phrase, self.from)?;
+        if self.to == self.from { Ok(()) } else { write!(f, " to {}", self.to) }
+    }
+}
+
 /// A reason to read a memory with care.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -157,4 +214,24 @@ pub struct Warning {
     pub code: WarningCode,
     /// What happened, for a reader.
     pub message: String,
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.code, self.message)
+    }
+}
+
+/// Checks a name that is compared and indexed, such as a key, a project or a tenant.
+pub(crate) fn check_name(what: &str, name: &str) -> Result<()> {
+    if name.len() > NAME_BYTES {
+        let size = name.len();
+        return Err(Error::too_large(format!(
+            "the {what} is {size} bytes and the limit is {NAME_BYTES}; shorten it"
+        )));
+    }
+    if name.trim().is_empty() || name.contains(char::is_control) {
+        return Err(Error::invalid(format!("the {what} must be one line of text, and not blank")));
+    }
+    Ok(())
 }

@@ -1,3 +1,200 @@
-//! Projects, and how the current one is found.
+//! Projects: optional labels inside a space, recognised by marks that survive moves and clones.
 
 mod checkout;
+
+use std::{collections::BTreeMap, path::Path};
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+pub(crate) use self::checkout::Checkout;
+use crate::{
+    Error, Result, Space, Status,
+    memory::check_name,
+    store::{Action, Selection, Tx},
+    write::Ledger,
+};
+
+/// A project and how much is stored in it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Project {
+    /// The name that its memories carry.
+    pub name: String,
+    /// How many active memories it has.
+    pub memories: usize,
+    /// The remotes, first commits, folders and former names by which it is recognised.
+    pub aliases: Vec<String>,
+}
+
+/// The result of [`Space::merge_projects`].
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ProjectMerge {
+    /// How many memories moved.
+    pub moved: usize,
+    /// How many of them were archived, because the other project had their key or their text.
+    pub archived: usize,
+}
+
+impl Space {
+    /// The current project.
+    pub fn project(&self) -> Option<&str> {
+        self.project.as_deref()
+    }
+
+    /// The same handle inside the project called `name`, or the one that it was merged into.
+    pub fn in_project(&self, name: &str) -> Result<Self> {
+        let name = name.trim();
+        check_name("project", name)?;
+        let project = self.read(|tx| canonical(tx, name))?;
+        Ok(Self { project: Some(project), new_aliases: Vec::new(), ..self.clone() })
+    }
+
+    /// The same handle outside any project: it writes global memories, and sees only those.
+    #[must_use]
+    pub fn global(&self) -> Self {
+        Self { project: None, new_aliases: Vec::new(), ..self.clone() }
+    }
+
+    /// The same handle for work in `directory`. If that is in a git repository, the repository is
+    /// the project, and its files may be read to check what memories say about them.
+    pub fn in_directory(&self, directory: &Path) -> Result<Self> {
+        let Some(checkout) = Checkout::discover(directory) else { return Ok(self.global()) };
+        let (project, new_aliases) = self.read(|tx| identify(tx, &checkout))?;
+        let workspace = Some(checkout.root);
+        let mut space = Self { project: Some(project), new_aliases, workspace, ..self.clone() };
+        // A mark that appears between writes must be noted before the older ones are gone.
+        if !space.new_aliases.is_empty()
+            && space.require_writer().is_ok()
+            && space.aside(|tx| space.save_aliases(tx))
+        {
+            space.new_aliases.clear();
+        }
+        Ok(space)
+    }
+
+    /// Every project that has memories, by name.
+    pub fn projects(&self) -> Result<Vec<Project>> {
+        self.read(|tx| {
+            let mut active = BTreeMap::new();
+            for (project, status, count) in tx.counts()? {
+                if let Some(name) = project.filter(|_| status != Status::Pending) {
+                    *active.entry(name).or_default() +=
+                        if status == Status::Active { count } else { 0 };
+                }
+            }
+            let describe = |(name, memories): (String, usize)| {
+                Ok(Project { aliases: tx.aliases_of(&name)?, name, memories })
+            };
+            active.into_iter().map(describe).collect()
+        })
+    }
+
+    /// Moves everything in `from` to `into`, which is from then on also found by `from`'s name and
+    /// marks. Where both have a key or a text, the memory in `into` stays and the other is archived.
+    pub fn merge_projects(&self, from: &str, into: &str) -> Result<ProjectMerge> {
+        self.require_person("merge projects")?;
+        check_name("project", from)?;
+        check_name("project", into)?;
+        self.write(|ledger| {
+            let from = canonical(&mut ledger.tx, from.trim())?;
+            let into = canonical(&mut ledger.tx, into.trim())?;
+            if from == into {
+                return Err(Error::invalid("those are already one project; name two"));
+            }
+            let report = ledger.move_memories(&from, &into)?;
+            if report.moved == 0 && ledger.tx.aliases_of(&from)?.is_empty() {
+                return Err(Error::not_found(format!(
+                    "there is no project {from}; `wellkept project list` shows them"
+                )));
+            }
+            ledger.tx.move_aliases(&from, &into)?;
+            ledger.tx.add_alias(&format!("name:{from}"), &into)?;
+            Ok(report)
+        })
+    }
+
+    pub(crate) fn save_aliases(&self, tx: &mut Tx<'_>) -> Result<()> {
+        let Some(project) = &self.project else { return Ok(()) };
+        self.new_aliases.iter().try_for_each(|alias| tx.add_alias(alias, project))
+    }
+}
+
+impl Ledger<'_> {
+    /// The present name of a project that a caller named.
+    pub(crate) fn canonical_project(&mut self, name: Option<String>) -> Result<Option<String>> {
+        name.map(|name| canonical(&mut self.tx, &name)).transpose()
+    }
+
+    fn move_memories(&mut self, from: &str, into: &str) -> Result<ProjectMerge> {
+        let mut report = ProjectMerge::default();
+        let mut selection = Selection { project: Some(Some(from)), ..Selection::default() };
+        loop {
+            let records = self.tx.scan(selection)?;
+            let Some(last) = records.last() else { return Ok(report) };
+            selection.beyond = Some(last.seq);
+            for mut record in records {
+                report.moved += 1;
+                record.memory.project = Some(into.to_owned());
+                let rival = match record.memory.status {
+                    Status::Active => self.rival(&record.memory)?,
+                    Status::Pending | Status::Archived => None,
+                };
+                if let Some(rival) = rival {
+                    report.archived += 1;
+                    self.archive(record, format!("gave way to {} in a merge", rival.memory.id))?;
+                } else {
+                    self.put(&record, Action::Updated)?;
+                }
+            }
+        }
+    }
+}
+
+fn canonical(tx: &mut Tx<'_>, name: &str) -> Result<String> {
+    Ok(tx.project_of(&format!("name:{name}"))?.unwrap_or_else(|| name.to_owned()))
+}
+
+/// The project that a checkout belongs to, and those of its marks that are not stored yet.
+fn identify(tx: &mut Tx<'_>, checkout: &Checkout) -> Result<(String, Vec<String>)> {
+    let path = checkout.main.to_string_lossy();
+    let place = fingerprint(checkout.folder.as_deref().unwrap_or(&path));
+    let remote = checkout.remote.as_ref().filter(|remote| check_name("remote", remote).is_ok());
+    let mut marks: Vec<_> = remote.iter().map(|remote| format!("remote:{remote}")).collect();
+    marks.push(format!("folder:{place}"));
+
+    let mut project = None;
+    for mark in &marks {
+        project = project.or(tx.project_of(mark)?);
+    }
+    let has = |aliases: &[String], kind: &str| aliases.iter().any(|alias| alias.starts_with(kind));
+    let known = project.as_ref().map(|name| tx.aliases_of(name)).transpose()?.unwrap_or_default();
+    // Finding the first commit walks the whole history, so it is done once for a project.
+    let commit = if has(&known, "commit:") { None } else { checkout.first_commit() };
+    if let Some(mark) = commit.as_ref().map(|commit| format!("commit:{commit}")) {
+        // Two remotes with one first commit are a template and its offspring, not one project.
+        if let (None, Some(relative)) = (&project, tx.project_of(&mark)?)
+            && (remote.is_none() || !has(&tx.aliases_of(&relative)?, "remote:"))
+        {
+            project = Some(relative);
+        }
+        marks.push(mark);
+    }
+    marks.retain(|mark| !known.contains(mark));
+
+    let project = match (project, remote) {
+        (Some(project), _) => project,
+        (None, Some(remote)) => canonical(tx, remote)?,
+        (None, None) => {
+            let folder = checkout.main.file_name().unwrap_or_default().to_string_lossy();
+            let suffix: String = commit.unwrap_or(place).chars().take(8).collect();
+            canonical(tx, &format!("{}@{suffix}", folder.replace(char::is_control, " ")))?
+        }
+    };
+    Ok((project, marks))
+}
+
+fn fingerprint(text: &str) -> String {
+    Sha256::digest(text)[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+}

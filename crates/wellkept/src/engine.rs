@@ -1,0 +1,107 @@
+//! The engine: one store, its models and its settings, shared by every space.
+
+use std::{fmt, path::Path, sync::Arc};
+
+use crate::{
+    Clock, Result, Role, Settings, Space, SpaceId,
+    model::{Encoder, LanguageModel},
+    store::{Database, Sqlite},
+    usage::Backlog,
+};
+
+/// An open store. Clones are cheap and share everything; all of it may be used from many threads.
+#[derive(Clone)]
+pub struct Engine(pub(crate) Arc<Shared>);
+
+pub(crate) struct Shared {
+    pub(crate) database: Box<dyn Database>,
+    pub(crate) settings: Arc<Settings>,
+    pub(crate) clock: Clock,
+    pub(crate) encoder: Option<Arc<dyn Encoder>>,
+    pub(crate) language_model: Option<Arc<dyn LanguageModel>>,
+    pub(crate) backlog: Backlog,
+}
+
+impl Engine {
+    /// Begins to describe an engine. With no encoder, recall matches words only.
+    pub fn builder() -> EngineBuilder {
+        EngineBuilder::default()
+    }
+
+    /// A handle on one space for a caller in `role`. Nothing done through it reaches another
+    /// space, except that reads also see the tenant's shared one.
+    pub fn space(&self, id: SpaceId, role: Role) -> Space {
+        Space::new(self.clone(), id, role)
+    }
+
+    /// The settings in force.
+    pub fn settings(&self) -> &Settings {
+        &self.0.settings
+    }
+
+    /// Reads the whole database and describes any damage; empty if there is none.
+    pub fn check(&self) -> Result<Vec<String>> {
+        self.0.database.check()
+    }
+}
+
+impl fmt::Debug for Engine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Engine").finish_non_exhaustive()
+    }
+}
+
+/// What an [`Engine`] is made from.
+#[derive(Clone, Default)]
+#[must_use]
+pub struct EngineBuilder {
+    settings: Settings,
+    clock: Clock,
+    encoder: Option<Arc<dyn Encoder>>,
+    language_model: Option<Arc<dyn LanguageModel>>,
+}
+
+impl EngineBuilder {
+    /// Replaces the default settings.
+    pub fn settings(mut self, settings: Settings) -> Self {
+        self.settings = settings;
+        self
+    }
+
+    /// Replaces the system's clock.
+    pub fn clock(mut self, clock: Clock) -> Self {
+        self.clock = clock;
+        self
+    }
+
+    /// The model that lets recall match by meaning.
+    pub fn encoder(mut self, encoder: Arc<dyn Encoder>) -> Self {
+        self.encoder = Some(encoder);
+        self
+    }
+
+    /// A language model for the features that can use one. None of them needs it.
+    pub fn language_model(mut self, model: Arc<dyn LanguageModel>) -> Self {
+        self.language_model = Some(model);
+        self
+    }
+
+    /// Opens the SQLite store in the folder `home`, creating both if need be.
+    ///
+    /// An older store is migrated. One from a newer version is refused and left untouched.
+    pub fn open(self, home: impl AsRef<Path>) -> Result<Engine> {
+        let database = Sqlite::open(&home.as_ref().join("wellkept.db"))?;
+        Ok(self.build(Box::new(database)))
+    }
+
+    fn build(self, database: Box<dyn Database>) -> Engine {
+        Engine(Arc::new(Shared {
+            database,
+            settings: Arc::new(self.settings),
+            clock: self.clock,
+            encoder: self.encoder,
+            language_model: self.language_model,
+            backlog: Backlog::default(),
+        }))
+    }
+}

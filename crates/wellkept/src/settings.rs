@@ -1,0 +1,78 @@
+//! Everything about the engine that a user may set, with its default.
+
+use serde::{Deserialize, Serialize};
+
+use crate::memory::named_enum;
+
+/// The engine's settings. They read from any self-describing format, and an unknown key is an error.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Settings {
+    /// What happens to an agent's writes.
+    pub writes: WritePolicy,
+    /// Sizes.
+    pub limits: Limits,
+    /// What an agent is given without asking.
+    pub briefing: BriefingSettings,
+}
+
+named_enum! {
+    /// What happens to an agent's writes. A person's are not affected.
+    #[derive(Default)]
+    pub enum WritePolicy {
+        /// They take effect unless the gate holds them.
+        #[default]
+        Automatic = "automatic",
+        /// Every one waits for a person.
+        Review = "review",
+        /// They are refused.
+        ReadOnly = "read-only",
+    }
+}
+
+/// How large things may grow.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Limits {
+    /// A memory's text, and separately the rest of its fields together.
+    pub text_bytes: usize,
+    /// A file of the memory tool.
+    pub file_bytes: usize,
+    /// A longer query is shortened, not refused.
+    pub query_bytes: usize,
+    /// One request over MCP or HTTP.
+    pub request_bytes: usize,
+    /// The search indexes of all spaces together; the least recently used are dropped beyond it.
+    pub index_bytes: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            text_bytes: 32 << 10,
+            file_bytes: 1 << 20,
+            query_bytes: 8 << 10,
+            request_bytes: 4 << 20,
+            index_bytes: 256 << 20,
+        }
+    }
+}
+
+/// The size of the briefing.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct BriefingSettings {
+    /// The most tokens that it may take.
+    pub budget: usize,
+    /// The most titles in its index.
+    pub titles: usize,
+}
+
+impl Default for BriefingSettings {
+    fn default() -> Self {
+        Self { budget: 1500, titles: 50 }
+    }
+}

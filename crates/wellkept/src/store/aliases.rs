@@ -1,0 +1,28 @@
+//! The marks by which projects are recognised.
+
+use super::{Tx, params};
+use crate::Result;
+
+impl Tx<'_> {
+    pub(crate) fn project_of(&mut self, alias: &str) -> Result<Option<String>> {
+        let sql = "SELECT project FROM aliases WHERE space = ?1 AND alias = ?2";
+        self.first(sql, params![alias], |row| row.get(0))
+    }
+
+    pub(crate) fn aliases_of(&mut self, project: &str) -> Result<Vec<String>> {
+        let sql = "SELECT alias FROM aliases WHERE space = ?1 AND project = ?2 ORDER BY alias";
+        self.all(sql, params![project], |row| row.get(0))
+    }
+
+    /// Points `alias` at a project, unless it already points at one.
+    pub(crate) fn add_alias(&mut self, alias: &str, project: &str) -> Result<()> {
+        let sql = "
+            INSERT INTO aliases (space, alias, project) VALUES (?1, ?2, ?3) ON CONFLICT DO NOTHING";
+        self.execute(sql, params![alias, project]).map(drop)
+    }
+
+    pub(crate) fn move_aliases(&mut self, from: &str, to: &str) -> Result<()> {
+        let sql = "UPDATE aliases SET project = ?3 WHERE space = ?1 AND project = ?2";
+        self.execute(sql, params![from, to]).map(drop)
+    }
+}

@@ -1,0 +1,37 @@
+//! The schema, as a list of steps that only grows.
+
+use crate::{Error, Result};
+
+/// A released step is never edited. Each is written once for every database; see [`Dialect`].
+const STEPS: &[&str] = &[include_str!("migrations/0001_memories.sql")];
+
+/// The version of a store that has taken every step.
+pub(super) const LATEST: usize = STEPS.len();
+
+/// How a database spells the few things that the steps cannot write portably.
+pub(super) struct Dialect {
+    /// `{serial}`: a primary key that counts up from 1 and is never reused.
+    pub(super) serial: &'static str,
+    /// `{name}`: text that compares byte by byte.
+    pub(super) name: &'static str,
+    /// `{bytes}`: binary data.
+    pub(super) bytes: &'static str,
+    /// `{clustered}`: keep a table's rows in the order of its primary key.
+    pub(super) clustered: &'static str,
+}
+
+/// The SQL that brings a store at `version` up to date; empty if it already is.
+pub(super) fn script_from(version: usize, dialect: &Dialect) -> Result<String> {
+    let steps = STEPS.get(version..).ok_or_else(|| {
+        Error::unavailable(format!(
+            "this store was written by a newer Wellkept (format {version}; this one reads up to \
+             {LATEST}) and was left untouched; upgrade Wellkept"
+        ))
+    })?;
+    Ok(steps
+        .concat()
+        .replace("{serial}", dialect.serial)
+        .replace("{name}", dialect.name)
+        .replace("{bytes}", dialect.bytes)
+        .replace("{clustered}", dialect.clustered))
+}

@@ -1,0 +1,64 @@
+//! The record: every row that Wellkept keeps, and no policy.
+//!
+//! A [`Database`] runs portable SQL in transactions, and that is all that differs between
+//! databases. The queries are written once, a file for each table, as methods of [`Tx`]: a
+//! transaction that is bound to one space.
+
+mod aliases;
+mod log;
+mod memories;
+mod migrations;
+mod reviews;
+mod sql;
+mod sqlite;
+mod tx;
+mod usage;
+
+pub(crate) use self::{
+    log::Action,
+    memories::{Outline, Record, Selection, Seq},
+    reviews::Flag,
+    sql::{Row, Value, params},
+    sqlite::Sqlite,
+    tx::Tx,
+    usage::Usage,
+};
+use crate::Result;
+
+/// What a transaction is for, which decides whom it waits for and what it survives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Access {
+    /// Sees one snapshot and never waits for a writer.
+    Read,
+    /// Waits its turn; once committed, survives a power loss.
+    Write,
+    /// Waits its turn, but writes only what can be made again, so it does not wait for the disk.
+    Derive,
+    /// Bookkeeping for a read: fails rather than wait for a writer or for the disk.
+    Aside,
+}
+
+/// A database that can hold the store.
+pub(crate) trait Database: Send + Sync {
+    /// Starts a transaction. Dropping it rolls it back.
+    fn begin(&self, access: Access) -> Result<Box<dyn Transaction + '_>>;
+
+    /// Reads the whole database and describes any damage.
+    fn check(&self) -> Result<Vec<String>>;
+}
+
+/// Runs SQL that every supported database understands, with parameters written `?1`, `?2`…
+pub(crate) trait Transaction {
+    /// Runs a statement and counts the rows that it changed.
+    fn execute(&mut self, sql: &str, params: &[Value<'_>]) -> Result<u64>;
+
+    /// Runs a statement and shows each row to `visit`.
+    fn query(
+        &mut self,
+        sql: &str,
+        params: &[Value<'_>],
+        visit: &mut dyn FnMut(&dyn Row) -> Result<()>,
+    ) -> Result<()>;
+
+    fn commit(self: Box<Self>) -> Result<()>;
+}

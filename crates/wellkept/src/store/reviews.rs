@@ -1,0 +1,85 @@
+//! The rows of the review queue.
+
+use jiff::Timestamp;
+
+use super::{Seq, Tx, Value, params};
+use crate::{Id, Reason, Result};
+
+/// A question for a person about one memory, or about a pair.
+#[derive(Clone, Debug)]
+pub(crate) struct Flag {
+    pub(crate) id: Id,
+    pub(crate) reason: Reason,
+    pub(crate) seq: Seq,
+    /// The memory that gives way if the item is approved.
+    pub(crate) other: Option<Seq>,
+    pub(crate) note: Option<String>,
+    pub(crate) open: bool,
+    pub(crate) created: Timestamp,
+}
+
+impl Flag {
+    /// An open item with a new id.
+    pub(crate) fn new(reason: Reason, seq: Seq, other: Option<Seq>, created: Timestamp) -> Self {
+        Self { id: Id::random(), reason, seq, other, note: None, open: true, created }
+    }
+}
+
+impl Tx<'_> {
+    /// The oldest open items.
+    pub(crate) fn open_flags(&mut self, limit: usize) -> Result<Vec<Flag>> {
+        let limit = i64::try_from(limit).unwrap_or(i64::MAX);
+        self.flags_where("open = 1 ORDER BY created, seq, id LIMIT ?2", params![limit])
+    }
+
+    pub(crate) fn count_open_flags(&mut self) -> Result<usize> {
+        let sql = "SELECT COUNT(*) FROM reviews WHERE space = ?1 AND open = 1";
+        Ok(self.first(sql, params![], |row| row.get(0))?.unwrap_or_default())
+    }
+
+    /// The first few open items whose ids lie in a range.
+    pub(crate) fn open_flags_by_id(&mut self, (low, high): (Id, Id)) -> Result<Vec<Flag>> {
+        self.flags_where("id BETWEEN ?2 AND ?3 AND open = 1 LIMIT 2", params![&low, &high])
+    }
+
+    /// Every item, open or closed, that names a memory on either side.
+    pub(crate) fn flags_about(&mut self, seq: Seq) -> Result<Vec<Flag>> {
+        let mut flags = self.flags_where("seq = ?2", params![seq])?;
+        flags.extend(self.flags_where("other = ?2", params![seq])?);
+        flags.sort_by_key(|flag| (flag.created, flag.seq, flag.id));
+        Ok(flags)
+    }
+
+    fn flags_where(&mut self, condition: &str, params: &[Value<'_>]) -> Result<Vec<Flag>> {
+        let sql = format!(
+            "SELECT id, reason, seq, other, note, open, created FROM reviews
+             WHERE space = ?1 AND {condition}"
+        );
+        self.all(&sql, params, |row| {
+            Ok(Flag {
+                id: row.parse(0)?,
+                reason: row.parse(1)?,
+                seq: row.get(2)?,
+                other: row.get(3)?,
+                note: row.get(4)?,
+                open: row.get(5)?,
+                created: row.get(6)?,
+            })
+        })
+    }
+
+    pub(crate) fn put_flag(&mut self, flag: &Flag) -> Result<()> {
+        let sql = "
+            INSERT INTO reviews (space, id, reason, seq, other, note, open, created)
+            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
+            ON CONFLICT (space, id) DO UPDATE SET
+                reason = ?3, seq = ?4, other = ?5, note = ?6, open = ?7, created = ?8";
+        let Flag { id, reason, seq, other, note, open, created } = flag;
+        let params = params![id, reason.as_str(), *seq, *other, note.as_deref(), *open, *created];
+        self.execute(sql, params).map(drop)
+    }
+
+    pub(crate) fn delete_flag(&mut self, id: Id) -> Result<()> {
+        self.execute("DELETE FROM reviews WHERE space = ?1 AND id = ?2", params![&id]).map(drop)
+    }
+}

@@ -1,0 +1,277 @@
+//! Bringing many memories in, in batches, each through the gate.
+
+use std::{
+    collections::{BTreeMap, HashSet},
+    io::Read,
+};
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    line::{Entry, Standing},
+    reinstate::Screened,
+};
+use crate::{
+    Draft, Error, ErrorCode, Hold, Id, Outcome, Progress, Result, Source, Space, Status, Writer,
+    memory::Digest,
+    store::{Record, Seq},
+    text,
+    write::{
+        Ledger,
+        gate::{self, Admitted, Secrets},
+        merge,
+    },
+};
+
+/// A batch is one transaction. These keep it short enough that other writers hardly wait.
+const BATCH_ENTRIES: usize = 500;
+const BATCH_BYTES: usize = 1 << 20;
+
+/// A line holds a memory with its whole history, so it may be far longer than any one text.
+const LINE_BYTES: usize = 64 << 20;
+
+/// Beyond this many, failures are only counted.
+const FAILURES_LISTED: usize = 1000;
+
+/// What an import did, or in a dry run would do.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ImportReport {
+    /// New memories.
+    pub added: usize,
+    /// New values for stored keys.
+    pub updated: usize,
+    /// Already there, in any status.
+    pub unchanged: usize,
+    /// Disagreed with what the user said, and went to review.
+    pub kept: usize,
+    /// Wait for a person.
+    pub held: usize,
+    /// Had a secret masked. Each is also counted under its outcome.
+    pub masked: usize,
+    /// The entries that could not be imported, up to a thousand.
+    pub failed: Vec<ImportFailure>,
+    /// How many more failed than are listed.
+    pub more_failed: usize,
+    /// What is degraded or was passed over.
+    pub warnings: Vec<String>,
+}
+
+/// An entry that could not be imported.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ImportFailure {
+    /// Where it is, such as `notes.jsonl:12`.
+    pub at: String,
+    /// What is wrong with it.
+    pub message: String,
+}
+
+/// An import in progress. A bad entry is reported and the rest is kept; secrets are masked; and
+/// importing the same again changes nothing. An error means that the store itself failed, in which
+/// case the batches before it stay and the import can simply be repeated.
+#[must_use = "the last batch is written by `finish`"]
+pub struct Import<'a> {
+    space: &'a Space,
+    dry_run: bool,
+    batch: Vec<(String, Prepared)>,
+    batch_bytes: usize,
+    /// Values that their key has had before, by the memory that holds the key. A file that sets a
+    /// key twice would, imported again, flip it back and forth; so only its last word counts.
+    reverts: BTreeMap<Seq, (String, Prepared)>,
+    /// What a dry run would have added, since the store cannot tell it.
+    rehearsed: HashSet<(Option<String>, Option<String>, Digest)>,
+    report: ImportReport,
+}
+
+/// An entry that has passed the gate.
+enum Prepared {
+    New(Box<Admitted>),
+    Exported(Box<Screened>),
+}
+
+impl Space {
+    /// Begins an import. With `dry_run` it only reports.
+    pub fn import(&self, dry_run: bool) -> Result<Import<'_>> {
+        self.require_writer()?;
+        Ok(Import {
+            space: self,
+            dry_run,
+            batch: Vec::new(),
+            batch_bytes: 0,
+            reverts: BTreeMap::new(),
+            rehearsed: HashSet::new(),
+            report: ImportReport::default(),
+        })
+    }
+}
+
+impl Import<'_> {
+    /// Reads Wellkept's JSON Lines: drafts, or what [`Space::export`] wrote. `name` locates failures.
+    pub fn add_json_lines(&mut self, name: &str, reader: impl Read) -> Result<()> {
+        for (number, line) in text::lines(text::decode(reader), LINE_BYTES) {
+            self.batch_bytes += line.as_ref().map_or(0, String::len);
+            self.push(format!("{name}:{number}"), line.and_then(|line| Entry::parse(&line)))?;
+        }
+        Ok(())
+    }
+
+    /// Takes one draft, or reports why the entry `at` some place could not be read as one.
+    pub fn add(&mut self, at: String, draft: Result<Draft>) -> Result<()> {
+        self.batch_bytes += draft.as_ref().map_or(0, |draft| draft.text.len());
+        self.push(at, draft.map(|draft| Entry::Draft(Box::new(draft), Standing::default())))
+    }
+
+    /// Writes what is left, and returns once the new memories' vectors are stored too.
+    pub fn finish(mut self, progress: Progress<'_>) -> Result<ImportReport> {
+        self.flush(true)?;
+        self.batch.extend(std::mem::take(&mut self.reverts).into_values());
+        self.flush(false)?;
+        if !self.dry_run {
+            self.report.warnings.extend(self.space.embed_missing(progress)?);
+        }
+        Ok(self.report)
+    }
+
+    fn push(&mut self, at: String, entry: Result<Entry>) -> Result<()> {
+        match entry.and_then(|entry| self.prepare(entry)) {
+            Ok(prepared) => self.batch.push((at, prepared)),
+            Err(error) => self.report.fail(at, &error),
+        }
+        if self.batch.len() >= BATCH_ENTRIES || self.batch_bytes >= BATCH_BYTES {
+            self.flush(true)?;
+        }
+        Ok(())
+    }
+
+    fn prepare(&self, entry: Entry) -> Result<Prepared> {
+        let by_person = self.space.writer() == Writer::Person;
+        let (mut draft, standing) = match entry {
+            Entry::Exported(line) if by_person => {
+                return Ok(Prepared::Exported(Box::new(Screened::new(self.space, *line)?)));
+            }
+            Entry::Exported(line) => (line.memory.into(), Standing::default()),
+            Entry::Draft(draft, standing) if by_person => (*draft, standing),
+            Entry::Draft(draft, _) => (*draft, Standing::default()),
+        };
+        draft.source = draft.source.or(Some(Source::Tool));
+        let mut admitted = gate::admit(self.space, draft, Secrets::Mask)?;
+        let memory = &mut admitted.memory;
+        memory.id = standing.id.unwrap_or(memory.id);
+        memory.writer = standing.writer.unwrap_or(memory.writer);
+        match standing.status {
+            Some(Status::Pending) => memory.hold = memory.hold.or(Some(Hold::Policy)),
+            Some(Status::Archived) => memory.status = Status::Archived,
+            Some(Status::Active) | None => {}
+        }
+        Ok(Prepared::New(Box::new(admitted)))
+    }
+
+    fn flush(&mut self, defer_reverts: bool) -> Result<()> {
+        self.batch_bytes = 0;
+        if self.batch.is_empty() {
+            return Ok(());
+        }
+        let (space, dry_run) = (self.space, self.dry_run);
+        let work = |ledger: &mut Ledger<'_>| {
+            for (at, prepared) in std::mem::take(&mut self.batch) {
+                match self.store(ledger, &at, prepared, defer_reverts) {
+                    Ok(Some(outcome)) => self.report.count(outcome),
+                    Ok(None) => {}
+                    Err(error) if is_the_stores_fault(&error) => return Err(error),
+                    Err(error) => self.report.fail(at, &error),
+                }
+            }
+            Ok(())
+        };
+        if dry_run { space.rehearse(work) } else { space.write(work) }
+    }
+
+    /// Stores one entry; `None` if that is put off until the end.
+    fn store(
+        &mut self,
+        ledger: &mut Ledger<'_>,
+        at: &str,
+        prepared: Prepared,
+        defer_reverts: bool,
+    ) -> Result<Option<Outcome>> {
+        let mut new = match prepared {
+            Prepared::New(new) => new,
+            Prepared::Exported(line) => {
+                self.report.masked += usize::from(line.masked);
+                return ledger.reinstate(*line).map(Some);
+            }
+        };
+        self.report.masked += usize::from(std::mem::take(&mut new.masked));
+        new.memory.project = ledger.canonical_project(new.memory.project.take())?;
+        if let Some(target) = ledger.target(&new)?.filter(|_| defer_reverts) {
+            self.report.unchanged += usize::from(self.reverts.remove(&target.seq).is_some());
+            let had = |old: &_| merge::same_value(old, &new.memory);
+            if !had(&target.memory) && ledger.tx.versions(target.seq)?.iter().any(had) {
+                self.reverts.insert(target.seq, (at.to_owned(), Prepared::New(new)));
+                return Ok(None);
+            }
+        }
+        let memory = &new.memory;
+        if self.dry_run
+            && !self.rehearsed.insert((memory.project.clone(), memory.slot(), memory.digest()))
+        {
+            return Ok(Some(Outcome::Unchanged));
+        }
+        ledger.import(*new).map(Some)
+    }
+}
+
+impl Ledger<'_> {
+    /// As [`Ledger::settle`], but what was forgotten, condensed, held or has expired since an
+    /// earlier import does not come in again, and being imported again is not use.
+    pub(super) fn import(&mut self, mut new: Admitted) -> Result<Outcome> {
+        let memory = &mut new.memory;
+        let known = self.tx.memories_by_digest(memory.project.as_deref(), &memory.digest())?;
+        let slot = memory.slot();
+        let has_it = |Record { memory: old, .. }: &Record| {
+            let nothing_new = match old.hold {
+                Some(_) => old.source == memory.source,
+                None if old.status == Status::Archived || old.is_expired(self.now) => true,
+                None => merge::reinforce(old, memory) == *old,
+            };
+            nothing_new
+                && (slot.is_none() || old.slot() == slot)
+                && !merge::details_clash(old, memory)
+        };
+        if known.iter().any(has_it) {
+            return Ok(Outcome::Unchanged);
+        }
+        if self.tx.memory_by_id(memory.id)?.is_some() {
+            memory.id = Id::random();
+        }
+        if memory.status == Status::Archived {
+            return self.add(new.memory).map(|_| Outcome::Added);
+        }
+        Ok(self.settle(new)?.outcome)
+    }
+}
+
+fn is_the_stores_fault(error: &Error) -> bool {
+    matches!(error.code(), ErrorCode::Unavailable | ErrorCode::Internal)
+}
+
+impl ImportReport {
+    fn count(&mut self, outcome: Outcome) {
+        *match outcome {
+            Outcome::Added => &mut self.added,
+            Outcome::Updated => &mut self.updated,
+            Outcome::Unchanged => &mut self.unchanged,
+            Outcome::Kept => &mut self.kept,
+            Outcome::Held => &mut self.held,
+        } += 1;
+    }
+
+    fn fail(&mut self, at: String, error: &Error) {
+        if self.failed.len() < FAILURES_LISTED {
+            self.failed.push(ImportFailure { at, message: error.to_string() });
+        } else {
+            self.more_failed += 1;
+        }
+    }
+}

@@ -1,0 +1,8 @@
+//! Moving memories in and out. Both directions stream, so a file's size is no limit.
+
+mod export;
+mod import;
+mod line;
+mod reinstate;
+
+pub use self::import::{Import, ImportFailure, ImportReport};
