@@ -4,6 +4,7 @@ use std::{fmt, path::Path, sync::Arc};
 
 use crate::{
     Clock, Result, Role, Settings, Space, SpaceId,
+    index::Catalogues,
     model::{Encoder, LanguageModel},
     store::{Database, Sqlite},
     usage::Backlog,
@@ -20,6 +21,7 @@ pub(crate) struct Shared {
     pub(crate) encoder: Option<Arc<dyn Encoder>>,
     pub(crate) language_model: Option<Arc<dyn LanguageModel>>,
     pub(crate) backlog: Backlog,
+    pub(crate) catalogues: Catalogues,
 }
 
 impl Engine {
@@ -102,6 +104,7 @@ impl EngineBuilder {
             encoder: self.encoder,
             language_model: self.language_model,
             backlog: Backlog::default(),
+            catalogues: Catalogues::default(),
         }))
     }
 }

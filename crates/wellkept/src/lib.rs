@@ -47,13 +47,14 @@ pub use briefing::{Briefing, BriefingRequest};
 pub use clock::{Clock, Moment};
 pub use engine::{Engine, EngineBuilder};
 pub use error::{Error, ErrorCode, Result};
-pub use index::Progress;
+pub use index::{Progress, Reindexed};
 pub use memory::{
     DateSpan, Draft, Hold, Id, Kind, Memory, Origin, Source, Status, Trigger, Warning, WarningCode,
     Writer,
 };
 pub use project::{Project, ProjectMerge};
 pub use read::{Filter, Page};
+pub use recall::{Contribution, Hit, Query, Recalled, Signal};
 pub use render::wrap;
 pub use review::{Reason, ReviewItem};
 pub use settings::{BriefingSettings, Limits, Settings, WritePolicy};

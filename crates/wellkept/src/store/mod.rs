@@ -5,6 +5,7 @@
 //! transaction that is bound to one space.
 
 mod aliases;
+mod cards;
 mod log;
 mod memories;
 mod migrations;

@@ -67,15 +67,13 @@ CREATE TABLE cards (
 ) {clustered};
 CREATE INDEX cards_by_change ON cards (space, change);
 
--- The encoding of each passage, read only for the candidates of a search.
+-- The token vectors of each passage, by the model that its card names. A search reads only a few.
 CREATE TABLE vectors (
     space  BIGINT NOT NULL,
     seq    BIGINT NOT NULL,
-    part   BIGINT NOT NULL,
     digest BIGINT NOT NULL,
-    model  BIGINT NOT NULL,
     data   {bytes} NOT NULL,
-    PRIMARY KEY (space, seq, part)
+    PRIMARY KEY (space, seq, digest)
 );
 
 -- A closed item stays, so that the same question is not asked twice.

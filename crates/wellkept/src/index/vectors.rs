@@ -1,0 +1,113 @@
+//! Vectors in the compact forms in which they are stored, and how those are compared.
+
+/// A unit vector as a scale followed by a signed byte for each dimension. With no dimensions, it
+/// marks a passage that the model has seen and cannot read.
+pub(crate) fn quantise(vector: &[f32]) -> Vec<u8> {
+    let largest = vector.iter().fold(f32::MIN_POSITIVE, |largest, value| value.abs().max(largest));
+    let scale = largest / f32::from(i8::MAX);
+    let steps = vector.iter().map(|value| ((value / scale).round() as i8).cast_unsigned());
+    scale.to_le_bytes().into_iter().chain(steps).collect()
+}
+
+/// A vector that is to be compared with many stored ones.
+pub(crate) struct Probe {
+    scale: f32,
+    /// Widened once, because processors multiply and add pairs of 16-bit numbers in one step.
+    steps: Vec<i16>,
+}
+
+impl Probe {
+    pub(crate) fn new(stored: &[u8]) -> Option<Self> {
+        let (scale, steps) = stored.split_first_chunk()?;
+        let steps = steps.iter().map(|step| step.cast_signed().into()).collect();
+        (stored.len() > size_of::<f32>())
+            .then_some(Self { scale: f32::from_le_bytes(*scale), steps })
+    }
+
+    /// The cosine with a stored vector; `None` if there is none.
+    pub(crate) fn cosine(&self, stored: &[u8]) -> Option<f32> {
+        let (scale, steps) = stored.split_first_chunk()?;
+        (steps.len() == self.steps.len())
+            .then(|| dot(&self.steps, steps) as f32 * self.scale * f32::from_le_bytes(*scale))
+    }
+}
+
+fn dot(left: &[i16], right: &[u8]) -> i32 {
+    left.iter()
+        .zip(right)
+        .map(|(&left, &right)| i32::from(left) * i32::from(right.cast_signed()))
+        .sum()
+}
+
+/// The sign of each dimension of some tokens' vectors: a thirty-second of their size, and in our
+/// measurements as good for matching words.
+#[derive(Default)]
+pub(crate) struct Signs(Vec<u64>);
+
+impl Signs {
+    pub(crate) fn of<'a>(vectors: impl IntoIterator<Item = &'a Vec<f32>>) -> Self {
+        let pack = |values: &[f32]| {
+            values.iter().fold(0, |bits, &value| bits << 1 | u64::from(value > 0.0))
+        };
+        Self(vectors.into_iter().flat_map(|vector| vector.chunks(64).map(pack)).collect())
+    }
+
+    pub(crate) fn from_bytes(bytes: &[u8]) -> Self {
+        Self(bytes.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect())
+    }
+
+    pub(crate) fn to_bytes(&self) -> Vec<u8> {
+        self.0.iter().flat_map(|bits| bits.to_le_bytes()).collect()
+    }
+
+    /// How alike these tokens are, from 0 to 1: the length of their mean, as estimated from a sample.
+    pub(crate) fn focus(&self, dimensions: usize) -> Option<f32> {
+        let tokens: Vec<_> = self.0.chunks_exact(dimensions.div_ceil(64).max(1)).take(16).collect();
+        let pairs =
+            tokens.iter().flat_map(|left| tokens.iter().map(move |right| distance(left, right)));
+        let bits = tokens.len().pow(2) * dimensions;
+        (bits > 0).then(|| (1.0 - 2.0 * pairs.sum::<u32>() as f32 / bits as f32).max(0.0).sqrt())
+    }
+
+    /// How well each of these tokens is matched by its nearest in `passage`, on average, from -1 to
+    /// 1. `None` if either side has no tokens.
+    pub(crate) fn matched_in(&self, passage: &Self, dimensions: usize) -> Option<f32> {
+        let width = dimensions.div_ceil(64).max(1);
+        let nearest =
+            |token| passage.0.chunks_exact(width).map(|other| distance(token, other)).min();
+        let total: u32 = self.0.chunks_exact(width).map(nearest).sum::<Option<_>>()?;
+        let bits = self.0.len() / width * dimensions;
+        (bits > 0).then(|| 1.0 - 2.0 * total as f32 / bits as f32)
+    }
+}
+
+fn distance(left: &[u64], right: &[u64]) -> u32 {
+    left.iter().zip(right).map(|(left, right)| (left ^ right).count_ones()).sum()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn wave(step: f32) -> Vec<f32> {
+        crate::model::Token::new(0..1, (0..100).map(|at| (at as f32 * step + 0.5).sin()).collect())
+            .vector
+    }
+
+    #[test]
+    fn bytes_keep_a_cosine_to_two_places() {
+        let (left, right) = (wave(0.30), wave(0.31));
+        let exact: f32 = left.iter().zip(&right).map(|(left, right)| left * right).sum();
+        let stored = Probe::new(&quantise(&left)).unwrap().cosine(&quantise(&right)).unwrap();
+        assert!(exact > 0.5 && (exact - stored).abs() < 0.005, "{exact} against {stored}");
+    }
+
+    #[test]
+    fn a_token_is_matched_by_its_nearest() {
+        let query = Signs::of([&wave(0.3)]);
+        let stored = Signs::from_bytes(&Signs::of([&wave(1.7), &wave(0.3)]).to_bytes());
+        assert_eq!(query.matched_in(&stored, 100), Some(1.0));
+        assert!(query.matched_in(&Signs::of([&wave(1.7)]), 100).unwrap() < 0.3);
+        assert_eq!(query.matched_in(&Signs::default(), 100), None);
+    }
+}

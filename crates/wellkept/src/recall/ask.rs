@@ -1,0 +1,149 @@
+//! A query, understood: its words, its meaning, and the time that it asks about.
+
+use std::{collections::HashMap, sync::LazyLock};
+
+use jiff::{Timestamp, ZonedDateTime};
+
+use crate::{
+    Result, dates,
+    index::{self, Day, Form, Name, Probe, READABLE, Signs, Term, Word},
+    model::{Encoder, Encoding, Purpose},
+};
+
+/// A variant repeats letters that are already counted, so it only tips the balance.
+const VARIANT_WEIGHT: f32 = 0.4;
+
+/// How a question that wants a date begins.
+const ASKING_WHEN: [&str; 8] = [
+    "when",
+    "how long",
+    "what year",
+    "which year",
+    "what month",
+    "which month",
+    "what day",
+    "what date",
+];
+
+/// What can be known of a query without a model.
+pub(super) struct Ask {
+    /// Each distinct term, where it first stands.
+    pub(super) words: Vec<Word>,
+    /// It has no subject of its own, like "yes, do that".
+    pub(super) is_grammar: bool,
+    pub(super) period: Option<[Day; 2]>,
+    pub(super) wants_date: bool,
+    pub(super) now: Timestamp,
+    places: HashMap<Term, usize>,
+    /// Whether any term has these low bits. Nearly every stored term is turned away by this alone.
+    sieve: Box<[bool; 1 << 12]>,
+}
+
+impl Ask {
+    pub(super) fn new(text: &str, now: &ZonedDateTime) -> Self {
+        static OPENINGS: LazyLock<Vec<Vec<Term>>> = LazyLock::new(|| {
+            ASKING_WHEN
+                .map(|opening| index::words(opening).iter().map(|word| word.term).collect())
+                .into()
+        });
+        let mut words = index::words(text);
+        let terms: Vec<Term> = words.iter().map(|word| word.term).collect();
+        let wants_date = OPENINGS.iter().any(|opening| terms.starts_with(opening));
+        let is_grammar = words.iter().all(|word| word.form != Form::Content);
+
+        let (mut places, mut sieve) = (HashMap::new(), Box::new([false; _]));
+        words.retain(|word| {
+            // "IT" and "WHO" are names, unless the whole query is in capitals.
+            let written = &text[word.span.clone()];
+            let is_acronym = written.len() > 1
+                && !written.contains(char::is_lowercase)
+                && text.contains(char::is_lowercase);
+            let counts = word.form != Form::Function || is_grammar || is_acronym;
+            let place = places.len();
+            counts && *places.entry(word.term).or_insert(place) == place
+        });
+        words.iter().for_each(|word| sieve[mesh(word.term)] = true);
+        let period =
+            dates::period_in(text, now).map(|span| [index::day(span.from), index::day(span.to)]);
+        Self { words, is_grammar, period, wants_date, now: now.timestamp(), places, sieve }
+    }
+
+    /// Which of the query's words `term` is.
+    #[inline]
+    pub(super) fn place(&self, term: Term) -> Option<usize> {
+        if self.sieve[mesh(term)] { self.places.get(&term).copied() } else { None }
+    }
+
+    /// Whether the query has any word of this speaker's name.
+    pub(super) fn names(&self, speaker: &[Term]) -> bool {
+        speaker.iter().any(|&term| self.place(term).is_some())
+    }
+
+    /// How much each word counts, given how many of `total` memories have it. They add up to 1.
+    pub(super) fn weights(&self, counts: &[u32], total: usize) -> Vec<f32> {
+        /// Two memories say nothing of which words are rare, so every space is taken to have these
+        /// too. Without them, the words that match would be the ones that count least.
+        const UNSEEN_MEMORIES: usize = 30;
+        let rarity =
+            |count: u32| ((total + UNSEEN_MEMORIES) as f32 / (count.max(1) as f32 + 0.5)).ln();
+        let weight = |(word, &count): (&Word, &u32)| match word.form {
+            // A variant that nothing has is no failure to match: "blue-green" finds "blue green".
+            Form::Variant if count == 0 => 0.0,
+            Form::Variant => VARIANT_WEIGHT * rarity(count),
+            Form::Content | Form::Function => rarity(count),
+        };
+        let weights: Vec<f32> = self.words.iter().zip(counts).map(weight).collect();
+        let sum = weights.iter().sum::<f32>().max(f32::MIN_POSITIVE);
+        weights.into_iter().map(|weight| weight / sum).collect()
+    }
+}
+
+fn mesh(term: Term) -> usize {
+    u32::from_le_bytes(term) as usize % (1 << 12)
+}
+
+/// What a model made of a query.
+pub(super) struct Meaning {
+    pub(super) model: Name,
+    /// How far the model's view counts against that of the words alone, from 0 to 1.
+    pub(super) trust: f32,
+    pub(super) dimensions: usize,
+    pub(super) probe: Option<Probe>,
+    /// The whole query, in the form of a token.
+    pub(super) whole: Signs,
+    /// The tokens of each of the query's words.
+    pub(super) words: Vec<Signs>,
+}
+
+impl Meaning {
+    pub(super) fn new(encoder: &dyn Encoder, text: &str, ask: &Ask) -> Result<Self> {
+        let model = index::hash(&encoder.identity()?);
+        let Encoding { pooled, tokens, known } = encoder.encode(text, Purpose::Query)?;
+        // "How does it go?" is near to anything and about nothing.
+        let trust = if ask.is_grammar {
+            0.0
+        } else {
+            ((known - READABLE) / (1.0 - READABLE)).clamp(0.0, 1.0)
+        };
+        let signs = |word: &Word| match word.form {
+            Form::Content => Signs::of(
+                tokens.iter().filter(|token| word.covers(token)).map(|token| &token.vector),
+            ),
+            Form::Variant | Form::Function => Signs::default(),
+        };
+        Ok(Self {
+            model,
+            trust,
+            dimensions: pooled.len(),
+            probe: Probe::new(&index::quantise(&pooled)).filter(|_| trust > 0.0),
+            whole: Signs::of([&pooled]),
+            words: ask.words.iter().map(signs).collect(),
+        })
+    }
+
+    /// A similarity by the model if there is one, drawn towards `by_words` as far as it is distrusted.
+    pub(super) fn blend(this: Option<&Self>, by_model: Option<f32>, by_words: f32) -> f32 {
+        this.zip(by_model)
+            .map_or(by_words, |(this, by_model)| by_words + this.trust * (by_model - by_words))
+    }
+}
