@@ -1,3 +1,73 @@
-//! The `wellkept` command.
+//! The `wellkept` command: parses, calls the engine and prints.
 
-fn main() {}
+mod arguments;
+mod commands;
+mod config;
+mod context;
+mod output;
+mod progress;
+mod view;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use tracing::Level;
+use tracing_subscriber::{filter::Targets, prelude::*};
+use wellkept::Error;
+
+use crate::{
+    commands::Command,
+    context::{Context, Globals},
+    output::Output,
+};
+
+/// Long-term memory for AI agents that stays true.
+#[derive(Parser)]
+#[command(name = "wellkept", version, max_term_width = 100, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    globals: Globals,
+}
+
+const EXAMPLES: &str = "Examples:
+  wellkept remember \"Deploys go to staging first\" --why \"A direct deploy broke checkout\"
+  wellkept recall \"how do we release?\"";
+
+fn main() -> ExitCode {
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) => return wrong_usage(&error),
+    };
+    start_logging(cli.globals.verbose);
+    let context = Context::new(cli.globals);
+    cli.command.run(&context).unwrap_or_else(|error| {
+        context.output.error(&error);
+        ExitCode::FAILURE
+    })
+}
+
+/// Prints help, or says what is wrong with the arguments: as JSON too, if they asked for JSON.
+fn wrong_usage(error: &clap::Error) -> ExitCode {
+    let _ = error.print();
+    if !error.use_stderr() {
+        return ExitCode::SUCCESS;
+    }
+    if std::env::args_os().any(|argument| argument == "--json") {
+        let text = error.render().to_string();
+        let cause = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+        Output::new(true).error(&Error::invalid(cause));
+    }
+    ExitCode::from(2)
+}
+
+/// Only Wellkept's own events are logged: those of libraries can quote a request, secrets and all.
+fn start_logging(verbose: bool) {
+    let level = if verbose { Level::DEBUG } else { Level::WARN };
+    let layer = tracing_subscriber::fmt::layer().with_writer(std::io::stderr);
+    tracing_subscriber::registry()
+        .with(layer)
+        .with(Targets::new().with_target("wellkept", level))
+        .init();
+}

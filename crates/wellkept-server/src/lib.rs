@@ -1,1 +1,3 @@
 //! Wellkept for agents: the MCP tools.
+
+pub mod mcp;

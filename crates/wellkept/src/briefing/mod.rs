@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::layout::is_framing;
 use self::layout::{CUES, Layout, Section};
 use crate::{
-    Id, Kind, Memory, Result, Space, Status, render,
+    Id, Kind, Memory, Query, Result, Space, Status, render,
     store::{Outline, Seq},
     text,
 };
@@ -94,7 +94,15 @@ impl Space {
         let mut shown = delivered.len();
         let mut warnings = Vec::new();
         if let Some(prompt) = &request.prompt {
-            shown += self.add_relevant(&mut layout, prompt, &mut delivered, &mut warnings)?;
+            let recalled = self.recall(&Query { strict: true, ..Query::new(prompt) })?;
+            for hit in recalled.hits {
+                let Memory { id, kind, .. } = hit.memory;
+                if !delivered.contains(&id) && layout.offer(Section::Relevant, hit.to_entry()) {
+                    delivered.push(id);
+                    shown += usize::from(kind.is_claim() || hit.memory.pinned);
+                }
+            }
+            warnings = recalled.warnings;
         }
         if !listed.is_empty() || self.read(|tx| tx.has_searchable_only(self.project()))? {
             layout.offer(Section::Cues, CUES.to_owned());
@@ -180,15 +188,5 @@ impl Space {
             });
             record.map(|record| space.present(tx, record)).transpose()
         })
-    }
-
-    fn add_relevant(
-        &self,
-        _: &mut Layout,
-        _: &str,
-        _: &mut Vec<Id>,
-        _: &mut Vec<String>,
-    ) -> Result<usize> {
-        Ok(0)
     }
 }

@@ -21,11 +21,15 @@ pub(crate) fn random() -> u64 {
 pub struct Id([u8; LENGTH]);
 
 impl Id {
-    /// A new id. It begins with a letter, so that no tool takes it for a number.
+    /// A new id. It begins with a letter and a digit, so that it reads as neither number nor word.
     pub(crate) fn random() -> Self {
         let mut bits = random();
         Self(std::array::from_fn(|place| {
-            let choices = if place == 0 { &ALPHABET[10..] } else { &ALPHABET[..] };
+            let choices = match place {
+                0 => &ALPHABET[10..],
+                1 => &ALPHABET[..10],
+                _ => &ALPHABET[..],
+            };
             let choice = choices[(bits % choices.len() as u64) as usize];
             bits /= choices.len() as u64;
             choice

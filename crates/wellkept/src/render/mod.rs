@@ -10,7 +10,7 @@ use std::{borrow::Cow, fmt::Write};
 
 use serde_json::Value;
 
-use crate::{Kind, Memory, Status, text};
+use crate::{Hit, Kind, Memory, Status, text};
 
 pub(crate) const OPEN: &str = "<wellkept-memory>";
 pub(crate) const CLOSE: &str = "</wellkept-memory>";
@@ -25,6 +25,9 @@ const DIVIDER: &str = " | ";
 /// A title is a line in an index, not the memory.
 const TITLE_BYTES: usize = 90;
 
+/// Enough of a text to recognise it by.
+const BRIEF_BYTES: usize = 400;
+
 impl Memory {
     /// Its title, or else the beginning of its text.
     pub fn heading(&self) -> Cow<'_, str> {
@@ -37,6 +40,24 @@ impl Memory {
     pub fn to_entry(&self) -> String {
         entry(self, &self.text)
     }
+
+    /// As [`Self::to_entry`], with a long text cut short.
+    pub fn to_brief_entry(&self) -> String {
+        entry(self, &text::shorten(&self.text, BRIEF_BYTES))
+    }
+}
+
+impl Hit {
+    /// The hit as one entry for a language model: of a long memory, the passage that matched.
+    pub fn to_entry(&self) -> String {
+        let mut label = label(&self.memory);
+        if let Some([first, last]) = self.lines {
+            let _ = write!(label, "; lines {first}-{last}");
+        } else if self.passage.is_some() {
+            label.push_str("; a passage: read the id for the rest");
+        }
+        item(&label, &body(&self.memory, self.passage.as_ref().unwrap_or(&self.memory.text)))
+    }
 }
 
 /// Entries inside the wrapper that marks them as stored data.
@@ -46,7 +67,7 @@ pub fn wrap(entries: impl IntoIterator<Item = String>) -> String {
 }
 
 /// An entry that shows `passage` for the memory's text.
-pub(crate) fn entry(memory: &Memory, passage: &str) -> String {
+fn entry(memory: &Memory, passage: &str) -> String {
     item(&label(memory), &body(memory, passage))
 }
 

@@ -1,0 +1,120 @@
+use std::process::ExitCode;
+
+use clap::Args;
+use console::style;
+use serde::Serialize;
+use wellkept::Result;
+
+use crate::{context::Context, view};
+
+/// Check the settings, the store, the model and the index, and say what to do about any fault
+#[derive(Args)]
+pub struct Cmd {}
+
+#[derive(Serialize)]
+struct Report {
+    version: &'static str,
+    ok: bool,
+    checks: Vec<Check>,
+}
+
+#[derive(Serialize)]
+struct Check {
+    name: &'static str,
+    status: Health,
+    detail: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Health {
+    Ok,
+    /// Wellkept works, but not as well as it could.
+    Warning,
+    Failed,
+}
+
+type Finding = Result<(Health, String)>;
+
+impl Cmd {
+    pub fn run(self, context: &Context) -> Result<ExitCode> {
+        let mut checks = Vec::new();
+        let mut check = |name, finding: Finding| {
+            let (status, detail) =
+                finding.unwrap_or_else(|error| (Health::Failed, error.to_string()));
+            checks.push(Check { name, status, detail });
+            status != Health::Failed
+        };
+        check("home", home(context));
+        if check("settings", settings(context)) {
+            check("model", model(context));
+            if check("store", store(context)) {
+                check("project", project(context));
+                check("review", review(context));
+            }
+        }
+        let ok = checks.iter().all(|check| check.status != Health::Failed);
+        let report = Report { version: env!("CARGO_PKG_VERSION"), ok, checks };
+        context.output.show(&report, |report| report.checks.iter().map(describe).collect())?;
+        Ok(if ok { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    }
+}
+
+fn home(context: &Context) -> Finding {
+    let home = context.home()?;
+    #[cfg(unix)]
+    if let Ok(about) = std::fs::metadata(home.join("wellkept.db"))
+        && std::os::unix::fs::MetadataExt::mode(&about) & 0o077 != 0
+    {
+        let advice = format!("others can read the store; run `chmod -R go= {}`", home.display());
+        return Ok((Health::Warning, advice));
+    }
+    Ok((Health::Ok, home.display().to_string()))
+}
+
+fn settings(context: &Context) -> Finding {
+    context.config()?;
+    let has_file = context.home()?.join("config.toml").exists();
+    Ok((Health::Ok, if has_file { "config.toml" } else { "the defaults" }.into()))
+}
+
+fn model(context: &Context) -> Finding {
+    let (Some(name), Some(encoder)) = (context.model()?, context.encoder()?) else {
+        return Ok((Health::Warning, "switched off, so recall matches words only".into()));
+    };
+    Ok(match encoder.offline().load() {
+        Ok(()) => (Health::Ok, name.to_owned()),
+        Err(error) => (Health::Warning, error.to_string()),
+    })
+}
+
+fn store(context: &Context) -> Finding {
+    let problems = context.engine()?.check()?;
+    Ok(match problems.first() {
+        None => (Health::Ok, "no damage found".into()),
+        Some(first) => (Health::Failed, format!("damaged ({first}); restore a backup")),
+    })
+}
+
+fn project(context: &Context) -> Finding {
+    Ok((Health::Ok, context.space()?.project().unwrap_or("none").to_owned()))
+}
+
+fn review(context: &Context) -> Finding {
+    Ok(match context.space()?.awaiting_review()? {
+        0 => (Health::Ok, "nothing awaits you".into()),
+        count => {
+            let waiting = view::counted(count, "item awaits", "items await");
+            (Health::Warning, format!("{waiting} you; run `wellkept review`"))
+        }
+    })
+}
+
+fn describe(check: &Check) -> String {
+    let status = match check.status {
+        Health::Ok => style("ok     ").green(),
+        Health::Warning => style("warning").yellow(),
+        Health::Failed => style("failed ").red().bold(),
+    };
+    format!("{status}  {:<9} {}\n", check.name, view::safe(&check.detail))
+}

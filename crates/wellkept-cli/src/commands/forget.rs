@@ -1,0 +1,22 @@
+use clap::Args;
+use wellkept::{Result, Status};
+
+use crate::{context::Context, view};
+
+/// Archive a memory; `restore` undoes it
+#[derive(Args)]
+pub struct Cmd {
+    /// The memory's id
+    id: String,
+    /// Why it is no longer wanted
+    #[arg(long)]
+    reason: Option<String>,
+}
+
+impl Cmd {
+    pub fn run(self, context: &Context) -> Result<()> {
+        let memory = context.space()?.forget(&self.id, self.reason.as_deref())?;
+        let verb = if memory.status == Status::Archived { "archived" } else { "held" };
+        context.output.show(&memory, |memory| view::done(verb, memory))
+    }
+}

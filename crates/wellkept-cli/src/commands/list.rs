@@ -1,0 +1,44 @@
+use clap::Args;
+use wellkept::{Filter, Kind, Result, Status};
+
+use crate::{arguments::one_of, context::Context, view};
+
+/// List memories, the newest first
+#[derive(Args)]
+pub struct Cmd {
+    /// Only this kind
+    #[arg(long, ignore_case = true, value_parser = one_of(Kind::ALL))]
+    kind: Option<Kind>,
+    /// Only this status [default: active]
+    #[arg(long, ignore_case = true, value_parser = one_of(Status::ALL))]
+    status: Option<Status>,
+    /// Only those with this tag; may be repeated
+    #[arg(long = "tag", value_name = "TAG", value_delimiter = ',')]
+    tags: Vec<String>,
+    /// At most this many
+    #[arg(long)]
+    limit: Option<usize>,
+    /// Every project's, as outside any project
+    #[arg(long)]
+    all_projects: bool,
+}
+
+impl Cmd {
+    pub fn run(self, context: &Context) -> Result<()> {
+        let space = context.space()?;
+        let mut filter = Filter::default();
+        filter.kind = self.kind;
+        filter.status = self.status;
+        filter.tags = self.tags;
+        filter.limit = self.limit;
+        filter.all_projects =
+            self.all_projects || (space.project().is_none() && !context.globals.global);
+        let page = space.list(&filter)?;
+        if page.memories.is_empty() {
+            context.output.hint("Nothing here. `wellkept remember TEXT` saves something.");
+        }
+        context
+            .output
+            .show(&page, |page| page.memories.iter().map(|one| view::row(one) + "\n").collect())
+    }
+}

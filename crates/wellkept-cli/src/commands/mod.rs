@@ -1,0 +1,65 @@
+//! The commands, a file each.
+
+mod briefing;
+mod completions;
+mod doctor;
+mod edit;
+mod export;
+mod forget;
+mod history;
+mod import;
+mod list;
+mod mcp;
+mod project;
+mod recall;
+mod reindex;
+mod remember;
+mod restore;
+mod review;
+mod show;
+
+use std::process::{ExitCode, Termination};
+
+use clap::Subcommand;
+use wellkept::Result;
+
+use crate::context::Context;
+
+/// Declares the commands in the order of `--help`. Each takes its description from its `Cmd`, and
+/// its `run` returns `()` or an exit code of its own.
+macro_rules! commands {
+    ($($name:ident($module:ident),)+) => {
+        #[derive(Subcommand)]
+        pub enum Command {
+            $($name(Box<$module::Cmd>),)+
+        }
+
+        impl Command {
+            pub fn run(self, context: &Context) -> Result<ExitCode> {
+                match self {
+                    $(Self::$name(command) => command.run(context).map(Termination::report),)+
+                }
+            }
+        }
+    };
+}
+
+commands! {
+    Remember(remember),
+    Recall(recall),
+    Briefing(briefing),
+    List(list),
+    Show(show),
+    Edit(edit),
+    History(history),
+    Forget(forget),
+    Restore(restore),
+    Review(review),
+    Import(import),
+    Export(export),
+    Project(project),
+    Mcp(mcp),
+    Reindex(reindex),
+    Doctor(doctor),
+    Completions(completions),
+}

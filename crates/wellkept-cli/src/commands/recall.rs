@@ -1,0 +1,149 @@
+use std::process::ExitCode;
+
+use clap::Args;
+use console::style;
+use serde::Deserialize;
+use serde_json::Value;
+use wellkept::{Clock, Hit, Kind, Moment, Query, Recalled, Result, Space, text};
+
+use crate::{
+    arguments::{free_text, one_of},
+    context::Context,
+    output::Output,
+    view,
+};
+
+/// Find memories by meaning and by words
+///
+/// In a pipe, each hit is printed as an agent would be given it.
+#[derive(Args)]
+pub struct Cmd {
+    /// A question, a request or some words
+    #[arg(required_unless_present = "batch", allow_hyphen_values = true, value_parser = free_text)]
+    query: Option<String>,
+    /// At most this many hits [default: 5]
+    #[arg(long)]
+    limit: Option<usize>,
+    /// Only this kind
+    #[arg(long, ignore_case = true, value_parser = one_of(Kind::ALL))]
+    kind: Option<Kind>,
+    /// Only those with this tag; may be repeated
+    #[arg(long = "tag", value_name = "TAG", value_delimiter = ',')]
+    tags: Vec<String>,
+    /// Only what was said at or after this time
+    #[arg(long, value_name = "TIME")]
+    since: Option<Moment>,
+    /// Only what was said at or before this time
+    #[arg(long, value_name = "TIME")]
+    until: Option<Moment>,
+    /// Search the archive too
+    #[arg(long)]
+    archived: bool,
+    /// Show what made each score
+    #[arg(long)]
+    explain: bool,
+    /// Let the configured language model reword the query and choose among more candidates
+    #[arg(long)]
+    deep: bool,
+    /// Do not count the hits as used
+    #[arg(long)]
+    peek: bool,
+    /// Apply the higher bar, for memories that nobody asked for
+    #[arg(long)]
+    strict: bool,
+    /// Read {"query":"…","at":"…"} a line, and answer each at once with a line of JSON
+    #[arg(long, conflicts_with = "query")]
+    batch: bool,
+}
+
+impl Cmd {
+    pub fn run(self, context: &Context) -> Result<ExitCode> {
+        let mut query = Query::new(self.query.unwrap_or_default());
+        query.limit = self.limit;
+        query.kind = self.kind;
+        query.tags = self.tags;
+        query.since = self.since;
+        query.until = self.until;
+        query.archived = self.archived;
+        query.explain = self.explain;
+        query.deep = self.deep;
+        query.peek = self.peek;
+        query.strict = self.strict;
+        let (space, output) = (context.space()?, context.output);
+        if self.batch {
+            return batch(&space, &query);
+        }
+
+        let recalled = space.recall(&query)?;
+        output.warn(&recalled.warnings);
+        output.show(&recalled, |recalled| {
+            recalled.hits.iter().map(|hit| describe(hit, output.is_terminal())).collect()
+        })?;
+        if recalled.hits.is_empty() {
+            output.hint("Nothing related is stored.");
+        }
+        if recalled.archived_matches > 0 {
+            let matches = view::counted(recalled.archived_matches, "match", "matches");
+            output.hint(&format!("The archive has {matches}; add --archived to search it."));
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+/// Answers every line, a bad one with an error, so that answers stay in step with questions.
+fn batch(space: &Space, options: &Query) -> Result<ExitCode> {
+    let output = Output::new(true);
+    let limit = space.settings().limits.request_bytes;
+    let mut status = ExitCode::SUCCESS;
+    let mut warned = Vec::new();
+    for (_, line) in text::lines(text::decode(std::io::stdin()), limit) {
+        match line.and_then(|line| answer(space, options, &line)) {
+            Ok(recalled) => {
+                if recalled.warnings != warned {
+                    output.warn(&recalled.warnings);
+                    warned.clone_from(&recalled.warnings);
+                }
+                output.show(&recalled, |_| String::new())?;
+            }
+            Err(error) => {
+                output.error(&error);
+                status = ExitCode::FAILURE;
+            }
+        }
+    }
+    Ok(status)
+}
+
+/// A line of a batch. Any other key of a query overrides the flag of the same name.
+#[derive(Deserialize)]
+struct Line {
+    query: String,
+    at: Option<Moment>,
+    #[serde(flatten)]
+    options: serde_json::Map<String, Value>,
+}
+
+fn answer(space: &Space, options: &Query, line: &str) -> Result<Recalled> {
+    let line: Line = text::parse_json(line)?;
+    let mut query = serde_json::json!(options);
+    line.options.into_iter().for_each(|(name, value)| query[name] = value);
+    query["query"] = line.query.into();
+    let query = text::from_value(query)?;
+    match line.at {
+        Some(at) => space.with_clock(Clock::fixed(at)).recall(&query),
+        None => space.recall(&query),
+    }
+}
+
+fn describe(hit: &Hit, for_terminal: bool) -> String {
+    let passage = hit.passage.as_ref().unwrap_or(&hit.memory.text);
+    let mut text = if for_terminal { view::card(&hit.memory, passage) } else { hit.to_entry() };
+    if !hit.explain.is_empty() {
+        text += &format!("\n  score {:.3}", hit.score);
+    }
+    for part in &hit.explain {
+        let line = format!("{:+7.2}  {} ({:.2})", part.points, part.signal, part.value);
+        text += &format!("\n  {}", style(line).dim());
+    }
+    text + if for_terminal { "\n\n" } else { "\n" }
+}

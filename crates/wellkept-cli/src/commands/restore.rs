@@ -1,0 +1,22 @@
+use clap::Args;
+use wellkept::{Result, Status};
+
+use crate::{context::Context, view};
+
+/// Bring back an archived memory, or an earlier version
+#[derive(Args)]
+pub struct Cmd {
+    /// The memory's id
+    id: String,
+    /// Make this version the newest
+    #[arg(long, value_name = "N")]
+    version: Option<u32>,
+}
+
+impl Cmd {
+    pub fn run(self, context: &Context) -> Result<()> {
+        let memory = context.space()?.restore(&self.id, self.version)?;
+        let verb = if memory.status == Status::Pending { "held" } else { "restored" };
+        context.output.show(&memory, |memory| view::done(verb, memory))
+    }
+}

@@ -1,0 +1,98 @@
+use std::io::IsTerminal;
+
+use clap::{Args, Subcommand};
+use console::{Term, style};
+use serde_json::json;
+use wellkept::{Error, ErrorCode, Result, ReviewItem, Space};
+
+use crate::{context::Context, view};
+
+/// Decide on what awaits you: held memories, disputes, duplicates and contradictions
+///
+/// On a terminal it asks about each item in turn; otherwise it lists them.
+#[derive(Args)]
+pub struct Cmd {
+    #[command(subcommand)]
+    action: Option<Action>,
+}
+
+#[derive(Subcommand)]
+enum Action {
+    /// List the items without asking
+    List,
+    /// Accept an item
+    Approve {
+        /// The item's id
+        id: String,
+    },
+    /// Turn an item down
+    Reject {
+        /// The item's id
+        id: String,
+    },
+}
+
+impl Cmd {
+    pub fn run(self, context: &Context) -> Result<()> {
+        let (space, output) = (context.space()?, context.output);
+        match self.action {
+            Some(Action::Approve { id }) => {
+                output.show(&space.approve(&id)?, |memory| view::done("approved", memory))
+            }
+            Some(Action::Reject { id }) => {
+                output.show(&space.reject(&id)?, |memory| view::done("rejected", memory))
+            }
+            action => {
+                let items = space.review()?;
+                if items.is_empty() {
+                    output.hint("Nothing awaits review.");
+                }
+                if action.is_none() && output.is_terminal() && std::io::stdin().is_terminal() {
+                    return ask(&space, &items);
+                }
+                let list = |_: &_| items.iter().map(describe).collect::<Vec<_>>().join("\n\n");
+                output.show(&json!({"items": items}), list)
+            }
+        }
+    }
+}
+
+fn ask(space: &Space, items: &[ReviewItem]) -> Result<()> {
+    let terminal = Term::stdout();
+    let failed = |cause| Error::io("cannot use the terminal", cause);
+    for (place, item) in items.iter().enumerate() {
+        let count = style(format!("[{}/{}]", place + 1, items.len())).dim();
+        let keys = style("a approve · r reject · s skip · q quit").dim();
+        terminal.write_line(&format!("{count} {}\n{keys}", describe(item))).map_err(failed)?;
+        let decided = loop {
+            match terminal.read_char().map_err(failed)?.to_ascii_lowercase() {
+                'a' => break space.approve(item.id.as_str()).map(|_| "approved"),
+                'r' => break space.reject(item.id.as_str()).map(|_| "rejected"),
+                's' | '\n' => break Ok("skipped"),
+                'q' => return Ok(()),
+                _ => {}
+            }
+        };
+        let verdict = match decided {
+            Err(error) if error.code() == ErrorCode::NotFound => "already settled",
+            decided => decided?,
+        };
+        terminal.clear_last_lines(1).map_err(failed)?;
+        terminal.write_line(&format!("{}\n", style(verdict).green().bold())).map_err(failed)?;
+    }
+    Ok(())
+}
+
+fn describe(item: &ReviewItem) -> String {
+    let (id, reason) = (style(item.id).cyan().bold(), style(item.reason).yellow().bold());
+    let mut lines = vec![format!("{id} {reason}: {}", view::safe(&item.message))];
+    lines.push(view::indent(&view::card(&item.memory, &item.memory.text)));
+    if let Some(other) = &item.other {
+        lines.push(view::indent(&format!(
+            "{} {}",
+            style("other:").dim(),
+            view::card(other, &other.text)
+        )));
+    }
+    lines.join("\n")
+}

@@ -1,0 +1,52 @@
+//! `config.toml`: the engine's settings, and those that only this program has.
+
+use std::path::Path;
+
+use serde::{Deserialize, de::DeserializeOwned};
+use wellkept::{Error, ErrorCode, Result, Settings, text};
+
+/// Far more than any real file of settings.
+const LARGEST: usize = 1 << 20;
+
+#[derive(Clone, Default)]
+pub struct Config {
+    /// A name on the hub, a folder, or `none`.
+    pub model: Option<String>,
+    pub settings: Settings,
+}
+
+impl Config {
+    /// Reads the file, if there is one. An unknown key is an error: ignoring a mistyped limit or
+    /// policy would leave the user believing that it is in force.
+    pub fn read(path: &Path) -> Result<Self> {
+        let source = match text::read_file(path, LARGEST) {
+            Err(error) if error.code() == ErrorCode::NotFound => return Ok(Self::default()),
+            source => source?,
+        };
+        Self::parse(&source).map_err(|cause| {
+            let line = cause.span().map(|span| source[..span.start].matches('\n').count() + 1);
+            let place = line.map(|line| format!(", line {line}")).unwrap_or_default();
+            // With a line, the full message would quote it, and it might hold a key.
+            let what = if line.is_some() { cause.message().into() } else { cause.to_string() };
+            let what = what.trim().replace('\n', " ").replace("unknown field", "unknown key");
+            Error::invalid(format!("{}{place}: {what}; correct or remove it", path.display()))
+        })
+    }
+
+    fn parse(source: &str) -> Result<Self, toml::de::Error> {
+        let mut table: toml::Table = toml::from_str(source)?;
+        Ok(Self { model: take(&mut table, "model")?, settings: Settings::deserialize(table)? })
+    }
+}
+
+/// Takes one of this program's own keys out, so that the engine does not find it unknown.
+fn take<T: DeserializeOwned + Default>(
+    table: &mut toml::Table,
+    key: &str,
+) -> Result<T, toml::de::Error> {
+    let Some(value) = table.remove(key) else { return Ok(T::default()) };
+    // Reading it under its key makes an error name the key.
+    let alone = toml::Table::from_iter([(key.to_owned(), value)]);
+    let mut read = std::collections::HashMap::<String, T>::deserialize(alone)?;
+    Ok(read.remove(key).unwrap_or_default())
+}

@@ -1,0 +1,151 @@
+//! The flags that every command takes, and the store, model and space that they lead to.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::{Arc, OnceLock},
+};
+
+use clap::Args;
+use wellkept::{Clock, Engine, EngineBuilder, Error, Moment, Result, Role, Space, SpaceId};
+use wellkept_models::{DEFAULT_MODEL, LocalEncoder};
+
+use crate::{config::Config, output::Output, progress};
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Options for every command")]
+pub struct Globals {
+    /// The folder that holds the store, config.toml and backups
+    #[arg(long, global = true, env = "WELLKEPT_HOME", value_name = "DIR")]
+    home: Option<String>,
+    /// The tenant [default: default]
+    #[arg(long, global = true, env = "WELLKEPT_TENANT")]
+    tenant: Option<String>,
+    /// Whose memory to use [default: default]
+    #[arg(long, global = true, env = "WELLKEPT_USER")]
+    user: Option<String>,
+    /// Use the tenant's shared space, which all its users read
+    #[arg(long, global = true)]
+    shared: bool,
+    /// The project [default: the enclosing git repository]
+    #[arg(long, global = true, env = "WELLKEPT_PROJECT")]
+    project: Option<String>,
+    /// Work outside any project
+    #[arg(long, global = true)]
+    pub global: bool,
+    /// The model that finds memories by meaning
+    #[arg(long, global = true, env = "WELLKEPT_MODEL", value_name = "NAME|DIR|none")]
+    model: Option<String>,
+    /// A fixed clock, for scenarios and replays
+    #[arg(long, global = true, env = "WELLKEPT_NOW", value_name = "TIME")]
+    now: Option<String>,
+    /// Print JSON
+    #[arg(long, global = true)]
+    json: bool,
+    /// Log what is being done to standard error
+    #[arg(long, global = true)]
+    pub verbose: bool,
+}
+
+/// What a command works with. Each part is opened on first use, so that a command pays only for
+/// what it needs and `doctor` works when something is broken.
+#[derive(Clone)]
+pub struct Context {
+    pub globals: Globals,
+    pub output: Output,
+    config: OnceLock<Config>,
+    engine: OnceLock<Engine>,
+}
+
+impl Context {
+    pub fn new(mut globals: Globals) -> Self {
+        // Hosts and scripts often pass a variable that is set to nothing.
+        let Globals { home, tenant, user, project, model, now, .. } = &mut globals;
+        for value in [home, tenant, user, project, model, now] {
+            value.take_if(|value| value.is_empty());
+        }
+        let output = Output::new(globals.json);
+        Self { globals, output, config: OnceLock::new(), engine: OnceLock::new() }
+    }
+
+    pub fn home(&self) -> Result<PathBuf> {
+        let Some(home) = &self.globals.home else {
+            return dirs::data_local_dir().map(|data| data.join("wellkept")).ok_or_else(|| {
+                Error::invalid("this account has no data folder; name one with --home")
+            });
+        };
+        // A host's JSON settings pass `~` on as it is, since no shell has read them.
+        Ok(match (home.strip_prefix("~/"), dirs::home_dir()) {
+            (Some(rest), Some(account)) => account.join(rest),
+            _ => home.into(),
+        })
+    }
+
+    pub fn config(&self) -> Result<&Config> {
+        get_or_try(&self.config, || Config::read(&self.home()?.join("config.toml")))
+    }
+
+    pub fn clock(&self) -> Result<Clock> {
+        let Some(now) = &self.globals.now else { return Ok(Clock::default()) };
+        let now =
+            now.parse::<Moment>().map_err(|error| Error::invalid(format!("--now: {error}")))?;
+        Ok(Clock::fixed(now))
+    }
+
+    /// The name or folder of the model, unless the user has switched it off.
+    pub fn model(&self) -> Result<Option<&str>> {
+        let model = self.globals.model.as_deref().or(self.config()?.model.as_deref());
+        Ok(Some(model.unwrap_or(DEFAULT_MODEL)).filter(|model| !model.eq_ignore_ascii_case("none")))
+    }
+
+    /// An encoder that loads, and if need be downloads, when it is first used.
+    pub fn encoder(&self) -> Result<Option<LocalEncoder>> {
+        Ok(self.model()?.map(|model| LocalEncoder::new(model).on_download(progress::downloads())))
+    }
+
+    /// Everything about the engine but its store and its encoder.
+    pub fn builder(&self) -> Result<EngineBuilder> {
+        Ok(Engine::builder().settings(self.config()?.settings.clone()).clock(self.clock()?))
+    }
+
+    pub fn engine(&self) -> Result<&Engine> {
+        get_or_try(&self.engine, || {
+            let mut builder = self.builder()?;
+            if let Some(encoder) = self.encoder()? {
+                builder = builder.encoder(Arc::new(encoder));
+            }
+            builder.open(self.home()?)
+        })
+    }
+
+    pub fn space_id(&self) -> Result<SpaceId> {
+        let tenant = self.globals.tenant.as_deref().unwrap_or("default");
+        if self.globals.shared {
+            return SpaceId::shared(tenant);
+        }
+        SpaceId::new(tenant, self.globals.user.as_deref().unwrap_or("default"))
+    }
+
+    /// The space and project that the flags name. Whoever can open the store has full control of it.
+    pub fn space(&self) -> Result<Space> {
+        // A folder that has been deleted is in no repository.
+        self.space_in(&std::env::current_dir().unwrap_or_default())
+    }
+
+    /// As [`Self::space`], for work in `directory`.
+    pub fn space_in(&self, directory: &Path) -> Result<Space> {
+        let role = if self.globals.shared { Role::Admin } else { Role::Person };
+        let space = self.engine()?.space(self.space_id()?, role).in_directory(directory)?;
+        match &self.globals.project {
+            _ if self.globals.global => Ok(space.global()),
+            Some(project) => space.in_project(project),
+            None => Ok(space),
+        }
+    }
+}
+
+fn get_or_try<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+    match cell.get() {
+        Some(value) => Ok(value),
+        None => make().map(|value| cell.get_or_init(|| value)),
+    }
+}

@@ -1,0 +1,79 @@
+//! Printing: results on standard output, as JSON or for people, and everything else on standard error.
+
+use std::io::{self, IsTerminal, Write};
+
+use console::style;
+use serde::Serialize;
+use wellkept::{Error, Result, text};
+
+#[derive(Clone, Copy)]
+pub struct Output {
+    pub json: bool,
+}
+
+impl Output {
+    pub fn new(json: bool) -> Self {
+        Self { json }
+    }
+
+    /// Whether a person is reading as it is printed.
+    pub fn is_terminal(self) -> bool {
+        !self.json && io::stdout().is_terminal()
+    }
+
+    /// Prints `value` as a line of JSON, or else what `for_people` makes of it. That must pass stored
+    /// text through [`crate::view::safe`].
+    pub fn show<T: Serialize>(
+        self,
+        value: &T,
+        for_people: impl FnOnce(&T) -> String,
+    ) -> Result<()> {
+        let text = if self.json { json(value) } else { for_people(value) };
+        if text.is_empty() { Ok(()) } else { print(text.trim_end_matches('\n')) }
+    }
+
+    /// A remark for a person at a terminal, such as what to do next. A pipe never gets it.
+    pub fn hint(self, text: &str) {
+        if self.is_terminal() {
+            let _ = writeln!(io::stderr(), "{}", style(text).dim().for_stderr());
+        }
+    }
+
+    pub fn warn(self, warnings: &[String]) {
+        for warning in warnings {
+            let label = style("warning:").yellow().bold().for_stderr();
+            let _ = writeln!(io::stderr(), "{label} {}", text::printable(warning));
+        }
+    }
+
+    pub fn error(self, error: &Error) {
+        if self.json {
+            let _ = print(&json(&serde_json::json!({"error": error})));
+        } else {
+            let label = style("error:").red().bold().for_stderr();
+            let _ = writeln!(io::stderr(), "{label} {}", text::printable(&error.to_string()));
+        }
+    }
+}
+
+fn json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("results have only string keys")
+}
+
+/// Prints a line at once. A reader that has had enough, like `head`, is not a failure.
+fn print(line: &str) -> Result<()> {
+    let mut out = io::stdout().lock();
+    match writeln!(out, "{line}").and_then(|()| out.flush()) {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::io("cannot write to standard output", cause))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Whether `error` only says that the reader of standard output has gone.
+pub fn is_closed_pipe(error: &Error) -> bool {
+    let cause =
+        std::error::Error::source(error).and_then(|cause| cause.downcast_ref::<io::Error>());
+    cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+}

@@ -1,0 +1,9 @@
+//! Tests of the real binary. Most behaviour is in the scripts under `tests/scenarios`; the other
+//! modules cover what a script cannot say.
+#![allow(clippy::unwrap_used)]
+
+mod concurrency;
+mod mcp;
+mod scenarios;
+mod store;
+mod support;

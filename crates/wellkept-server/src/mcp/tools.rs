@@ -1,0 +1,140 @@
+//! Each tool: read the arguments, call the engine, and say what happened in few words.
+
+use rmcp::model::JsonObject;
+use serde::Deserialize;
+use wellkept::{
+    BriefingRequest, Draft, Error, Kind, Memory, Outcome, Query, Remembered, Result, Space, Status,
+    text, wrap,
+};
+
+/// Hosts cut a result off at about 25,000 tokens.
+const MOST_HITS: usize = 50;
+
+/// How much of a memory `read` gives at a time.
+const PAGE_BYTES: usize = 40_000;
+
+pub(super) fn call(space: &Space, tool: &str, arguments: JsonObject) -> Result<String> {
+    match tool {
+        "recall" => recall(space, text::from_value(arguments.into())?),
+        "remember" => remember(space, arguments),
+        "read" => read(space, text::from_value(arguments.into())?),
+        "forget" => forget(space, text::from_value(arguments.into())?),
+        "briefing" => briefing(space, &text::from_value(arguments.into())?),
+        _ => Err(Error::invalid("no such tool")),
+    }
+}
+
+#[derive(Deserialize)]
+struct Recall {
+    query: String,
+    limit: Option<usize>,
+    kind: Option<Kind>,
+    #[serde(default)]
+    tags: Vec<String>,
+    #[serde(default)]
+    archived: bool,
+}
+
+fn recall(space: &Space, arguments: Recall) -> Result<String> {
+    let mut query = Query::new(arguments.query);
+    query.limit = arguments.limit.map(|limit| limit.min(MOST_HITS));
+    query.kind = arguments.kind;
+    query.tags = arguments.tags;
+    query.archived = arguments.archived;
+    let recalled = space.recall(&query)?;
+
+    let mut lines = vec![match recalled.hits.as_slice() {
+        [] => "Nothing related is stored.".to_owned(),
+        hits => wrap(hits.iter().map(wellkept::Hit::to_entry)),
+    }];
+    if recalled.archived_matches > 0 {
+        let count = recalled.archived_matches;
+        lines.push(format!("Archived matches: {count}; set `archived` to see them."));
+    }
+    Ok(with_warnings(lines, &recalled.warnings))
+}
+
+fn remember(space: &Space, mut arguments: JsonObject) -> Result<String> {
+    // The project comes from the process or the request, never from what a model says.
+    arguments.remove("project");
+    let scope =
+        arguments.remove("scope").map(|scope| scope.as_str().unwrap_or_default().to_lowercase());
+    let space = match scope.as_deref() {
+        None | Some("project") => space.clone(),
+        Some("global") => space.global(),
+        Some(_) => return Err(Error::invalid("`scope` is either project or global")),
+    };
+    let Remembered { outcome, memory, related, advice, warnings, .. } =
+        space.remember(text::from_value::<Draft>(arguments.into())?)?;
+
+    let id = memory.id;
+    let mut lines = vec![match outcome {
+        Outcome::Updated => format!("updated {id}: the old value is in history only."),
+        Outcome::Unchanged => format!("unchanged {id}: this is already known."),
+        Outcome::Kept => format!(
+            "kept {id}: the user said otherwise, so that stands and yours went to their review.\n{}",
+            wrap([memory.to_brief_entry()])
+        ),
+        Outcome::Held => format!(
+            "held {id}: it is not in use until the user approves it with `wellkept review`. Tell them."
+        ),
+        _ => format!("{outcome} {id}"),
+    }];
+    lines.extend(memory.dates.iter().map(|date| format!("Date: {date}")));
+    if !related.is_empty() {
+        lines.push("Related; if yours corrects one, call again with its id in `replaces`:".into());
+        lines.push(wrap(related.iter().map(Memory::to_brief_entry)));
+    }
+    lines.extend(advice.iter().map(|advice| format!("Advice: {advice}")));
+    Ok(with_warnings(lines, &warnings))
+}
+
+#[derive(Deserialize)]
+struct Read {
+    id: String,
+    #[serde(default)]
+    offset: usize,
+}
+
+fn read(space: &Space, Read { id, offset }: Read) -> Result<String> {
+    let mut memory = space.show(&id)?;
+    let length = memory.text.len();
+    let start = memory.text.floor_char_boundary(offset);
+    let end = memory.text.floor_char_boundary(start + PAGE_BYTES);
+    memory.text = memory.text[start..end].to_owned();
+    let page = wrap([memory.to_entry()]);
+    Ok(if end < length {
+        format!("{page}\nThere is more: read with `offset` {end}.")
+    } else {
+        page
+    })
+}
+
+#[derive(Deserialize)]
+struct Forget {
+    id: String,
+    reason: String,
+}
+
+fn forget(space: &Space, Forget { id, reason }: Forget) -> Result<String> {
+    let Memory { id, status, .. } = space.forget(&id, Some(&reason))?;
+    Ok(match status {
+        Status::Archived => format!("archived {id}"),
+        _ => format!("held {id}: it stays until the user agrees, in `wellkept review`. Tell them."),
+    })
+}
+
+fn briefing(space: &Space, request: &BriefingRequest) -> Result<String> {
+    let briefing = space.briefing(request)?;
+    let text = match briefing.text.as_str() {
+        "" if briefing.omitted == 0 => "Nothing is stored yet.".to_owned(),
+        "" => format!("No room for any of {} memories; use recall.", briefing.omitted),
+        _ => briefing.text,
+    };
+    Ok(with_warnings(vec![text], &briefing.warnings))
+}
+
+fn with_warnings(mut lines: Vec<String>, warnings: &[String]) -> String {
+    lines.extend(warnings.iter().map(|warning| format!("Warning: {warning}")));
+    lines.join("\n")
+}
