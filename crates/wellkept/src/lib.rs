@@ -40,6 +40,7 @@ mod space;
 mod store;
 pub mod text;
 mod transfer;
+mod upkeep;
 mod usage;
 mod write;
 

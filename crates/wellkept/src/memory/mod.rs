@@ -87,6 +87,9 @@ pub struct Memory {
     pub path: Option<String>,
     /// The memory that this one will replace if it is approved.
     pub replaces: Option<Id>,
+    /// For a summary, the episodes that it was made from. They are in the archive.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub condenses: Vec<Id>,
     /// Whether it is in use.
     pub status: Status,
     /// Why no agent may see it. Only approval clears this; rejection keeps it.

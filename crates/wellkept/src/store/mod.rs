@@ -13,6 +13,7 @@ mod reviews;
 mod sql;
 mod sqlite;
 mod tx;
+mod upkeep;
 mod usage;
 
 pub(crate) use self::{

@@ -83,6 +83,7 @@ pub(crate) fn shape(draft: Draft, space: &Space, now: &ZonedDateTime) -> Memory 
         reference: draft.reference,
         path: None,
         replaces: None,
+        condenses: Vec::new(),
         status: Status::Active,
         hold: None,
         archived_because: None,
