@@ -3,12 +3,15 @@
 use std::{fmt, path::Path, sync::Arc};
 
 use crate::{
-    Clock, Result, Role, Settings, Space, SpaceId,
+    Backups, Clock, Result, Role, Settings, Space, SpaceId,
     index::Catalogues,
     model::{Encoder, LanguageModel},
     store::{Database, Sqlite},
     usage::Backlog,
 };
+
+/// The SQLite store's name in the home folder.
+const STORE_FILE: &str = "wellkept.db";
 
 /// An open store. Clones are cheap and share everything; all of it may be used from many threads.
 #[derive(Clone)]
@@ -90,10 +93,17 @@ impl EngineBuilder {
 
     /// Opens the SQLite store in the folder `home`, creating both if need be.
     ///
-    /// An older store is migrated. One from a newer version is refused and left untouched.
+    /// An older store is backed up and migrated. One from a newer version is refused untouched.
     pub fn open(self, home: impl AsRef<Path>) -> Result<Engine> {
-        let database = Sqlite::open(&home.as_ref().join("wellkept.db"))?;
+        let database = Sqlite::open(&home.as_ref().join(STORE_FILE), self.clock.now().timestamp())?;
         Ok(self.build(Box::new(database)))
+    }
+
+    /// The backups in the folder `home`, without opening its store: for listing and restoring
+    /// them when the store is damaged.
+    pub fn backups(self, home: impl AsRef<Path>) -> Result<Backups> {
+        let database = Sqlite::unopened(&home.as_ref().join(STORE_FILE))?;
+        Ok(self.build(Box::new(database)).backups())
     }
 
     fn build(self, database: Box<dyn Database>) -> Engine {

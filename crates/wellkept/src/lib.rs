@@ -19,10 +19,13 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod audit;
+mod backup;
 mod briefing;
 mod clock;
 mod dates;
 mod engine;
+mod erase;
 mod error;
 pub mod eval;
 mod guard;
@@ -37,6 +40,7 @@ mod render;
 mod review;
 mod settings;
 mod space;
+mod stats;
 mod store;
 pub mod text;
 mod transfer;
@@ -44,9 +48,12 @@ mod upkeep;
 mod usage;
 mod write;
 
+pub use audit::{AuditEntry, AuditFilter, AuditPage};
+pub use backup::{Backup, Backups, Occasion, Restored};
 pub use briefing::{Briefing, BriefingRequest};
 pub use clock::{Clock, Moment};
 pub use engine::{Engine, EngineBuilder};
+pub use erase::{CleanUp, EraseTarget, Receipt};
 pub use error::{Error, ErrorCode, Result};
 pub use index::{Progress, Reindexed};
 pub use memory::{
@@ -58,7 +65,8 @@ pub use read::{Filter, Page};
 pub use recall::{Contribution, Hit, Query, Recalled, Signal};
 pub use render::wrap;
 pub use review::{Reason, ReviewItem};
-pub use settings::{BriefingSettings, Limits, Settings, WritePolicy};
+pub use settings::{BriefingSettings, Limits, RecordSettings, Settings, WritePolicy};
 pub use space::{Role, Space, SpaceId};
+pub use stats::{Stats, Week};
 pub use transfer::{Import, ImportFailure, ImportReport};
 pub use write::{Edit, Outcome, Remembered};

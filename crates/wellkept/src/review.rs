@@ -180,7 +180,9 @@ impl Ledger<'_> {
         };
         self.require_free_key(&memory, &target)?;
         self.remove(seq)?;
+        let proposal = memory.id;
         let record = self.replace(target, memory)?;
+        self.tx.absorb(record.memory.id, proposal)?;
         self.log(&record, Action::Approved)?;
         Ok(record)
     }

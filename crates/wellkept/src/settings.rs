@@ -1,5 +1,7 @@
 //! Everything about the engine that a user may set, with its default.
 
+use std::num::NonZero;
+
 use serde::{Deserialize, Serialize};
 
 use crate::memory::named_enum;
@@ -15,6 +17,8 @@ pub struct Settings {
     pub limits: Limits,
     /// What an agent is given without asking.
     pub briefing: BriefingSettings,
+    /// How much of the past is kept beside the memories.
+    pub records: RecordSettings,
 }
 
 named_enum! {
@@ -57,6 +61,23 @@ impl Default for Limits {
             request_bytes: 4 << 20,
             index_bytes: 256 << 20,
         }
+    }
+}
+
+/// How much of the past is kept beside the memories.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct RecordSettings {
+    /// The most backups of each [`Occasion`](crate::Occasion).
+    pub backups: NonZero<usize>,
+    /// Upkeep drops older entries from the audit trail and the statistics.
+    pub log_days: NonZero<u16>,
+}
+
+impl Default for RecordSettings {
+    fn default() -> Self {
+        const { Self { backups: NonZero::new(5).unwrap(), log_days: NonZero::new(400).unwrap() } }
     }
 }
 

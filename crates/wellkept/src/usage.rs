@@ -2,37 +2,70 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use jiff::civil::Date;
 use parking_lot::Mutex;
 
 use crate::{
     Result, Role, Space, SpaceId,
-    store::{Access, Seq, Tx, Usage},
+    store::{Access, Seq, Tally, Tx, Usage},
 };
 
-/// Uses that could not be recorded because a writer was at work. They go with the space's next
-/// read; a process that ends first loses them, which costs at most some idle time.
+/// Bookkeeping that could not be recorded because a writer was at work. It goes with the space's
+/// next read; a process that ends first loses it, which costs at most some idle time and a count.
 #[derive(Default)]
-pub(crate) struct Backlog(Mutex<HashMap<SpaceId, BTreeMap<Seq, Usage>>>);
+pub(crate) struct Backlog(Mutex<HashMap<SpaceId, Due>>);
+
+#[derive(Default)]
+struct Due {
+    uses: BTreeMap<Seq, Usage>,
+    tallies: BTreeMap<(Date, Tally), usize>,
+}
+
+impl Due {
+    fn add_use(&mut self, seq: Seq, new: Usage) {
+        let usage = self.uses.entry(seq).or_insert(Usage { count: 0, ..new });
+        *usage = Usage { last: usage.last.max(new.last), count: usage.count + new.count };
+    }
+
+    fn write(&self, tx: &mut Tx<'_>) -> Result<()> {
+        self.uses.iter().try_for_each(|(seq, usage)| tx.add_usage(*seq, *usage))?;
+        self.tallies.iter().try_for_each(|((day, tally), sum)| tx.add_tally(*day, *tally, *sum))
+    }
+}
 
 impl Space {
-    /// Counts these memories as used now.
+    /// Counts these memories as used now, and writes the tallies that are due in the same go.
     pub(crate) fn record_use(&self, seqs: impl IntoIterator<Item = Seq>) {
-        // A reader changes nothing. The shared space is read in that role by those who use it.
-        if self.role == Role::Reader && self.id.user().is_some() {
+        if !self.leaves_traces() {
             return;
         }
         let now = self.now().timestamp();
         let backlog = &self.engine.0.backlog.0;
         let mut due = backlog.lock().remove(&self.id).unwrap_or_default();
-        for seq in seqs {
-            let count = due.get(&seq).map_or(0, |usage| usage.count) + 1;
-            due.insert(seq, Usage { last: now, count });
+        seqs.into_iter().for_each(|seq| due.add_use(seq, Usage::once(now)));
+        if (due.uses.is_empty() && due.tallies.is_empty()) || self.aside(|tx| due.write(tx)) {
+            return;
         }
-        let recorded = due.is_empty()
-            || self.aside(|tx| due.iter().try_for_each(|(seq, usage)| tx.add_usage(*seq, *usage)));
-        if !recorded {
-            backlog.lock().entry(self.id.clone()).or_default().append(&mut due);
+        let mut backlog = backlog.lock();
+        let later = backlog.entry(self.id.clone()).or_default();
+        due.uses.into_iter().for_each(|(seq, usage)| later.add_use(seq, usage));
+        for (key, sum) in due.tallies {
+            *later.tallies.entry(key).or_default() += sum;
         }
+    }
+
+    /// Adds to today's tally. Nothing is written until the next [`Self::record_use`].
+    pub(crate) fn tally(&self, tally: Tally, amount: usize) {
+        if amount > 0 && self.leaves_traces() {
+            let key = (self.now().date(), tally);
+            let mut backlog = self.engine.0.backlog.0.lock();
+            *backlog.entry(self.id.clone()).or_default().tallies.entry(key).or_default() += amount;
+        }
+    }
+
+    /// A reader changes nothing. The shared space is read in that role by those who use it.
+    fn leaves_traces(&self) -> bool {
+        self.role != Role::Reader || self.id.user().is_none()
     }
 
     /// Does a read's bookkeeping if the store is free at this moment, and says whether it did.

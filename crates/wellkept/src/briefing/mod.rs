@@ -111,7 +111,9 @@ impl Space {
 
         let omitted = candidates.len().saturating_sub(shown);
         let text = layout.finish(omitted);
-        Ok(Briefing { tokens: text::tokens(&text), text, omitted, delivered, warnings })
+        let tokens = text::tokens(&text);
+        self.count_injected(tokens);
+        Ok(Briefing { tokens, text, omitted, delivered, warnings })
     }
 
     /// The memories of this space whose titles the briefing would list, given the room.

@@ -67,6 +67,9 @@ impl Space {
         let archived_matches =
             found.archived.iter().filter(|entry| entry.points > to_beat).take(limit).count();
 
+        if !query.peek {
+            self.count_recalled(hits.iter().map(|placed| &placed.hit.memory));
+        }
         for (number, space) in search.spaces.iter().enumerate().filter(|_| !query.peek) {
             let used = hits.iter().filter(|placed| {
                 placed.space == number && placed.hit.memory.status == Status::Active

@@ -3,7 +3,8 @@
 use crate::{Error, Result};
 
 /// A released step is never edited. Each is written once for every database; see [`Dialect`].
-const STEPS: &[&str] = &[include_str!("migrations/0001_memories.sql")];
+pub(super) const STEPS: &[&str] =
+    &[include_str!("migrations/0001_memories.sql"), include_str!("migrations/0002_records.sql")];
 
 /// The version of a store that has taken every step.
 pub(super) const LATEST: usize = STEPS.len();
@@ -28,10 +29,25 @@ pub(super) fn script_from(version: usize, dialect: &Dialect) -> Result<String> {
              {LATEST}) and was left untouched; upgrade Wellkept"
         ))
     })?;
-    Ok(steps
-        .concat()
-        .replace("{serial}", dialect.serial)
+    Ok(spell(&steps.concat(), dialect))
+}
+
+/// Portable SQL in the words of one database.
+pub(super) fn spell(sql: &str, dialect: &Dialect) -> String {
+    sql.replace("{serial}", dialect.serial)
         .replace("{name}", dialect.name)
         .replace("{bytes}", dialect.bytes)
-        .replace("{clustered}", dialect.clustered))
+        .replace("{clustered}", dialect.clustered)
+}
+
+/// The tables that hold a space's rows: all that have a `space` column, but for `spaces` itself.
+/// They are read from the steps, so that a new table is erased without anyone having to list it.
+pub(super) fn space_tables() -> impl Iterator<Item = &'static str> {
+    let definitions = STEPS.iter().flat_map(|step| step.split("CREATE TABLE ").skip(1));
+    definitions.filter_map(|definition| {
+        let (name, rest) = definition.split_once(" (")?;
+        let mut columns = rest.lines().take_while(|line| !line.starts_with(')'));
+        let has_space = columns.any(|line| line.split_whitespace().next() == Some("space"));
+        (has_space && name != "spaces").then_some(name)
+    })
 }

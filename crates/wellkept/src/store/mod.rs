@@ -6,22 +6,28 @@
 
 mod aliases;
 mod cards;
+mod copies;
+mod erasures;
 mod log;
 mod memories;
 mod migrations;
 mod reviews;
 mod sql;
 mod sqlite;
+mod tallies;
 mod tx;
 mod upkeep;
 mod usage;
 
 pub(crate) use self::{
-    log::Action,
+    copies::{Copies, Replay, Scrubbed},
+    erasures::Erasure,
+    log::{Action, LogPosition},
     memories::{Outline, Record, Selection, Seq},
     reviews::Flag,
     sql::{Row, Value, params},
     sqlite::Sqlite,
+    tallies::Tally,
     tx::Tx,
     usage::Usage,
 };
@@ -47,6 +53,12 @@ pub(crate) trait Database: Send + Sync {
 
     /// Reads the whole database and describes any damage.
     fn check(&self) -> Result<Vec<String>>;
+
+    /// Waits for sole charge of the store's files and backups. `None` for a database server,
+    /// whose own backups and clean-up apply.
+    fn copies(&self) -> Result<Option<Box<dyn Copies + '_>>> {
+        Ok(None)
+    }
 }
 
 /// Runs SQL that every supported database understands, with parameters written `?1`, `?2`…

@@ -8,7 +8,7 @@ const UNBORN: i64 = 0;
 
 /// A transaction in which `?1` is always the space, so that no query can leave it out.
 pub(crate) struct Tx<'a> {
-    inner: Box<dyn Transaction + 'a>,
+    pub(super) inner: Box<dyn Transaction + 'a>,
     space: i64,
     /// Changes when rows vanish without tombstones; whatever was cached is then void.
     pub(crate) epoch: i64,
@@ -50,6 +50,12 @@ impl<'a> Tx<'a> {
 
     pub(crate) fn commit(self) -> Result<()> {
         self.inner.commit()
+    }
+
+    /// Voids whatever any process has cached of the space.
+    pub(super) fn renew_epoch(&mut self) -> Result<()> {
+        self.epoch = new_epoch();
+        self.execute("UPDATE spaces SET epoch = ?2 WHERE space = ?1", params![self.epoch]).map(drop)
     }
 
     /// A number for a new memory. None is ever used twice in an epoch.

@@ -74,7 +74,7 @@ impl Space {
         let Settled { outcome, record, .. } = self.write(|ledger| {
             let mut admitted = admitted.clone();
             admitted.memory.project = ledger.canonical_project(admitted.memory.project)?;
-            ledger.settle(admitted)
+            ledger.settle_and_count(admitted)
         })?;
 
         // The write is safe by now, so nothing below may be reported as its failure.
@@ -86,6 +86,7 @@ impl Space {
             }),
             Outcome::Unchanged | Outcome::Kept | Outcome::Held => Vec::new(),
         };
+        self.count_rewording(&record.memory, &related);
         let advice = self.advice(&admitted, outcome, &record.memory);
         let memory = self.present_written(record);
         Ok(Remembered { outcome, memory, related, advice, warnings })

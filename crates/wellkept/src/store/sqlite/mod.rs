@@ -3,19 +3,28 @@
 //! The write-ahead log lets readers run beside the one writer. Opening an up-to-date store writes
 //! nothing, so it never waits either.
 
+mod backups;
+mod folder;
+mod register;
+mod scrub;
+#[cfg(test)]
+mod tests;
+
 use std::{
     path::{Path, PathBuf},
     time::Duration,
 };
 
+use jiff::Timestamp;
 use parking_lot::Mutex;
-use rusqlite::{Connection, ErrorCode as Sqlite3, TransactionBehavior, types::ValueRef};
+use rusqlite::{Connection, ErrorCode as Sqlite3, types::ValueRef};
 
+use self::folder::Folder;
 use super::{
-    Access, Database, Row, Transaction, Value,
+    Access, Copies, Database, Row, Transaction, Value,
     migrations::{self, Dialect},
 };
-use crate::{Error, Result};
+use crate::{Error, Occasion, Result};
 
 const DIALECT: Dialect = Dialect {
     serial: "INTEGER PRIMARY KEY AUTOINCREMENT",
@@ -39,24 +48,48 @@ pub(crate) struct Sqlite {
 }
 
 impl Sqlite {
-    /// Opens the store at `path`, creating it or bringing it up to date as needed.
-    pub(crate) fn open(path: &Path) -> Result<Self> {
-        create_privately(path)
-            .map_err(|cause| Error::unavailable(format!(
-                "cannot create the store at {}: {cause}; choose a home folder that you can write to",
-                path.display()
-            )))?;
-        let store = Self { path: path.to_owned(), idle: Mutex::default() };
-        let mut connection = store.connect()?;
-        store.migrate(&mut connection)?;
-        store.idle.lock().push(connection);
+    /// Opens the store at `path`, creating it or bringing it up to date as needed. An older store
+    /// is backed up first, as of `now`.
+    pub(crate) fn open(path: &Path, now: Timestamp) -> Result<Self> {
+        let store = Self::unopened(path)?;
+        if store.is_outdated()? {
+            let folder = Folder::lock(&store, PATIENCE)?;
+            // Another process may have migrated while this one waited for the lock.
+            if store.is_outdated()? {
+                if store.version()? > 0 {
+                    folder.take(Occasion::BeforeMigration, now)?;
+                }
+                store.run(enable_log)?;
+                store.migrate()?;
+                folder.adopt_register()?;
+            }
+        }
+        store.finish_blocked_scrub();
         Ok(store)
     }
 
+    /// The store at `path`, of which nothing has been read: it may be damaged, or in any format.
+    pub(crate) fn unopened(path: &Path) -> Result<Self> {
+        create_privately(path).map_err(|cause| {
+            Error::unavailable(format!(
+                "cannot create the store at {}: {cause}; choose a home folder that you can write to",
+                path.display()
+            ))
+        })?;
+        Ok(Self::at(path))
+    }
+
+    fn at(path: &Path) -> Self {
+        Self { path: path.to_owned(), idle: Mutex::default() }
+    }
+
+    fn lease(&self) -> Result<Lease<'_>> {
+        let idle = self.idle.lock().pop();
+        let connection = Some(idle.map_or_else(|| self.connect(), Ok)?);
+        Ok(Lease { store: self, connection, may_wait: false })
+    }
+
     fn connect(&self) -> Result<Connection> {
-        if let Some(connection) = self.idle.lock().pop() {
-            return Ok(connection);
-        }
         let connect = || {
             let connection = Connection::open(&self.path)?;
             connection.busy_timeout(PATIENCE)?;
@@ -69,37 +102,50 @@ impl Sqlite {
         connect().map_err(|cause| self.explain(cause))
     }
 
-    fn migrate(&self, connection: &mut Connection) -> Result<()> {
-        let explain = |cause| self.explain(cause);
-        let script = |connection: &Connection| {
-            let version: u32 = connection
-                .pragma_query_value(None, "user_version", |row| row.get(0))
-                .map_err(explain)?;
-            migrations::script_from(version as usize, &DIALECT)
-        };
-        if script(connection)?.is_empty() {
+    /// Does maintenance on a connection of its own, whose settings `work` is free to change.
+    fn run<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
+        work(&self.connect()?).map_err(|cause| self.explain(cause))
+    }
+
+    /// How many steps of the schema the store has taken.
+    fn version(&self) -> Result<usize> {
+        self.lease()?.run(|connection| {
+            connection.busy_timeout(PATIENCE)?;
+            version(connection)
+        })
+    }
+
+    fn is_outdated(&self) -> Result<bool> {
+        Ok(!migrations::script_from(self.version()?, &DIALECT)?.is_empty())
+    }
+
+    /// Takes the remaining steps, all or none. The caller holds the [`Folder`].
+    fn migrate(&self) -> Result<()> {
+        let script = migrations::script_from(self.version()?, &DIALECT)?;
+        if script.is_empty() {
             return Ok(());
         }
-        enable_log(connection).map_err(explain)?;
-        let transaction = connection
-            .transaction_with_behavior(TransactionBehavior::Immediate)
-            .map_err(explain)?;
-        // Another process may have migrated while this one waited for the lock.
-        let script = script(&transaction)?;
         let latest = migrations::LATEST;
-        transaction
-            .execute_batch(&format!("{script} PRAGMA user_version = {latest};"))
-            .and_then(|()| transaction.commit())
-            .map_err(explain)
+        let transaction = self.lease()?;
+        transaction.run(|connection| {
+            connection.execute_batch(&format!(
+                "BEGIN IMMEDIATE; {script} PRAGMA user_version = {latest}; COMMIT;"
+            ))
+        })
+    }
+
+    fn locked(&self) -> Error {
+        Error::unavailable(format!(
+            "another process is holding {} locked; nothing was changed, so try again",
+            self.path.display()
+        ))
     }
 
     /// Turns SQLite's failure into one that says what to do about it.
     fn explain(&self, cause: rusqlite::Error) -> Error {
         let path = self.path.display();
         let error = match cause.sqlite_error_code() {
-            Some(Sqlite3::DatabaseBusy | Sqlite3::DatabaseLocked) => Error::unavailable(format!(
-                "another process is holding {path} locked; nothing was changed, so try again"
-            )),
+            Some(Sqlite3::DatabaseBusy | Sqlite3::DatabaseLocked) => self.locked(),
             Some(Sqlite3::DiskFull) => Error::unavailable(format!(
                 "the disk that holds {path} is full; nothing was changed, so free some space and \
                  try again"
@@ -143,6 +189,11 @@ fn create_privately(path: &Path) -> std::io::Result<()> {
     }
 }
 
+fn version(connection: &Connection) -> rusqlite::Result<usize> {
+    let version: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
+    Ok(version as usize)
+}
+
 /// Switches to the write-ahead log. SQLite does not wait for a rival here, so this does.
 fn enable_log(connection: &Connection) -> rusqlite::Result<()> {
     const PAUSE: Duration = Duration::from_millis(10);
@@ -170,7 +221,8 @@ impl Database for Sqlite {
             Access::Derive => (PATIENCE, "PRAGMA synchronous = NORMAL; BEGIN IMMEDIATE"),
             Access::Aside => (Duration::ZERO, "PRAGMA synchronous = NORMAL; BEGIN IMMEDIATE"),
         };
-        let lease = Lease { store: self, connection: Some(self.connect()?) };
+        let mut lease = self.lease()?;
+        lease.may_wait = matches!(access, Access::Write | Access::Derive);
         lease.run(|connection| {
             connection.busy_timeout(patience)?;
             connection.execute_batch(sql)
@@ -187,12 +239,18 @@ impl Database for Sqlite {
         problems.retain(|line| line != "ok");
         Ok(problems)
     }
+
+    fn copies(&self) -> Result<Option<Box<dyn Copies + '_>>> {
+        Ok(Some(Box::new(Folder::lock(self, PATIENCE)?)))
+    }
 }
 
 /// A connection on loan from the store, inside a transaction.
 struct Lease<'a> {
     store: &'a Sqlite,
     connection: Option<Connection>,
+    /// It is not on behalf of a read, so its commit can be followed by other work.
+    may_wait: bool,
 }
 
 impl Lease<'_> {
@@ -226,7 +284,11 @@ impl Transaction for Lease<'_> {
     }
 
     fn commit(self: Box<Self>) -> Result<()> {
-        self.run(|connection| connection.execute_batch("COMMIT"))
+        self.run(|connection| connection.execute_batch("COMMIT"))?;
+        if self.may_wait {
+            self.store.finish_blocked_scrub();
+        }
+        Ok(())
     }
 }
 

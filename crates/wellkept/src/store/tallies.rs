@@ -1,0 +1,81 @@
+//! Daily tallies, and the counts that statistics are made from.
+
+use std::collections::BTreeMap;
+
+use jiff::civil::Date;
+use serde::Deserialize;
+
+use super::{Tx, params};
+use crate::{Kind, Result, Source, Status, memory::named_enum};
+
+named_enum! {
+    /// Something that is counted by the day.
+    pub(crate) enum Tally {
+        /// Memories that recall returned.
+        Recalled = "recalled",
+        /// Those of them that were stale.
+        Stale = "stale",
+        /// Tokens that were put into an agent's context without its asking.
+        Injected = "injected",
+        /// Calls of `remember`.
+        Offered = "offered",
+        /// Those of them that said what was already known.
+        Repeated = "repeated",
+        /// Those of them that were corrections, of an agent that had not been given the memory.
+        Omitted = "omitted",
+    }
+}
+
+impl Tx<'_> {
+    pub(crate) fn add_tally(&mut self, day: Date, tally: Tally, amount: usize) -> Result<()> {
+        let sql = "
+            INSERT INTO tallies (space, day, tally, total) VALUES (?1, ?2, ?3, ?4)
+            ON CONFLICT (space, day, tally) DO UPDATE SET total = tallies.total + ?4";
+        let amount = i64::from(u32::try_from(amount).unwrap_or(u32::MAX));
+        self.execute(sql, params![day.to_string().as_str(), tally.as_str(), amount]).map(drop)
+    }
+
+    /// The totals from one day to another, inclusive.
+    pub(crate) fn tallies(&mut self, from: Date, to: Date) -> Result<BTreeMap<Tally, usize>> {
+        let sql = "SELECT tally, total FROM tallies WHERE space = ?1 AND day BETWEEN ?2 AND ?3";
+        let mut totals = BTreeMap::new();
+        self.each(sql, params![from.to_string().as_str(), to.to_string().as_str()], |row| {
+            *totals.entry(row.parse(0)?).or_default() += row.get::<usize>(1)?;
+            Ok(())
+        })?;
+        Ok(totals)
+    }
+
+    pub(crate) fn trim_tallies(&mut self, before: Date) -> Result<()> {
+        let sql = "DELETE FROM tallies WHERE space = ?1 AND day < ?2";
+        self.execute(sql, params![before.to_string().as_str()]).map(drop)
+    }
+
+    /// How many memories there are of each status, kind and source.
+    pub(crate) fn census(&mut self) -> Result<Vec<(Status, Kind, Source, usize)>> {
+        let sql = "
+            SELECT status, kind, source, COUNT(*) FROM memories WHERE space = ?1
+            GROUP BY status, kind, source";
+        self.all(sql, params![], |row| {
+            Ok((row.parse(0)?, row.parse(1)?, row.parse(2)?, row.get(3)?))
+        })
+    }
+
+    /// How many active rules, facts and procedures give a reason.
+    pub(crate) fn count_reasoned(&mut self) -> Result<usize> {
+        #[derive(Deserialize)]
+        struct Reasoned {
+            why: Option<String>,
+        }
+        // The pattern spares most of the parsing, but also matches a `why` among the `fields`.
+        let sql = r#"
+            SELECT document FROM memories WHERE space = ?1 AND status = 'active'
+            AND kind IN ('rule', 'fact', 'procedure') AND document LIKE '%"why":%'"#;
+        let mut count = 0;
+        self.each(sql, params![], |row| {
+            count += usize::from(row.document::<Reasoned>(0)?.why.is_some());
+            Ok(())
+        })?;
+        Ok(count)
+    }
+}

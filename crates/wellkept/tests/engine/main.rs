@@ -1,0 +1,10 @@
+//! The engine through its public interface, on a real database.
+
+// Helpers are part of the tests, and fail as the tests do.
+#![allow(clippy::unwrap_used)]
+
+mod backups;
+mod erasure;
+mod model;
+mod stats;
+mod support;
