@@ -2,5 +2,7 @@
 
 mod encoder;
 mod http;
+mod remote;
 
 pub use encoder::{DEFAULT_MODEL, Download, LocalEncoder};
+pub use remote::{Provider, RemoteModel, RemoteSettings};
