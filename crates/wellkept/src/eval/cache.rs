@@ -11,10 +11,10 @@ use crate::{
     model::{Encoder, Encoding, Purpose, Token},
 };
 
-/// An encoder that remembers the passages that another has encoded, by model and text.
+/// An encoder that remembers what another has encoded, by model and text.
 ///
-/// Of a token's vector it keeps the signs, which is all that the index stores, so results are the same with it
-/// and without. Queries always go to the model.
+/// Of a token's vector it keeps the signs, which is all that search uses, so results are the same
+/// with it and without.
 pub struct CachedEncoder {
     encoder: Arc<dyn Encoder>,
     database: Mutex<Connection>,
@@ -44,12 +44,10 @@ impl Encoder for CachedEncoder {
     }
 
     fn encode(&self, text: &str, purpose: Purpose) -> Result<Encoding> {
-        if purpose == Purpose::Query {
-            return self.encoder.encode(text, purpose);
-        }
+        let side = u8::from(purpose == Purpose::Query);
         let key = Sha256::new()
             .chain_update(self.identity()?)
-            .chain_update([0])
+            .chain_update([side])
             .chain_update(text)
             .finalize();
         let find = "SELECT data FROM encodings WHERE key = ?";

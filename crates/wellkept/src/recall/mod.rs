@@ -25,7 +25,7 @@ pub use self::{
 };
 use crate::{Error, Result, Space, Status};
 
-const DEFAULT_LIMIT: usize = 5;
+pub(crate) const DEFAULT_LIMIT: usize = 5;
 
 /// Whoever wants more than this wants `list` or `export`.
 const MOST_HITS: usize = 1000;

@@ -84,22 +84,26 @@ impl<'a> Search<'a> {
         })
     }
 
-    /// The best memories by BM25 alone, or by cosine alone.
-    pub(crate) fn baseline(&self, baseline: Baseline, wanted: usize) -> Result<Vec<Seq>> {
+    /// The best memories by BM25 alone, or by cosine alone; `None` if that needs a model and none works.
+    pub(crate) fn baseline(&self, baseline: Baseline, wanted: usize) -> Result<Option<Vec<Seq>>> {
         let ask = Ask::new(&self.query.text, &self.spaces[0].now());
         let cards = self.cards()?;
         let [mut scan, _] = self.scans(&ask, &cards);
-        if let (Baseline::Vectors, Some(encoder)) = (baseline, &self.spaces[0].engine.0.encoder) {
-            scan.compare(&Meaning::new(encoder.as_ref(), &self.query.text, &ask)?);
+        if let Baseline::Vectors = baseline {
+            let encoder = self.spaces[0].engine.0.encoder.as_deref();
+            let Some(Ok(meaning)) =
+                encoder.map(|encoder| Meaning::new(encoder, &self.query.text, &ask))
+            else {
+                return Ok(None);
+            };
+            scan.compare(&meaning);
         }
         let scored = scan.entries.iter().enumerate().filter_map(|(number, entry)| match baseline {
             Baseline::Words => (entry.words > 0.0).then_some((entry.words, number)),
             Baseline::Vectors => Some((entry.cosine?, number)),
         });
-        Ok(shortlist::best(scored.collect(), wanted)
-            .into_iter()
-            .map(|entry| scan.entries[entry].card.seq)
-            .collect())
+        let best = shortlist::best(scored.collect(), wanted);
+        Ok(Some(best.into_iter().map(|entry| scan.entries[entry].card.seq).collect()))
     }
 
     fn cards(&self) -> Result<Vec<Cards>> {
