@@ -96,6 +96,10 @@ impl goldenscript::Runner for Scenario {
             ("agent", call) => self.agent(call)?,
             _ => self.shell(&line)?,
         };
+        // With the model off, every command says so; `degraded` checks that it does.
+        let model_off = self.variables.get("WELLKEPT_MODEL").is_some_and(|model| model == "none");
+        let expected = |line: &&str| model_off && line.contains("arning: no model is in use");
+        let output: String = output.split_inclusive('\n').filter(|line| !expected(line)).collect();
         Ok(self.name_ids(&output).replace(&*self.sandbox.path().to_string_lossy(), "$SANDBOX"))
     }
 }
@@ -144,12 +148,8 @@ impl Scenario {
         if !text.is_empty() && !text.ends_with('\n') {
             text.push('\n');
         }
-        // With the model off, every command says so; `degraded` checks that it does.
-        let model_off = self.variables.get("WELLKEPT_MODEL").is_some_and(|model| model == "none");
         for line in String::from_utf8(output.stderr)?.lines().filter(|line| !line.is_empty()) {
-            if !(model_off && line.starts_with("warning: search matches words")) {
-                text += &format!("! {line}\n");
-            }
+            text += &format!("! {line}\n");
         }
         if !output.status.success() {
             text += &format!("[exit {}]\n", output.status.code().unwrap_or(-1));
