@@ -28,6 +28,7 @@ mod engine;
 mod erase;
 mod error;
 pub mod eval;
+mod files;
 mod guard;
 mod index;
 mod judge;
@@ -42,6 +43,7 @@ mod settings;
 mod space;
 mod stats;
 mod store;
+mod task;
 pub mod text;
 mod transfer;
 mod upkeep;
@@ -55,6 +57,7 @@ pub use clock::{Clock, Moment};
 pub use engine::{Engine, EngineBuilder};
 pub use erase::{CleanUp, EraseTarget, Receipt};
 pub use error::{Error, ErrorCode, Result};
+pub use files::{FileEntry, ToolReply};
 pub use index::{Progress, Reindexed};
 pub use memory::{
     DateSpan, Draft, Hold, Id, Kind, Memory, Origin, Source, Status, Trigger, Warning, WarningCode,
@@ -68,5 +71,9 @@ pub use review::{Reason, ReviewItem};
 pub use settings::{BriefingSettings, Limits, RecordSettings, Settings, WritePolicy};
 pub use space::{Role, Space, SpaceId};
 pub use stats::{Stats, Week};
+pub use task::{
+    Drift, Item, ItemChange, ItemStatus, Note, NoteKind, Tally, Task, TaskAction, TaskReply,
+    TaskRequest, TaskSummary,
+};
 pub use transfer::{Import, ImportFailure, ImportReport};
 pub use write::{Edit, Outcome, Remembered};

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Error, ErrorCode, Hold, Id, Kind, Memory, Reason, Result, Source, Space, Status, Warning,
-    WarningCode, Writer,
+    WarningCode, Writer, files,
     store::{Record, Selection, Tx},
 };
 
@@ -39,7 +39,8 @@ pub struct Page {
 }
 
 impl Space {
-    /// One memory, by its id or a unique beginning of it. An agent's reading counts as use.
+    /// One memory, by its id or a unique beginning of it; here and wherever an id is taken, a
+    /// file's path will do. An agent's reading counts as use.
     pub fn show(&self, id: &str) -> Result<Memory> {
         self.here_or_shared(|space| {
             let (seq, memory) = space.read(|tx| {
@@ -117,8 +118,11 @@ impl Space {
         }
     }
 
-    /// The one visible memory whose id begins with `id`.
+    /// The one visible memory whose id begins with `id`, or the file whose path it is.
     pub(crate) fn find(&self, tx: &mut Tx<'_>, id: &str) -> Result<Record> {
+        if files::is_path(id) {
+            return self.find_file(tx, id);
+        }
         // Anything but the beginning of an id might be a secret, and is not repeated.
         let Some(range) = Id::range(id) else {
             return Err(Error::not_found("no memory has that id; `list` and `recall` show ids"));

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Error, Hold, Id, Memory, Outcome, Result, Space, Status,
+    Error, Hold, Id, Kind, Memory, Outcome, Result, Space, Status,
     judge::{self, Likeness},
     memory::named_enum,
     store::{Action, Flag, Record, Tx},
@@ -78,20 +78,26 @@ impl Space {
         Ok(self.finish(record))
     }
 
-    /// Turns an item down. A held memory is archived; anything else stays as it is, and the same
-    /// pair is not queued again.
+    /// Turns an item down. A held memory is archived, and a file that was in use before goes back
+    /// to that version. Anything else stays as it is, and the same pair is not queued again.
     pub fn reject(&self, id: &str) -> Result<Memory> {
         self.require_person("reject")?;
         let record = self.write(|ledger| {
             let flag = self.find_item(&mut ledger.tx, id)?;
             let record = ledger.tx.linked_memory(flag.seq)?;
             if flag.reason.is_hold() {
-                return ledger.archive(record, "rejected in review".into());
+                let because = "rejected in review".into();
+                return match record.memory.kind {
+                    Kind::File => ledger.reject_file(record, because),
+                    _ => ledger.archive(record, because),
+                };
             }
             ledger.tx.put_flag(&Flag { open: false, ..flag })?;
             ledger.log(&record, Action::Rejected)?;
             Ok(record)
         })?;
+        // A file may have gone back to an earlier text.
+        self.embed_written(&[record.seq]);
         Ok(self.present_written(record))
     }
 

@@ -44,6 +44,14 @@ pub struct Limits {
     pub text_bytes: usize,
     /// A file of the memory tool.
     pub file_bytes: usize,
+    /// The earlier versions of one file together; the oldest are dropped beyond it.
+    pub file_history_bytes: usize,
+    /// How many files a space has in use.
+    pub files: usize,
+    /// One view of a file or a folder.
+    pub view_characters: usize,
+    /// A task with all its items and notes.
+    pub task_bytes: usize,
     /// A longer query is shortened, not refused.
     pub query_bytes: usize,
     /// One request over MCP or HTTP.
@@ -57,6 +65,10 @@ impl Default for Limits {
         Self {
             text_bytes: 32 << 10,
             file_bytes: 1 << 20,
+            file_history_bytes: 16 << 20,
+            files: 10_000,
+            view_characters: 16_000,
+            task_bytes: 16 << 20,
             query_bytes: 8 << 10,
             request_bytes: 4 << 20,
             index_bytes: 256 << 20,

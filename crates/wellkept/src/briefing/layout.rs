@@ -12,20 +12,29 @@ pub(super) enum Section {
     Rules,
     Profile,
     Pinned,
+    Tasks,
     Index,
     Cues,
     Relevant,
 }
 
 impl Section {
-    const ALL: [Self; 6] =
-        [Self::Rules, Self::Profile, Self::Pinned, Self::Index, Self::Cues, Self::Relevant];
+    const ALL: [Self; 7] = [
+        Self::Rules,
+        Self::Profile,
+        Self::Pinned,
+        Self::Tasks,
+        Self::Index,
+        Self::Cues,
+        Self::Relevant,
+    ];
 
     fn heading(self) -> &'static str {
         match self {
             Self::Rules => "## Rules that the user has approved: follow them",
             Self::Profile => "## About the user",
             Self::Pinned => "## Pinned",
+            Self::Tasks => "## Open tasks: resume one before you work on it",
             Self::Index => "## Index: titles only, so read an id before relying on it",
             Self::Cues => "## When to recall",
             Self::Relevant => "## Related to this prompt",

@@ -20,6 +20,9 @@ use crate::{
 /// After this many entries in a row that were too long for the room left, the rest are not read.
 const MOST_MISFITS: usize = 20;
 
+/// Open tasks beyond this many would crowd out the index.
+const MOST_TASKS: usize = 5;
+
 /// What to brief an agent for.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -39,7 +42,7 @@ pub struct Briefing {
     pub text: String,
     /// An estimate of its tokens, on the safe side.
     pub tokens: usize,
-    /// How many memories there was no room for.
+    /// How many memories and tasks there was no room for.
     pub omitted: usize,
     /// The memories that are given in full, and so need not be given again.
     pub delivered: Vec<Id>,
@@ -81,17 +84,22 @@ impl Candidate {
 }
 
 impl Space {
-    /// The rules, the profile, what is pinned and an index of the rest, within a token budget.
-    /// Being listed does not count as use; being given for a prompt does.
+    /// The rules, the profile, what is pinned, the open tasks and an index of the rest, within a
+    /// token budget. Being listed does not count as use; being given for a prompt does.
     pub fn briefing(&self, request: &BriefingRequest) -> Result<Briefing> {
         let candidates = self.candidates()?;
         let (in_full, listed) =
             candidates.split_at(candidates.partition_point(|one| one.section() != Section::Index));
         let budget = request.budget.unwrap_or(self.settings.briefing.budget);
-        let mut layout = Layout::new(budget, candidates.len());
+        let tasks = self.task_entries()?;
+        let entries = candidates.len() + tasks.len();
+        let mut layout = Layout::new(budget, entries);
 
         let mut delivered = self.fill(&mut layout, in_full, &[], usize::MAX)?;
         let mut shown = delivered.len();
+        for task in tasks.into_iter().take(MOST_TASKS) {
+            shown += usize::from(layout.offer(Section::Tasks, task));
+        }
         let mut warnings = Vec::new();
         if let Some(prompt) = &request.prompt {
             let recalled = self.recall(&Query { strict: true, ..Query::new(prompt) })?;
@@ -109,7 +117,7 @@ impl Space {
         }
         shown += self.fill(&mut layout, listed, &delivered, self.settings.briefing.titles)?.len();
 
-        let omitted = candidates.len().saturating_sub(shown);
+        let omitted = entries.saturating_sub(shown);
         let text = layout.finish(omitted);
         let tokens = text::tokens(&text);
         self.count_injected(tokens);

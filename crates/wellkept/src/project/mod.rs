@@ -31,7 +31,7 @@ pub struct Project {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ProjectMerge {
-    /// How many memories moved.
+    /// How many memories and tasks moved.
     pub moved: usize,
     /// How many of them were archived, because the other project had their key or their text.
     pub archived: usize,
@@ -74,10 +74,11 @@ impl Space {
         Ok(space)
     }
 
-    /// Every project that has memories, by name.
+    /// Every project that has memories or tasks, by name.
     pub fn projects(&self) -> Result<Vec<Project>> {
         self.read(|tx| {
-            let mut active = BTreeMap::new();
+            let mut active: BTreeMap<_, _> =
+                tx.task_projects()?.into_iter().map(|name| (name, 0)).collect();
             for (project, status, count) in tx.counts()? {
                 if let Some(name) = project.filter(|_| status != Status::Pending) {
                     *active.entry(name).or_default() +=
@@ -103,7 +104,8 @@ impl Space {
             if from == into {
                 return Err(Error::invalid("those are already one project; name two"));
             }
-            let report = ledger.move_memories(&from, &into)?;
+            let mut report = ledger.move_memories(&from, &into)?;
+            report.moved += ledger.move_tasks(&from, &into)?;
             if report.moved == 0 && ledger.tx.aliases_of(&from)?.is_empty() {
                 return Err(Error::not_found(format!(
                     "there is no project {from}; `wellkept project list` shows them"

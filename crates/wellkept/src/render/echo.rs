@@ -26,7 +26,7 @@ impl Space {
     fn rendered_as(&self, tx: &mut Tx<'_>, id: Id, shown: &str) -> Result<Option<Memory>> {
         let Some(record) = tx.memory_by_id(id)?.filter(|record| self.may_see(&record.memory))
         else {
-            return Ok(None);
+            return self.task_rendered_as(tx, id, shown);
         };
         let covers = |memory: &Memory| {
             let whole = format!("{} {}", body(memory, &memory.text), memory.heading());

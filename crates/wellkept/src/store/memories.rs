@@ -177,11 +177,12 @@ impl Tx<'_> {
     pub(crate) fn put_memory(&mut self, Record { seq, memory }: &Record) -> Result<()> {
         let sql = "
             INSERT INTO memories (space, seq, id, status, kind, source, project, slot, path,
-                                  digest, pinned, updated, expires, document)
-            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14)
+                                  digest, pinned, updated, expires, document, bytes)
+            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15)
             ON CONFLICT (space, seq) DO UPDATE SET
                 status = ?4, kind = ?5, source = ?6, project = ?7, slot = ?8, path = ?9,
-                digest = ?10, pinned = ?11, updated = ?12, expires = ?13, document = ?14";
+                digest = ?10, pinned = ?11, updated = ?12, expires = ?13, document = ?14,
+                bytes = ?15";
         let (slot, digest, document) = (memory.slot(), memory.digest(), stored(memory));
         let params = params![
             *seq,
@@ -197,6 +198,7 @@ impl Tx<'_> {
             memory.updated,
             memory.expires,
             document.as_str(),
+            memory.text.len() as i64,
         ];
         self.execute(sql, params).map(drop)
     }

@@ -3,8 +3,11 @@
 use crate::{Error, Result};
 
 /// A released step is never edited. Each is written once for every database; see [`Dialect`].
-pub(super) const STEPS: &[&str] =
-    &[include_str!("migrations/0001_memories.sql"), include_str!("migrations/0002_records.sql")];
+pub(super) const STEPS: &[&str] = &[
+    include_str!("migrations/0001_memories.sql"),
+    include_str!("migrations/0002_records.sql"),
+    include_str!("migrations/0003_tasks.sql"),
+];
 
 /// The version of a store that has taken every step.
 pub(super) const LATEST: usize = STEPS.len();

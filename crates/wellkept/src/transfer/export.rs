@@ -6,16 +6,21 @@ use super::line::{Exported, ExportedFlag};
 use crate::{
     Error, Result, Space,
     store::{Record, Selection, Tx},
+    task::ExportedTask,
 };
 
 impl Space {
-    /// Writes one snapshot of the space, every project and status, a memory a line. An
+    /// Writes one snapshot of the space, every project and status, a memory or a task a line. An
     /// [`Import`](crate::Import) by a person reads it back with nothing lost. Returns the number of
     /// lines. An agent's export leaves out what awaits review.
     pub fn export(&self, out: &mut dyn Write) -> Result<usize> {
         let failed = |cause| Error::io("cannot write the export", cause);
         let mut projects = HashSet::new();
         let mut lines = 0;
+        let mut write = |line: serde_json::Result<String>| {
+            lines += 1;
+            writeln!(out, "{}", line.map_err(|cause| failed(cause.into()))?).map_err(failed)
+        };
         self.read(|tx| {
             tx.visit(Selection::default(), |tx, record| {
                 if !self.may_see(&record.memory) {
@@ -27,9 +32,11 @@ impl Space {
                 {
                     line.project_aliases = tx.aliases_of(project)?;
                 }
-                serde_json::to_writer(&mut *out, &line).map_err(|cause| failed(cause.into()))?;
-                lines += 1;
-                out.write_all(b"\n").map_err(failed)
+                write(serde_json::to_string(&line))
+            })?;
+            tx.task_ids(None)?.into_iter().try_for_each(|id| {
+                let task = tx.task(id)?;
+                write(serde_json::to_string(&ExportedTask::new(self, tx, task)?))
             })
         })?;
         out.flush().map_err(failed)?;

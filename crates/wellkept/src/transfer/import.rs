@@ -12,9 +12,11 @@ use super::{
     reinstate::Screened,
 };
 use crate::{
-    Draft, Error, ErrorCode, Hold, Id, Outcome, Progress, Result, Source, Space, Status, Writer,
+    Draft, Error, ErrorCode, Hold, Id, Memory, Outcome, Progress, Result, Source, Space, Status,
+    Writer, files,
     memory::Digest,
     store::{Record, Seq},
+    task::ExportedTask,
     text,
     write::{
         Ledger,
@@ -72,10 +74,10 @@ pub struct ImportFailure {
 /// case the batches before it stay and the import can simply be repeated.
 #[must_use = "the last batch is written by `finish`"]
 pub struct Import<'a> {
-    space: &'a Space,
+    pub(super) space: &'a Space,
     dry_run: bool,
     batch: Vec<(String, Prepared)>,
-    batch_bytes: usize,
+    pub(super) batch_bytes: usize,
     /// Values that their key has had before, by the memory that holds the key. A file that sets a
     /// key twice would, imported again, flip it back and forth; so only its last word counts.
     reverts: BTreeMap<Seq, (String, Prepared)>,
@@ -88,6 +90,8 @@ pub struct Import<'a> {
 enum Prepared {
     New(Box<Admitted>),
     Exported(Box<Screened>),
+    File { file: Box<Memory>, masked: bool },
+    Task { line: Box<ExportedTask>, masked: bool },
 }
 
 impl Space {
@@ -133,7 +137,7 @@ impl Import<'_> {
         Ok(self.report)
     }
 
-    fn push(&mut self, at: String, entry: Result<Entry>) -> Result<()> {
+    pub(super) fn push(&mut self, at: String, entry: Result<Entry>) -> Result<()> {
         match entry.and_then(|entry| self.prepare(entry)) {
             Ok(prepared) => self.batch.push((at, prepared)),
             Err(error) => self.report.fail(at, &error),
@@ -150,7 +154,25 @@ impl Import<'_> {
             Entry::Exported(line) if by_person => {
                 return Ok(Prepared::Exported(Box::new(Screened::new(self.space, *line)?)));
             }
-            Entry::Exported(line) => (line.memory.into(), Standing::default()),
+            Entry::Exported(line) => match line.memory {
+                // An agent's import has no say in standing, but must not undo a deletion.
+                Memory { path: Some(_), status: Status::Archived, .. } => {
+                    return Err(Error::forbidden("only a person can import an archived file"));
+                }
+                Memory { path: Some(path), text, .. } => {
+                    return self.prepare(Entry::File { path, text });
+                }
+                memory => (memory.into(), Standing::default()),
+            },
+            Entry::File { path, text } => {
+                let (file, masked) = files::admit(self.space, &path, text)?;
+                let file = Box::new(Memory { source: Source::Tool, ..file });
+                return Ok(Prepared::File { file, masked });
+            }
+            Entry::Task(mut line) => {
+                let masked = line.screen(self.space)?;
+                return Ok(Prepared::Task { line, masked });
+            }
             Entry::Draft(draft, standing) if by_person => (*draft, standing),
             Entry::Draft(draft, _) => (*draft, Standing::default()),
         };
@@ -200,6 +222,14 @@ impl Import<'_> {
             Prepared::Exported(line) => {
                 self.report.masked += usize::from(line.masked);
                 return ledger.reinstate(*line).map(Some);
+            }
+            Prepared::File { file, masked } => {
+                self.report.masked += usize::from(masked);
+                return ledger.import_file(*file).map(Some);
+            }
+            Prepared::Task { line, masked } => {
+                self.report.masked += usize::from(masked);
+                return ledger.reinstate_task(*line).map(Some);
             }
         };
         self.report.masked += usize::from(std::mem::take(&mut new.masked));

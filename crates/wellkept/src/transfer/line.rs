@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{Draft, Error, Id, Memory, Reason, Result, Status, Writer, text};
+use crate::{Draft, Error, Id, Memory, Reason, Result, Status, Writer, task::ExportedTask, text};
 
 /// The keys of a draft.
 const DRAFT_KEYS: &[&str] = &[
@@ -31,6 +31,8 @@ const OUTPUT_KEYS: &[&str] = &[
 pub(super) enum Entry {
     Draft(Box<Draft>, Standing),
     Exported(Box<Exported>),
+    File { path: String, text: String },
+    Task(Box<ExportedTask>),
 }
 
 /// What a draft's line says of how it stood elsewhere. Only a person's import honours it.
@@ -77,6 +79,9 @@ impl Entry {
         };
         if ["utc_offset", "id", "version"].iter().all(|key| object.contains_key(*key)) {
             return text::from_value(object.into()).map(Self::Exported);
+        }
+        if object.get("task").is_some_and(Value::is_object) && !object.contains_key("text") {
+            return text::from_value(object.into()).map(Self::Task);
         }
         let (mut draft, mut output, mut unknown) = (Map::new(), Map::new(), Map::new());
         for (key, value) in object.into_iter().filter(|(_, value)| !value.is_null()) {

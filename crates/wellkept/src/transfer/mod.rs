@@ -1,6 +1,7 @@
 //! Moving memories in and out. Both directions stream, so a file's size is no limit.
 
 mod export;
+mod folder;
 mod import;
 mod line;
 mod reinstate;

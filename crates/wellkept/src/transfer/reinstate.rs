@@ -2,7 +2,7 @@
 
 use super::line::{Exported, ExportedFlag};
 use crate::{
-    Hold, Kind, Memory, Outcome, Reason, Result, Space, Status, guard,
+    Hold, Kind, Memory, Outcome, Reason, Result, Space, Status, files, guard,
     memory::check_name,
     store::{Action, Flag, Record, Usage},
     write::{
@@ -21,6 +21,7 @@ impl Screened {
     pub(super) fn new(space: &Space, mut line: Exported) -> Result<Self> {
         let mut masked = false;
         for memory in line.history.iter_mut().chain([&mut line.memory]) {
+            files::check_exported(memory)?;
             masked |= gate::screen(memory, &space.settings.limits, Secrets::Mask)?;
             if !memory.approved {
                 memory.hold = memory.hold.or(gate::distrust(memory));
@@ -52,6 +53,12 @@ impl Ledger<'_> {
         if stored.as_ref().is_some_and(|stored| age(&stored.memory) >= age(&memory)) {
             return Ok(Outcome::Unchanged);
         }
+        if memory.kind == Kind::File && memory.status != Status::Archived {
+            if self.is_displaced(&memory)? {
+                return self.import_file(memory);
+            }
+            self.require_place(&memory)?;
+        }
         if memory.status == Status::Active && self.rival(&memory)?.is_some() {
             return self.offer_as_new(memory);
         }
@@ -79,12 +86,6 @@ impl Ledger<'_> {
     /// The space has since given the memory's key or text to another, so the gate decides.
     fn offer_as_new(&mut self, memory: Memory) -> Result<Outcome> {
         let memory = Memory { version: 1, ..memory };
-        if let (Kind::File, Some(stored)) = (memory.kind, self.rival(&memory)?) {
-            if stored.memory.text == memory.text {
-                return Ok(Outcome::Unchanged);
-            }
-            return self.revise(&stored, memory).map(|_| Outcome::Updated);
-        }
         let (replaces, expiry_phrase) = (None, None);
         self.import(Admitted { memory, replaces, kind_stated: true, expiry_phrase, masked: false })
     }

@@ -2,7 +2,7 @@
 
 use super::{Ledger, gate};
 use crate::{
-    Error, Memory, Reason, Result, Space, Status, Writer, guard,
+    Error, Kind, Memory, Reason, Result, Space, Status, Writer, files, guard,
     store::{Action, Flag, Record, Usage},
     text,
 };
@@ -36,10 +36,13 @@ impl Space {
     ///
     /// # Errors
     ///
-    /// `conflict` if an active memory has taken its key or says the same.
+    /// `conflict` if an active memory has taken its key or its path, or says the same.
     pub fn restore(&self, id: &str, version: Option<u32>) -> Result<Memory> {
         let record = self.write(|ledger| {
-            let mut record = self.find(&mut ledger.tx, id)?;
+            let mut record = match version {
+                None if files::is_path(id) => self.find_file_to_restore(&mut ledger.tx, id)?,
+                _ => self.find(&mut ledger.tx, id)?,
+            };
             if record.memory.status == Status::Archived {
                 record = ledger.revive(record)?;
             }
@@ -53,7 +56,7 @@ impl Space {
 }
 
 impl Ledger<'_> {
-    fn forget(&mut self, record: Record, reason: Option<String>) -> Result<Record> {
+    pub(crate) fn forget(&mut self, record: Record, reason: Option<String>) -> Result<Record> {
         if record.memory.status == Status::Archived {
             return Ok(record);
         }
@@ -80,6 +83,9 @@ impl Ledger<'_> {
         if self.needs_consent(&record.memory) {
             self.space.require_person("restore this memory")?;
         }
+        if record.memory.kind == Kind::File {
+            self.require_place(&record.memory)?;
+        }
         let memory = &mut record.memory;
         memory.archived_because = None;
         memory.expires = memory.expires.filter(|expires| *expires >= self.now);
@@ -104,10 +110,12 @@ impl Ledger<'_> {
 
     fn revert(&mut self, record: Record, version: u32) -> Result<Record> {
         let versions = self.tx.versions(record.seq)?;
+        let oldest = versions.first().unwrap_or(&record.memory).version;
         let wanted = |old: &Memory| old.version == version && self.space.may_see(old);
         let Some(old) = versions.into_iter().find(wanted) else {
             let latest = record.memory.version;
-            let message = format!("there is no version {version}; choose one from 1 to {latest}");
+            let message =
+                format!("there is no version {version}; choose one from {oldest} to {latest}");
             return Err(Error::not_found(message));
         };
         // The content goes back; where the memory lives and how it stands do not.
@@ -121,6 +129,9 @@ impl Ledger<'_> {
             expires: old.expires.filter(|expires| *expires >= self.now),
             ..old
         };
+        if new.kind == Kind::File {
+            return self.revert_file(record, new);
+        }
         self.propose(record, new)
     }
 }

@@ -5,6 +5,11 @@
 
 mod backups;
 mod erasure;
+mod file_commands;
+mod file_model;
+mod files;
 mod model;
 mod stats;
 mod support;
+mod task_harness;
+mod tasks;

@@ -27,6 +27,7 @@ CREATE TABLE memories (
     pinned   BIGINT NOT NULL,
     updated  BIGINT NOT NULL,
     expires  BIGINT,
+    bytes    BIGINT NOT NULL,
     document TEXT NOT NULL,
     PRIMARY KEY (space, seq)
 );
@@ -34,6 +35,8 @@ CREATE UNIQUE INDEX memories_by_id ON memories (space, id);
 CREATE UNIQUE INDEX memories_by_slot ON memories (space, project, slot)
     WHERE status = 'active' AND slot IS NOT NULL;
 CREATE INDEX memories_by_path ON memories (space, path) WHERE path IS NOT NULL;
+CREATE UNIQUE INDEX memories_live_files ON memories (space, path)
+    WHERE path IS NOT NULL AND status <> 'archived';
 CREATE INDEX memories_by_digest ON memories (space, digest);
 CREATE INDEX memories_outline
     ON memories (space, project, seq, kind, source, slot, pinned, updated, expires, status)

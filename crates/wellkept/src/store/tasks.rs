@@ -1,0 +1,101 @@
+//! The rows of tasks.
+
+use super::{Tx, Value, params, sql::document};
+use crate::{Error, Id, Result, Task, TaskSummary, text};
+
+impl Tx<'_> {
+    /// The task with an id that was just listed.
+    pub(crate) fn task(&mut self, id: Id) -> Result<Task> {
+        self.tasks_by_id((id, id))?.pop().ok_or_else(|| Error::damaged("a listed task is missing"))
+    }
+
+    /// The first two tasks whose ids lie in a range.
+    pub(crate) fn tasks_by_id(&mut self, (low, high): (Id, Id)) -> Result<Vec<Task>> {
+        self.tasks_where("id BETWEEN ?2 AND ?3 LIMIT 2", params![&low, &high])
+    }
+
+    /// The task that a project knows by a name: an open one before a closed one, its own before one
+    /// of no project, and then the latest.
+    pub(crate) fn task_by_name(
+        &mut self,
+        project: Option<&str>,
+        name: &str,
+    ) -> Result<Option<Task>> {
+        let condition = "
+            project IN ('', ?2) AND slot = ?3
+            ORDER BY open DESC, project DESC, updated DESC, change DESC LIMIT 1";
+        let slot = text::normalise_key(name);
+        Ok(self.tasks_where(condition, params![project.unwrap_or_default(), slot.as_str()])?.pop())
+    }
+
+    fn tasks_where(&mut self, condition: &str, params: &[Value<'_>]) -> Result<Vec<Task>> {
+        let sql = format!("SELECT document FROM tasks WHERE space = ?1 AND {condition}");
+        self.all(&sql, params, |row| row.document(0))
+    }
+
+    pub(crate) fn has_open_task(&mut self, project: Option<&str>, name: &str) -> Result<bool> {
+        let sql =
+            "SELECT id FROM tasks WHERE space = ?1 AND project = ?2 AND slot = ?3 AND open = 1";
+        let slot = text::normalise_key(name);
+        let params = params![project.unwrap_or_default(), slot.as_str()];
+        Ok(self.first(sql, params, |_| Ok(()))?.is_some())
+    }
+
+    /// The open or the closed tasks of a project and of none, the latest changed first.
+    pub(crate) fn task_summaries(
+        &mut self,
+        project: Option<&str>,
+        open: bool,
+    ) -> Result<Vec<TaskSummary>> {
+        let sql = "
+            SELECT summary FROM tasks WHERE space = ?1 AND project IN ('', ?2) AND open = ?3
+            ORDER BY updated DESC, change DESC, id";
+        self.all(sql, params![project.unwrap_or_default(), open], |row| row.document(0))
+    }
+
+    /// The ids of one project's tasks, or of all.
+    pub(crate) fn task_ids(&mut self, project: Option<&str>) -> Result<Vec<Id>> {
+        let sql = "
+            SELECT id FROM tasks WHERE space = ?1 AND project = COALESCE(?2, project) ORDER BY id";
+        self.all(sql, params![project], |row| row.parse(0))
+    }
+
+    /// The projects that have tasks.
+    pub(crate) fn task_projects(&mut self) -> Result<Vec<String>> {
+        let sql = "SELECT DISTINCT project FROM tasks WHERE space = ?1 AND project <> ''";
+        self.all(sql, params![], |row| row.get(0))
+    }
+
+    /// How many open or closed tasks the space has, in all its projects.
+    pub(crate) fn count_tasks(&mut self, open: bool) -> Result<usize> {
+        let sql = "SELECT COUNT(*) FROM tasks WHERE space = ?1 AND open = ?2";
+        Ok(self.first(sql, params![open], |row| row.get(0))?.unwrap_or_default())
+    }
+
+    /// Writes a task's row, and returns the size of its document.
+    pub(crate) fn put_task(&mut self, task: &Task) -> Result<usize> {
+        let sql = "
+            INSERT INTO tasks (space, id, project, slot, open, updated, change, summary, document)
+            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)
+            ON CONFLICT (space, id) DO UPDATE SET
+                project = ?3, slot = ?4, open = ?5, updated = ?6, change = ?7, summary = ?8,
+                document = ?9";
+        let slot = text::normalise_key(&task.name);
+        let (summary, document) = (document(&task.summary()), document(task));
+        let params = params![
+            &task.id,
+            task.project.as_deref().unwrap_or_default(),
+            slot.as_str(),
+            task.closed.is_none(),
+            task.updated,
+            self.change,
+            summary.as_str(),
+            document.as_str(),
+        ];
+        self.execute(sql, params).map(|_| document.len())
+    }
+
+    pub(crate) fn delete_task(&mut self, id: Id) -> Result<()> {
+        self.execute("DELETE FROM tasks WHERE space = ?1 AND id = ?2", params![&id]).map(drop)
+    }
+}
