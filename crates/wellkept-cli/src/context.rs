@@ -117,6 +117,43 @@ impl Context {
         })
     }
 
+    /// The flags that lead another process to the same memory, from any folder and without this
+    /// one's variables.
+    pub fn lasting_flags(&self) -> Result<Vec<String>> {
+        let Globals { home, tenant, user, shared, project, global, model, .. } = &self.globals;
+        if *shared {
+            return Err(Error::invalid("every agent reads the shared space; leave out --shared"));
+        }
+        // A fault here would otherwise show only inside the host.
+        self.space_id()?;
+        self.config()?;
+        let in_full = |path: &Path| match std::path::absolute(path) {
+            Ok(path) => Ok(path.display().to_string()),
+            Err(cause) => Err(Error::io("cannot find the current folder", cause)),
+        };
+        let home = home.as_ref().map(|_| in_full(&self.home()?)).transpose()?;
+        let model = match model.as_deref().map(Path::new) {
+            Some(folder) if folder.is_dir() => Some(in_full(folder)?),
+            _ => model.clone(),
+        };
+        let values = [
+            ("--home", &home),
+            ("--tenant", tenant),
+            ("--user", user),
+            ("--project", project),
+            ("--model", &model),
+        ];
+        let mut flags = Vec::from_iter(global.then(|| "--global".to_owned()));
+        for (flag, value) in values {
+            match value {
+                Some(value) if value.starts_with('-') => flags.push(format!("{flag}={value}")),
+                Some(value) => flags.extend([flag.to_owned(), value.clone()]),
+                None => {}
+            }
+        }
+        Ok(flags)
+    }
+
     pub fn space_id(&self) -> Result<SpaceId> {
         let tenant = self.globals.tenant.as_deref().unwrap_or("default");
         if self.globals.shared {

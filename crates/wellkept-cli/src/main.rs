@@ -4,6 +4,7 @@ mod arguments;
 mod commands;
 mod config;
 mod context;
+mod hosts;
 mod output;
 mod progress;
 mod view;

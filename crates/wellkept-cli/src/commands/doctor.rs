@@ -5,7 +5,7 @@ use console::style;
 use serde::Serialize;
 use wellkept::Result;
 
-use crate::{context::Context, view};
+use crate::{context::Context, hosts, view};
 
 /// Check the settings, the store, the model and the index, and say what to do about any fault
 #[derive(Args)]
@@ -52,6 +52,9 @@ impl Cmd {
                 check("project", project(context));
                 check("review", review(context));
             }
+        }
+        for (host, connection) in hosts::inspect() {
+            check(host, connection.map(|detail| (Health::Ok, detail)));
         }
         let ok = checks.iter().all(|check| check.status != Health::Failed);
         let report = Report { version: env!("CARGO_PKG_VERSION"), ok, checks };

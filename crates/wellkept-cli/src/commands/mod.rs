@@ -2,6 +2,8 @@
 
 mod briefing;
 mod completions;
+mod connect;
+mod disconnect;
 mod doctor;
 mod edit;
 mod export;
@@ -45,6 +47,8 @@ macro_rules! commands {
 }
 
 commands! {
+    Connect(connect),
+    Disconnect(disconnect),
     Remember(remember),
     Recall(recall),
     Briefing(briefing),

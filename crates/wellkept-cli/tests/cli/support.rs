@@ -47,7 +47,7 @@ impl Sandbox {
         let mut command = Command::new(program);
         for (name, _) in std::env::vars_os() {
             let name = name.to_string_lossy();
-            if ["WELLKEPT_", "CLAUDE_", "GIT_", "CLICOLOR"]
+            if ["WELLKEPT_", "CLAUDE_", "CODEX_", "GEMINI_", "XDG_", "GIT_", "CLICOLOR"]
                 .iter()
                 .any(|ours| name.starts_with(ours))
             {
@@ -55,6 +55,10 @@ impl Sandbox {
             }
         }
         command.current_dir(self.path()).env("WELLKEPT_HOME", self.home()).env("TZ", "UTC");
+        // Hosts' settings are the sandbox's own. Only downloads, such as the model, are shared.
+        let downloads = std::env::var_os("XDG_CACHE_HOME")
+            .map_or_else(|| std::env::home_dir().unwrap().join(".cache"), PathBuf::from);
+        command.env("HOME", self.path().join("account")).env("XDG_CACHE_HOME", downloads);
         command.env("GIT_CONFIG_GLOBAL", "/dev/null").env("GIT_CONFIG_SYSTEM", "/dev/null");
         for role in ["AUTHOR", "COMMITTER"] {
             command.env(format!("GIT_{role}_NAME"), "Test");

@@ -1,0 +1,178 @@
+use std::io::IsTerminal;
+
+use clap::Args;
+use console::{Term, style};
+use serde::Serialize;
+use wellkept::{Error, Result};
+
+use crate::{
+    context::Context,
+    hosts::{Changed, Choices, Connection, Host, Launch, Scope},
+    view,
+};
+
+/// Give an agent this memory
+///
+/// Adds Wellkept to the host's settings, keeps the rest of them as it is, and can be run again. On a
+/// terminal it offers what the flags below do.
+#[derive(Args)]
+pub struct Cmd {
+    #[command(flatten)]
+    target: Target,
+    /// Let the agent use Wellkept's tools without asking each time
+    #[arg(long)]
+    allow_tools: bool,
+    /// Switch off the host's own memory, which would compete
+    #[arg(long)]
+    disable_auto_memory: bool,
+    /// Accept every offer
+    #[arg(long, short)]
+    yes: bool,
+    /// Ask nothing, and do only what the flags say
+    #[arg(long, conflicts_with = "yes")]
+    no_input: bool,
+}
+
+/// Whose settings to change.
+#[derive(Args)]
+pub struct Target {
+    /// The program that the agent runs in
+    #[arg(value_parser = Host::parser(), ignore_case = true)]
+    pub host: &'static Host,
+    /// Whom it is for
+    #[arg(long, alias = "level", value_enum, default_value = "user")]
+    pub scope: Scope,
+    /// Report what would change, and change nothing
+    #[arg(long)]
+    pub dry_run: bool,
+}
+
+#[derive(Serialize)]
+struct Report {
+    host: &'static str,
+    scope: Scope,
+    dry_run: bool,
+    command: String,
+    files: Vec<Changed>,
+    /// The offers that nobody was there to answer.
+    offers: Vec<Offer>,
+    warnings: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Offer {
+    flag: &'static str,
+    action: String,
+}
+
+impl Cmd {
+    pub fn run(self, context: &Context) -> Result<()> {
+        let Target { host, scope, dry_run } = self.target;
+        let launch = Launch::new(context, scope)?;
+        let found = Connection::open(host, scope)?;
+        let mut warnings = launch.doubts(scope);
+        warnings.extend(self.needless_flags());
+
+        let mut offers = Vec::new();
+        let mut offer =
+            |given, flag, action| self.agrees(context, given, Offer { flag, action }, &mut offers);
+        let choices = Choices {
+            allow_tools: host.permit.is_some()
+                && !found.allows_tools()
+                && offer(
+                    self.allow_tools,
+                    "--allow-tools",
+                    format!("let {} use Wellkept's tools without asking", host.title),
+                )?,
+            disable_auto_memory: host.auto_memory.is_some()
+                && found.auto_memory_off_in().is_none()
+                && offer(
+                    self.disable_auto_memory,
+                    "--disable-auto-memory",
+                    format!("switch off {}'s own memory, which would compete", host.title),
+                )?,
+        };
+
+        // The host may have rewritten its settings while the user was thinking.
+        let mut connection = Connection::open(host, scope)?;
+        connection.connect(&launch, choices)?;
+        let files = connection.save(dry_run)?;
+        if !dry_run {
+            warnings.extend(fetch_model(context)?);
+        }
+
+        let command = launch.line();
+        let report = Report { host: host.name, scope, dry_run, command, files, offers, warnings };
+        context.output.warn(&report.warnings);
+        context.output.show(&report, |report| describe(report, host))
+    }
+
+    /// Whether the user wants what is offered. With nobody to ask, it is left in `unanswered`.
+    fn agrees(
+        &self,
+        context: &Context,
+        given: bool,
+        offer: Offer,
+        unanswered: &mut Vec<Offer>,
+    ) -> Result<bool> {
+        if given || self.yes {
+            return Ok(true);
+        }
+        let is_attended = context.output.is_terminal() && std::io::stdin().is_terminal();
+        if self.no_input || self.target.dry_run || !is_attended {
+            unanswered.push(offer);
+            return Ok(false);
+        }
+        ask(&offer.action).map_err(|cause| Error::io("cannot use the terminal", cause))
+    }
+
+    fn needless_flags(&self) -> Vec<String> {
+        let Host { title, permit, auto_memory, .. } = self.target.host;
+        let mut warnings = Vec::new();
+        if self.allow_tools && permit.is_none() {
+            warnings.push(format!("--allow-tools does nothing here; allow them in {title} itself"));
+        }
+        if self.disable_auto_memory && auto_memory.is_none() {
+            warnings.push(format!("--disable-auto-memory does nothing for {title}"));
+        }
+        warnings
+    }
+}
+
+fn ask(action: &str) -> std::io::Result<bool> {
+    let question = format!("Shall Wellkept {}? {} ", view::safe(action), style("[y/N]").dim());
+    Term::stdout().write_str(&question)?;
+    let mut answer = String::new();
+    std::io::stdin().read_line(&mut answer)?;
+    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+}
+
+/// Hooks never download, so the model is fetched now. Without it, the connection still works.
+fn fetch_model(context: &Context) -> Result<Option<String>> {
+    let failure = context.encoder()?.and_then(|encoder| encoder.load().err());
+    Ok(failure.map(|error| format!("recall matches words only until the model is here: {error}")))
+}
+
+fn describe(report: &Report, host: &Host) -> String {
+    let mut lines = describe_files(&report.files);
+    let (title, command) = (host.title, view::safe(&report.command));
+    lines.push(match (report.files.is_empty(), report.dry_run) {
+        (true, _) => format!("{title} is already connected to `{command}`"),
+        (false, true) => format!("dry run: {title} would be connected to `{command}`"),
+        (false, false) => {
+            format!("{} {title} to `{command}`; restart it", style("connected").green().bold())
+        }
+    });
+    let offers = report.offers.iter();
+    lines
+        .extend(offers.map(|offer| format!("add {} to {}", offer.flag, view::safe(&offer.action))));
+    lines.join("\n")
+}
+
+pub fn describe_files(files: &[Changed]) -> Vec<String> {
+    let describe = |file: &Changed| {
+        let path = view::safe(&file.path.display().to_string());
+        format!("{}: {}", style(path).cyan(), file.changes.join(", "))
+    };
+    files.iter().map(describe).collect()
+}
