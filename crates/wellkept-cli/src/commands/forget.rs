@@ -6,7 +6,7 @@ use crate::{context::Context, view};
 /// Archive a memory; `restore` undoes it
 #[derive(Args)]
 pub struct Cmd {
-    /// The memory's id
+    /// The memory's id, or a file's path
     id: String,
     /// Why it is no longer wanted
     #[arg(long)]

@@ -8,7 +8,7 @@ use crate::{context::Context, view};
 /// Print every version of a memory, the oldest first
 #[derive(Args)]
 pub struct Cmd {
-    /// The memory's id
+    /// The memory's id, or a file's path
     id: String,
 }
 

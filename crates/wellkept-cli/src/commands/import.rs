@@ -4,7 +4,7 @@ use std::{
     process::ExitCode,
 };
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 use console::style;
 use wellkept::{Error, Import, ImportReport, Result};
 
@@ -15,12 +15,23 @@ use crate::{context::Context, progress, view};
 /// A bad entry is reported and the rest is kept. Importing the same again adds nothing.
 #[derive(Args)]
 pub struct Cmd {
-    /// The files; `-` reads standard input
+    /// The files or folders; `-` reads standard input
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
+    /// What they hold [default: detected]
+    #[arg(long)]
+    format: Option<Format>,
     /// Report what would happen, and change nothing
     #[arg(long)]
     dry_run: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    /// Wellkept's JSON Lines
+    Jsonl,
+    /// The `memories` folder of the Anthropic SDKs' memory tool
+    MemoryTool,
 }
 
 impl Cmd {
@@ -28,13 +39,20 @@ impl Cmd {
         let space = context.space()?;
         let mut import = space.import(self.dry_run)?;
         for path in &self.paths {
-            read(&mut import, path)?;
+            match self.format.unwrap_or_else(|| detect(path)) {
+                Format::Jsonl => read(&mut import, path)?,
+                Format::MemoryTool => import.add_memory_folder(path)?,
+            }
         }
         let report = import.finish(&progress::counter("Encoding"))?;
         context.output.warn(&report.warnings);
         context.output.show(&report, |report| describe(report, self.dry_run))?;
         Ok(if report.failed.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }
+}
+
+fn detect(path: &Path) -> Format {
+    if Import::is_memory_folder(path) { Format::MemoryTool } else { Format::Jsonl }
 }
 
 fn read(import: &mut Import<'_>, path: &Path) -> Result<()> {

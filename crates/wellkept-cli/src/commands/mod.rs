@@ -7,6 +7,7 @@ mod disconnect;
 mod doctor;
 mod edit;
 mod export;
+mod files;
 mod forget;
 mod history;
 mod import;
@@ -19,6 +20,8 @@ mod remember;
 mod restore;
 mod review;
 mod show;
+mod task;
+mod tool;
 
 use std::process::{ExitCode, Termination};
 
@@ -59,6 +62,9 @@ commands! {
     Forget(forget),
     Restore(restore),
     Review(review),
+    Task(task),
+    Files(files),
+    Tool(tool),
     Import(import),
     Export(export),
     Project(project),

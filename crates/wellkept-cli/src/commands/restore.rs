@@ -6,7 +6,7 @@ use crate::{context::Context, view};
 /// Bring back an archived memory, or an earlier version
 #[derive(Args)]
 pub struct Cmd {
-    /// The memory's id
+    /// The memory's id, or a file's path
     id: String,
     /// Make this version the newest
     #[arg(long, value_name = "N")]

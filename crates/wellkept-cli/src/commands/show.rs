@@ -6,7 +6,7 @@ use crate::{context::Context, view};
 /// Print one memory in full
 #[derive(Args)]
 pub struct Cmd {
-    /// Its id, or enough of the beginning to tell it apart
+    /// Its id, enough of the beginning to tell it apart, or a file's path
     id: String,
 }
 

@@ -7,3 +7,4 @@ mod mcp;
 mod scenarios;
 mod store;
 mod support;
+mod tool;

@@ -14,7 +14,8 @@ pub(super) fn conform(arguments: JsonObject, tool: &Tool) -> Result<JsonObject> 
         let blank = value.as_str().is_some_and(|text| text.trim().is_empty());
         if !value.is_null() && (!blank || required.contains(&name.as_str().into())) {
             let wanted = schema["properties"][&name]["type"].as_str().unwrap_or_default();
-            conformed.insert(name, convert(value, wanted));
+            let value = convert(&name, value, wanted);
+            conformed.insert(name, value);
         }
     }
     match required.iter().filter_map(Value::as_str).find(|name| !conformed.contains_key(*name)) {
@@ -23,16 +24,18 @@ pub(super) fn conform(arguments: JsonObject, tool: &Tool) -> Result<JsonObject> 
     }
 }
 
-fn convert(value: Value, wanted: &str) -> Value {
+fn convert(name: &str, value: Value, wanted: &str) -> Value {
     match (wanted, value) {
         ("array", Value::String(text)) => match serde_json::from_str(&text) {
             Ok(Value::Array(items)) => items.into(),
-            _ => text.split(',').map(str::trim).collect(),
+            // A comma divides labels, but is part of a sentence.
+            _ if name == "tags" => text.split(',').map(str::trim).collect(),
+            _ => vec![text].into(),
         },
         ("boolean", Value::String(text)) => text.to_lowercase().parse().unwrap_or(text.into()),
         ("integer" | "object", Value::String(text)) => {
             text.parse().map_or(text.into(), |value: Value| match value {
-                Value::Number(_) => convert(value, wanted),
+                Value::Number(_) => convert(name, value, wanted),
                 _ => value,
             })
         }

@@ -28,7 +28,7 @@ you have just recalled.";
 /// The tools, in a fixed order.
 pub(super) fn all() -> &'static [Tool] {
     static TOOLS: LazyLock<Vec<Tool>> =
-        LazyLock::new(|| vec![recall(), remember(), read(), forget(), briefing()]);
+        LazyLock::new(|| vec![recall(), remember(), read(), forget(), briefing(), task()]);
     &TOOLS
 }
 
@@ -95,11 +95,40 @@ fn briefing() -> Tool {
     tool("briefing", description, properties, &[], Effect::Reads)
 }
 
+fn task() -> Tool {
+    let description = "Track long work so that another worker can carry on. `resume` a task before \
+        you work on it; `set` and `note` as you go. done is a claim; verified needs evidence. \
+        `show` gives an item or note in full.";
+    let (string, integer) = (json!({"type": "string"}), json!({"type": "integer"}));
+    let properties = json!({
+        "action": choice(super::task::ACTIONS),
+        "name": string,
+        "goal": string,
+        "setup": text("Set-up command"),
+        "person_verifies": {"type": "boolean"},
+        "items": {"type": "array", "items": string},
+        "item": integer,
+        "status": choice(&["todo", "doing", "blocked", "done", "verified"]),
+        "evidence": string,
+        "why": text("For a decision, block, reopen or remove"),
+        "text": text("The note or answer"),
+        "kind": choice(&["progress", "decision", "question", "next"]),
+        "source": text("A note's file or URL"),
+        "revision": string,
+        "note": integer,
+        "revisions": {"type": "object", "description": "For resume: URL to revision now"},
+        "page": integer,
+    });
+    tool("task", description, properties, &["action"], Effect::Appends)
+}
+
 #[derive(PartialEq)]
 enum Effect {
     Reads,
     /// Repeating the call changes nothing more, and whatever it displaces can be restored.
     Writes,
+    /// Repeating the call may add to a record, but takes nothing from it.
+    Appends,
 }
 
 fn tool(
@@ -113,7 +142,7 @@ fn tool(
     let hints = ToolAnnotations::new()
         .read_only(effect == Effect::Reads)
         .destructive(false)
-        .idempotent(true)
+        .idempotent(effect != Effect::Appends)
         .open_world(false);
     Tool::new(name, description, object(schema)).with_annotations(hints)
 }

@@ -5,6 +5,7 @@
 
 mod arguments;
 mod definitions;
+mod task;
 mod tools;
 
 use std::sync::Arc;

@@ -20,6 +20,8 @@ pub(super) fn call(space: &Space, tool: &str, arguments: JsonObject) -> Result<S
         "read" => read(space, text::from_value(arguments.into())?),
         "forget" => forget(space, text::from_value(arguments.into())?),
         "briefing" => briefing(space, &text::from_value(arguments.into())?),
+        "task" => super::task::call(space, arguments)
+            .map(|reply| with_warnings(vec![reply.text], &reply.warnings)),
         _ => Err(Error::invalid("no such tool")),
     }
 }
