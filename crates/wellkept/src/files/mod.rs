@@ -111,7 +111,7 @@ impl Space {
     }
 
     /// Every file, live or archived, that the caller may see at a path; the live one first.
-    pub(crate) fn files_known_at(&self, tx: &mut Tx<'_>, path: &str) -> Result<Vec<Record>> {
+    fn files_known_at(&self, tx: &mut Tx<'_>, path: &str) -> Result<Vec<Record>> {
         let mut files = tx.files_at(path::FilePath::parse(path)?.as_str())?;
         files.retain(|file| self.may_see(&file.memory));
         Ok(files)

@@ -197,6 +197,7 @@ fn identify(tx: &mut Tx<'_>, checkout: &Checkout) -> Result<(String, Vec<String>
     Ok((project, marks))
 }
 
-fn fingerprint(text: &str) -> String {
-    Sha256::digest(text)[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+/// Sixteen hexadecimal digits that stand for some content.
+pub(crate) fn fingerprint(content: impl AsRef<[u8]>) -> String {
+    Sha256::digest(content)[..8].iter().map(|byte| format!("{byte:02x}")).collect()
 }

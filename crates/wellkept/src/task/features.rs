@@ -8,10 +8,9 @@ use std::{collections::HashMap, ops::Range, sync::LazyLock};
 
 use regex::Regex;
 use serde_json::{Map, Value};
-use sha2::{Digest, Sha256};
 
 use super::screen::Screen;
-use crate::{Error, Result, text};
+use crate::{Error, Result, project::fingerprint, text};
 
 /// A string, a mark of punctuation or a bare value, in text that is known to be JSON.
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
@@ -102,8 +101,7 @@ fn feature(json: &str, span: Range<usize>, seen: &mut HashMap<String, usize>) ->
 
     let identity = text::normalise(id.as_ref().unwrap_or(&text));
     let repeats = seen.entry(identity.clone()).and_modify(|count| *count += 1).or_default();
-    let hash = Sha256::digest(format!("{repeats} {identity}"));
-    let key = hash[..8].iter().map(|byte| format!("{byte:02x}")).collect();
+    let key = fingerprint(format!("{repeats} {identity}"));
 
     let members = members(json, span.clone());
     let end = members.last().map_or(span.end, |(_, value)| value.end);

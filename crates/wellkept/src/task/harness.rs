@@ -6,7 +6,7 @@ use jiff::tz::TimeZone;
 use serde_json::json;
 
 use super::{
-    Item, ItemChange, ItemStatus, Note, Task, TaskReply,
+    Item, ItemStatus, Note, Task, TaskReply,
     features::{self, Feature},
     progress::{self, Passage},
     screen::Screen,
@@ -57,8 +57,7 @@ impl Update {
             item.steps = self.screen.optional("list of steps", steps.as_deref())?;
             // A `true` that was there last time is no news, and must not undo a reopening.
             if passes && item.status.is_unfinished() && !passed.contains(&key) {
-                let why = Some("it passes in the feature list".to_owned());
-                item.record(ItemChange { why, ..self.stamp.change(ItemStatus::Done) });
+                item.record(self.stamp.change(ItemStatus::Done));
             }
             if item.text != text || item.status.passes() != passes {
                 differing.push(item.number);
@@ -107,8 +106,8 @@ impl Space {
             self.require_person("export a feature list that holds steering text")?;
         }
         let features = match list.or(stored) {
-            Some(list) => patch(task, list, &mut screen, &mut warnings)?,
-            None => fresh_list(task),
+            Some(list) => Some(patch(task, list, &mut screen, &mut warnings)?),
+            None => in_plan(task).next().map(|_| fresh_list(task)),
         };
 
         let log = log.unwrap_or_default();
@@ -128,8 +127,12 @@ impl Space {
             if log.is_empty() { added.trim_start().into() } else { [log, &added].concat() };
 
         let text = format!("Exported task {}. Items: {}.", task.name, task.summary().items);
-        let (features, progress) = (Some(features), Some(progress));
-        Ok(TaskReply { features, progress, warnings, ..TaskReply::about(task, text) })
+        Ok(TaskReply {
+            features,
+            progress: Some(progress),
+            warnings,
+            ..TaskReply::about(task, text)
+        })
     }
 
     /// A feature list must stay as it was written, so steering text in one cannot carry a flag.

@@ -169,7 +169,7 @@ pub struct TaskReply {
     /// From `close`: the episode that it left.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub episode: Option<Id>,
-    /// From `export`: the content of `feature_list.json`.
+    /// From `export`: the content of `feature_list.json`, unless the task has no items.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub features: Option<String>,
     /// From `export`: the content of `claude-progress.txt`.

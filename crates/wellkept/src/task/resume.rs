@@ -16,13 +16,19 @@ use crate::{Error, Result, render, text};
 /// The most tokens that a page takes.
 const BUDGET: usize = 1500;
 
-/// The tokens for the goal, the set-up command, a note and an item. A note with all its details
-/// takes two and a half times its share, so any one entry fits beside the opening.
+/// The tokens for each kind of text. A note with all its details takes two and a half times its
+/// share, so any one entry fits beside the opening.
 const GOAL_TOKENS: usize = 150;
 const SETUP_TOKENS: usize = 80;
-const NOTE_TOKENS: usize = 70;
-const ITEM_TOKENS: usize = 44;
 const NAME_TOKENS: usize = 30;
+const ITEM_TOKENS: usize = 44;
+const NOTE_TOKENS: usize = 70;
+
+/// The next step and the latest progress are where a worker picks up, so they get more.
+const LATEST_TOKENS: usize = 110;
+
+/// A task with few entries shows each at the first of these multiples at which all of them fit.
+const GENEROUS_SCALES: [usize; 3] = [8, 4, 2];
 
 /// How many of the latest progress notes come before the lists of what is already finished.
 const RECENT_PROGRESS: usize = 3;
@@ -56,11 +62,18 @@ impl Section {
 /// One page of the record. Later pages hold what the earlier ones had no room for.
 pub(super) fn page(task: &Task, present: &Present, number: usize) -> Result<TaskReply> {
     let opening = opening(task, false);
-    let mut sections = sections(task, present, false);
     let frame = [render::wrap([]), opening.clone(), closing(usize::MAX, usize::MAX)];
     let room = BUDGET.saturating_sub(frame.iter().map(|part| cost(part)).sum());
-    let mut lines = fill(&mut sections, room);
     let omitted = |sections: &[Section]| sections.iter().map(|one| one.entries.len()).sum();
+    let first_page = |scale: usize| {
+        let mut sections = sections(task, present, &|tokens| Detail::Brief(tokens * scale));
+        (fill(&mut sections, room), sections)
+    };
+    let (mut lines, mut sections) = first_page(1);
+    if omitted(&sections) == 0 {
+        let mut generous = GENEROUS_SCALES.into_iter().map(first_page);
+        lines = generous.find(|(_, left)| omitted(left) == 0).map_or(lines, |(lines, _)| lines);
+    }
     for pages in 1..number {
         if omitted(&sections) == 0 {
             return Err(Error::not_found(format!(
@@ -81,7 +94,7 @@ pub(super) fn outline(task: &Task) -> TaskReply {
 
 /// The record with nothing shortened or left out.
 pub(super) fn whole(task: &Task, present: &Present) -> TaskReply {
-    let lines = fill(&mut sections(task, present, true), usize::MAX);
+    let lines = fill(&mut sections(task, present, &|_| Detail::Full), usize::MAX);
     reply(task, present, opening(task, true), lines)
 }
 
@@ -90,16 +103,13 @@ fn reply(task: &Task, present: &Present, opening: String, lines: Vec<String>) ->
     TaskReply { changed: present.drifts(task), ..TaskReply::about(task, text) }
 }
 
-fn detail(full: bool, tokens: usize) -> Detail {
-    if full { Detail::Full } else { Detail::Brief(tokens) }
-}
-
 fn opening(task: &Task, full: bool) -> String {
     let state = if task.closed.is_some() { "closed" } else { "open" };
-    let name = render::quote(&detail(full, NAME_TOKENS).show(&task.name));
+    let detail = |tokens| if full { Detail::Full } else { Detail::Brief(tokens) };
+    let name = render::quote(&detail(NAME_TOKENS).show(&task.name));
     let mut lines = vec![format!("# Task {name} ({state}). Items: {}.", task.summary().items)];
     lines.extend(task.person_verifies.then(|| "Only a person verifies its items.".to_owned()));
-    lines.push(render::item("goal", &detail(full, GOAL_TOKENS).show(&task.goal)));
+    lines.push(render::item("goal", &detail(GOAL_TOKENS).show(&task.goal)));
     if let Some(setup) = &task.setup {
         // A command must keep its spacing, and half of one is worse than none.
         let fits = full || text::tokens(&render::item("", setup)) <= SETUP_TOKENS;
@@ -113,12 +123,19 @@ fn closing(omitted: usize, next: usize) -> String {
     format!("({omitted} more entries are left out; resume with page {next} for them.)")
 }
 
-/// Everything that the task has to say, in the order of printing.
-fn sections(task: &Task, present: &Present, full: bool) -> Vec<Section> {
+/// Everything that the task has to say, in the order of printing. `detail` is told the usual tokens
+/// for a text, and says how to show it.
+fn sections(task: &Task, present: &Present, detail: &dyn Fn(usize) -> Detail) -> Vec<Section> {
     use ItemStatus::{Blocked, Doing, Done, Removed, Todo, Verified};
-    let (for_items, for_notes) = (detail(full, ITEM_TOKENS), detail(full, NOTE_TOKENS));
+    let (for_items, for_notes) = (detail(ITEM_TOKENS), detail(NOTE_TOKENS));
     let items = |status| task.items_in(status).map(move |item| show::item(item, for_items));
-    let note = |note: &Note| show::note(note, present.drift(note).is_some(), for_notes);
+    let number = |kind| task.latest(kind).next().map(|note| note.number);
+    let latest = [number(NoteKind::Next), number(NoteKind::Progress)];
+    let note = |note: &Note| {
+        let shown =
+            if latest.contains(&Some(note.number)) { detail(LATEST_TOKENS) } else { for_notes };
+        show::note(note, present.drift(note).is_some(), shown)
+    };
     let notes = |kind| task.latest(kind).map(note);
     let questions = |answered| {
         task.latest(NoteKind::Question)
@@ -128,14 +145,14 @@ fn sections(task: &Task, present: &Present, full: bool) -> Vec<Section> {
     let drifts = present.drifts(task);
     let drifts = drifts.iter().map(|drift| show::drift(drift, for_items));
 
-    let number = |kind| task.latest(kind).next().map(|note| note.number);
     let next = if number(NoteKind::Progress) > number(NoteKind::Next) {
         "Next step, proposed before the latest progress: not an outcome"
     } else {
         "Next step, proposed: not an outcome"
     };
     let unfinished = items(Doing).chain(items(Todo));
-    let superseded = notes(NoteKind::Next).skip(1).take_while(|_| full);
+    let superseded =
+        notes(NoteKind::Next).skip(1).take_while(|_| matches!(for_notes, Detail::Full));
     vec![
         Section { share: 3, ..Section::new("Changed since it was recorded: check again", drifts) },
         Section::new(next, notes(NoteKind::Next).take(1)),

@@ -9,10 +9,12 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use super::{Note, Task, TaskRequest};
-use crate::{Space, Writer, project::Checkout};
+use crate::{
+    Space, Writer,
+    project::{Checkout, fingerprint},
+};
 
 /// A larger file is no document, and hashing it would slow every `resume`.
 const SOURCE_BYTES: u64 = 32 << 20;
@@ -80,8 +82,10 @@ impl Space {
         let uris: HashSet<_> = hashed.filter_map(|note| Some(&note.source.as_ref()?.uri)).collect();
         for uri in uris {
             let digest = self.digest_of(uri);
-            let path = root.join(local(uri));
-            if digest.is_some() || path.try_exists().is_ok_and(|exists| !exists) {
+            // A task of no project may have been written in another repository.
+            let gone =
+                task.project.is_some() && matches!(root.join(local(uri)).try_exists(), Ok(false));
+            if digest.is_some() || gone {
                 present.digests.insert(uri.clone(), digest);
             }
         }
@@ -105,8 +109,7 @@ impl Space {
         if !path.starts_with(root) || !metadata.is_file() || metadata.len() > SOURCE_BYTES {
             return None;
         }
-        let hash = Sha256::digest(fs::read(path).ok()?);
-        Some(hash[..8].iter().map(|byte| format!("{byte:02x}")).collect())
+        fs::read(path).ok().map(fingerprint)
     }
 }
 
