@@ -46,10 +46,10 @@ fn a_write_that_the_disk_has_no_room_for_is_an_error_and_changes_nothing() {
     // A command that ends cleanly makes the store and leaves its log empty.
     sandbox.json(&["files"]);
     // With the signal ignored, a write past the limit on file size fails as on a full disk.
-    let limited = "trap '' XFSZ; ulimit -f 200; exec \"$0\" tool";
+    let limited = "trap '' XFSZ; ulimit -f 600; exec \"$0\" tool";
     let mut tool = Conversation::start(sandbox.program("bash").args(["-c", limited, BINARY]));
     assert_eq!(ask(&mut tool, create("small"))["is_error"], false);
-    assert_eq!(ask(&mut tool, create(&"-\n".repeat(100_000)))["is_error"], true);
+    assert_eq!(ask(&mut tool, create(&"-\n".repeat(250_000)))["is_error"], true);
     let viewed = ask(&mut tool, json!({"command": "view", "path": LOG}));
     assert!(viewed["content"].as_str().unwrap().ends_with("1\tsmall"), "{viewed}");
     assert_eq!(ask(&mut tool, create("still small"))["is_error"], false);
