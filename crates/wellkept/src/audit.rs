@@ -75,6 +75,7 @@ impl Space {
         let Ok(cutoff) = now.timestamp().checked_sub(kept) else { return Ok(()) };
         self.write(|ledger| {
             ledger.tx.trim_log(cutoff)?;
+            ledger.tx.trim_marks(now.timestamp())?;
             ledger.tx.trim_tallies(now.time_zone().to_datetime(cutoff).date())
         })
     }

@@ -22,6 +22,7 @@
 mod audit;
 mod backup;
 mod briefing;
+mod capture;
 mod clock;
 mod dates;
 mod engine;
@@ -30,6 +31,7 @@ mod error;
 pub mod eval;
 mod files;
 mod guard;
+mod hook;
 mod index;
 mod judge;
 mod memory;
@@ -53,11 +55,13 @@ mod write;
 pub use audit::{AuditEntry, AuditFilter, AuditPage};
 pub use backup::{Backup, Backups, Occasion, Restored};
 pub use briefing::{Briefing, BriefingRequest};
+pub use capture::{CaptureRequest, Captured, Message, Proposal};
 pub use clock::{Clock, Moment};
 pub use engine::{Engine, EngineBuilder};
 pub use erase::{CleanUp, EraseTarget, Receipt};
 pub use error::{Error, ErrorCode, Result};
 pub use files::{FileEntry, ToolReply};
+pub use hook::{Event, Injection, Stage};
 pub use index::{Progress, Reindexed};
 pub use memory::{
     DateSpan, Draft, Hold, Id, Kind, Memory, Origin, Source, Status, Trigger, Warning, WarningCode,
@@ -68,7 +72,7 @@ pub use read::{Filter, Page};
 pub use recall::{Contribution, Hit, Query, Recalled, Signal};
 pub use render::wrap;
 pub use review::{Reason, ReviewItem};
-pub use settings::{BriefingSettings, Limits, RecordSettings, Settings, WritePolicy};
+pub use settings::{BriefingSettings, HookSettings, Limits, RecordSettings, Settings, WritePolicy};
 pub use space::{Role, Space, SpaceId};
 pub use stats::{Stats, Week};
 pub use task::{

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use crate::Result;
+use serde::de::DeserializeOwned;
+
+use crate::{Error, Result};
 
 /// Turns text into vectors, so that memories can be found by meaning.
 ///
@@ -67,6 +69,17 @@ impl Token {
 pub trait LanguageModel: Send + Sync {
     /// The model's reply to `prompt`, given the instructions in `system`.
     fn complete(&self, system: &str, prompt: &str) -> Result<String>;
+}
+
+/// The first JSON array of the right type in a reply. Models wrap one in prose or a code fence.
+pub(crate) fn list_in_reply<T: DeserializeOwned>(reply: &str) -> Result<Vec<T>> {
+    let parse =
+        |(start, _)| serde_json::Deserializer::from_str(&reply[start..]).into_iter().next()?.ok();
+    reply
+        .match_indices('[')
+        .take(16)
+        .find_map(parse)
+        .ok_or_else(|| Error::unavailable("the language model did not reply with a list"))
 }
 
 fn unit(mut vector: Vec<f32>) -> Vec<f32> {

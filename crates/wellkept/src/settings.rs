@@ -17,6 +17,8 @@ pub struct Settings {
     pub limits: Limits,
     /// What an agent is given without asking.
     pub briefing: BriefingSettings,
+    /// What hooks do as a conversation goes on.
+    pub hooks: HookSettings,
     /// How much of the past is kept beside the memories.
     pub records: RecordSettings,
 }
@@ -90,6 +92,38 @@ pub struct RecordSettings {
 impl Default for RecordSettings {
     fn default() -> Self {
         const { Self { backups: NonZero::new(5).unwrap(), log_days: NonZero::new(400).unwrap() } }
+    }
+}
+
+/// What hooks do as a conversation goes on.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct HookSettings {
+    /// The most memories that one prompt brings.
+    pub memories: usize,
+    /// The most tokens that one prompt brings.
+    pub budget: usize,
+    /// Remind the agent to save what looks like an instruction, a correction or a confirmation.
+    pub reminders: bool,
+    /// Capture the conversation before it is compacted and when it ends.
+    pub capture: bool,
+    /// In doing so, also store every turn as an episode.
+    pub episodes: bool,
+    /// How long a hook may take, in milliseconds.
+    pub deadline_ms: u32,
+}
+
+impl Default for HookSettings {
+    fn default() -> Self {
+        Self {
+            memories: 3,
+            budget: 1000,
+            reminders: true,
+            capture: false,
+            episodes: false,
+            deadline_ms: 1000,
+        }
     }
 }
 

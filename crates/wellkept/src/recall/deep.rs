@@ -3,11 +3,10 @@
 //! The model only ever answers with search phrases and with the numbers of candidates, so the worst
 //! that a memory's text can talk it into is a poor choice among memories the caller may read.
 
-use serde::de::DeserializeOwned;
 use serde_json::json;
 
 use super::{hits::Placed, rank::Ranked, search::Search};
-use crate::{Error, Result, text};
+use crate::{Error, Result, model::list_in_reply, text};
 
 const REWORDINGS: usize = 3;
 
@@ -41,7 +40,7 @@ impl Search<'_> {
         let reply =
             model.complete(REWORD, &json!({ "request": request, "today": today }).to_string())?;
         let mut lists = vec![found.to_vec()];
-        for phrase in array::<String>(&reply)?.iter().take(REWORDINGS) {
+        for phrase in list_in_reply::<String>(&reply)?.iter().take(REWORDINGS) {
             lists.push(self.find(&text::shorten(phrase, CANDIDATE_BYTES), limit)?.ranked);
         }
         // Points are not comparable between wordings, so the lists take turns.
@@ -61,7 +60,7 @@ impl Search<'_> {
             CHOOSE,
             &json!({ "request": request, "today": today, "memories": memories }).to_string(),
         )?;
-        let numbers = array::<usize>(&reply)?;
+        let numbers = list_in_reply::<usize>(&reply)?;
         let mut candidates: Vec<_> = candidates.into_iter().map(Some).collect();
         let pick = |number: &usize| candidates.get_mut(number.checked_sub(1)?)?.take();
         let chosen: Vec<_> = numbers.iter().filter_map(pick).take(limit).collect();
@@ -89,15 +88,4 @@ fn describe(Placed { hit, .. }: &Placed, number: usize) -> serde_json::Value {
         fields.retain(|_, value| !value.is_null());
     }
     described
-}
-
-/// The first JSON array of the right type in a reply. Models wrap one in prose or a code fence.
-fn array<T: DeserializeOwned>(reply: &str) -> Result<Vec<T>> {
-    let parse =
-        |(start, _)| serde_json::Deserializer::from_str(&reply[start..]).into_iter().next()?.ok();
-    reply
-        .match_indices('[')
-        .take(16)
-        .find_map(parse)
-        .ok_or_else(|| Error::unavailable("the language model did not reply with a list"))
 }

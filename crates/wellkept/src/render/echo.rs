@@ -57,6 +57,7 @@ fn parse(text: &str) -> Option<Vec<(Id, String)>> {
     Some(entries)
 }
 
-fn is_framing(line: &str) -> bool {
+/// Whether a line is one that we put around entries, and not part of one.
+pub(crate) fn is_framing(line: &str) -> bool {
     ["", OPEN, CLOSE, DATA_NOTICE].contains(&line) || briefing::is_framing(line)
 }

@@ -10,6 +10,7 @@ use std::{borrow::Cow, fmt::Write};
 
 use serde_json::Value;
 
+pub(crate) use self::echo::is_framing;
 use crate::{Hit, Kind, Memory, Status, text};
 
 pub(crate) const OPEN: &str = "<wellkept-memory>";

@@ -10,6 +10,7 @@ mod copies;
 mod erasures;
 mod files;
 mod log;
+mod marks;
 mod memories;
 mod migrations;
 mod reviews;
@@ -25,6 +26,7 @@ pub(crate) use self::{
     copies::{Copies, Replay, Scrubbed},
     erasures::Erasure,
     log::{Action, LogPosition},
+    marks::{Mark, fingerprint},
     memories::{Outline, Record, Selection, Seq},
     reviews::Flag,
     sql::{Row, Value, params},

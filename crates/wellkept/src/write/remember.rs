@@ -8,7 +8,8 @@ use super::{
     merge,
 };
 use crate::{
-    Draft, Kind, Memory, Result, Space, Status, judge, memory::named_enum, store::Record, text,
+    Draft, Kind, Memory, Result, Space, Status, hook, judge, memory::named_enum, store::Record,
+    text,
 };
 
 /// The files in which a project already instructs its agents.
@@ -74,7 +75,7 @@ impl Space {
         let Settled { outcome, record, .. } = self.write(|ledger| {
             let mut admitted = admitted.clone();
             admitted.memory.project = ledger.canonical_project(admitted.memory.project)?;
-            ledger.settle_and_count(admitted)
+            ledger.adopt(&admitted)?.map_or_else(|| ledger.settle_and_count(admitted), Ok)
         })?;
 
         // The write is safe by now, so nothing below may be reported as its failure.
@@ -93,7 +94,7 @@ impl Space {
     }
 
     /// Finds the memories nearest to a new value, and queues those that repeat or contradict it.
-    pub(super) fn relate(&self, record: &Record) -> Result<Vec<Memory>> {
+    pub(crate) fn relate(&self, record: &Record) -> Result<Vec<Memory>> {
         let related = self.related(record)?;
         self.queue_pairs(related.iter().map(|other| (other, record)))?;
         self.read(|tx| related.into_iter().map(|other| self.present(tx, other)).collect())
@@ -122,6 +123,7 @@ impl Space {
                 }
             }
             Outcome::Kept => {}
+            _ if hook::is_adopted(stored) => advice.push(hook::ADOPTED.into()),
             Outcome::Added | Outcome::Updated | Outcome::Held => {
                 advice.extend(judge::advise(stored, &self.project_notes(stored.kind)));
             }

@@ -4,10 +4,12 @@
 #![allow(clippy::unwrap_used)]
 
 mod backups;
+mod capture;
 mod erasure;
 mod file_commands;
 mod file_model;
 mod files;
+mod hooks;
 mod model;
 mod stats;
 mod support;

@@ -1,0 +1,117 @@
+//! Short-lived notes about conversations. They are bookkeeping: few, expiring and never exported.
+
+use std::collections::BTreeMap;
+
+use jiff::{SignedDuration, Timestamp};
+use sha2::{Digest, Sha256};
+
+use super::{Tx, params};
+use crate::Result;
+
+/// A space keeps this many marks of each kind, which is weeks of heavy use; the oldest go first.
+const MOST: i64 = 5000;
+
+/// What a mark records.
+#[derive(Clone, Copy)]
+pub(crate) enum Mark<'a> {
+    /// The id of a memory that is in the context of this conversation.
+    Delivered(&'a str),
+    /// The fingerprint of a standing instruction that the user typed.
+    Heard,
+    /// The id of a rule that came into force without review, until the user has been told.
+    Unannounced,
+    /// The fingerprint of a conversation, as far as a language model has read it.
+    Captured,
+}
+
+impl Mark<'_> {
+    fn kind(self) -> &'static str {
+        match self {
+            Self::Delivered(_) => "delivered",
+            Self::Heard => "heard",
+            Self::Unannounced => "unannounced",
+            Self::Captured => "captured",
+        }
+    }
+
+    fn conversation(self) -> String {
+        match self {
+            Self::Delivered(conversation) => fingerprint(conversation),
+            _ => String::new(),
+        }
+    }
+
+    /// Marks from before this instant are void.
+    fn horizon(self, now: Timestamp) -> Timestamp {
+        let days = match self {
+            Self::Heard => 1,
+            Self::Delivered(_) => 7,
+            // As long as Claude Code keeps a transcript.
+            Self::Captured => 30,
+            Self::Unannounced => 365,
+        };
+        now.checked_sub(SignedDuration::from_hours(24 * days)).unwrap_or(Timestamp::MIN)
+    }
+}
+
+/// Stands for `text` in a mark.
+pub(crate) fn fingerprint(text: &str) -> String {
+    Sha256::digest(text)[..16].iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+impl Tx<'_> {
+    /// The marks of one kind that still hold, and when each was made.
+    pub(crate) fn marks(
+        &mut self,
+        kind: Mark<'_>,
+        now: Timestamp,
+    ) -> Result<BTreeMap<String, Timestamp>> {
+        let sql = "
+            SELECT mark, at FROM marks
+            WHERE space = ?1 AND kind = ?2 AND conversation = ?3 AND at >= ?4";
+        let conversation = kind.conversation();
+        let params = params![kind.kind(), conversation.as_str(), kind.horizon(now)];
+        Ok(self.all(sql, params, |row| Ok((row.get(0)?, row.get(1)?)))?.into_iter().collect())
+    }
+
+    /// Makes marks, or renews them, and drops the oldest of their kind beyond the limit.
+    pub(crate) fn put_marks(
+        &mut self,
+        kind: Mark<'_>,
+        marks: impl IntoIterator<Item = String>,
+        now: Timestamp,
+    ) -> Result<()> {
+        let put = "
+            INSERT INTO marks (space, kind, conversation, mark, at) VALUES (?1, ?2, ?3, ?4, ?5)
+            ON CONFLICT (space, kind, conversation, mark) DO UPDATE SET at = ?5";
+        let limit = "
+            DELETE FROM marks WHERE space = ?1 AND kind = ?2 AND (conversation, mark) IN (
+                SELECT conversation, mark FROM marks WHERE space = ?1 AND kind = ?2
+                ORDER BY at DESC LIMIT ?3 OFFSET ?3)";
+        let conversation = kind.conversation();
+        for mark in marks {
+            self.execute(put, params![kind.kind(), conversation.as_str(), mark.as_str(), now])?;
+        }
+        self.execute(limit, params![kind.kind(), MOST]).map(drop)
+    }
+
+    pub(crate) fn delete_mark(&mut self, kind: Mark<'_>, mark: &str) -> Result<()> {
+        let sql = "
+            DELETE FROM marks WHERE space = ?1 AND kind = ?2 AND conversation = ?3 AND mark = ?4";
+        self.execute(sql, params![kind.kind(), kind.conversation().as_str(), mark]).map(drop)
+    }
+
+    pub(crate) fn clear_marks(&mut self, kind: Mark<'_>) -> Result<()> {
+        let sql = "DELETE FROM marks WHERE space = ?1 AND kind = ?2 AND conversation = ?3";
+        self.execute(sql, params![kind.kind(), kind.conversation().as_str()]).map(drop)
+    }
+
+    /// Deletes the marks of every kind and conversation that no longer hold.
+    pub(crate) fn trim_marks(&mut self, now: Timestamp) -> Result<()> {
+        let sql = "DELETE FROM marks WHERE space = ?1 AND kind = ?2 AND at < ?3";
+        for kind in [Mark::Delivered(""), Mark::Heard, Mark::Unannounced, Mark::Captured] {
+            self.execute(sql, params![kind.kind(), kind.horizon(now)])?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,151 @@
+//! Capture, with a scripted language model and with none. The file formats are in the scenarios.
+
+use std::sync::{Arc, Mutex};
+
+use serde_json::{Value, json};
+use wellkept::{
+    BriefingRequest, CaptureRequest, Engine, ErrorCode, Hit, Message, Outcome, Query, Result, Role,
+    Settings, Source, Space, WritePolicy, model::LanguageModel, wrap,
+};
+
+use crate::support::{Store, draft, export, person, remember, texts};
+
+/// Gives one reply to everything, and keeps what it was asked.
+#[derive(Default)]
+struct Scripted {
+    reply: Mutex<String>,
+    prompts: Mutex<Vec<String>>,
+}
+
+impl LanguageModel for Scripted {
+    fn complete(&self, _: &str, prompt: &str) -> Result<String> {
+        self.prompts.lock().unwrap().push(prompt.into());
+        Ok(self.reply.lock().unwrap().clone())
+    }
+}
+
+impl Scripted {
+    fn on(store: &Store, writes: WritePolicy) -> (Arc<Self>, Space) {
+        let (model, mut settings) = (Arc::new(Self::default()), Settings::default());
+        settings.writes = writes;
+        let builder = Engine::builder().settings(settings).language_model(model.clone());
+        (model, person(&store.open_with(builder)))
+    }
+
+    fn will_say(&self, reply: &Value) {
+        *self.reply.lock().unwrap() = format!("```json\n{reply}\n```");
+    }
+
+    fn take_prompts(&self) -> Vec<String> {
+        std::mem::take(&mut self.prompts.lock().unwrap())
+    }
+}
+
+/// A conversation in which the user speaks first, and the two take turns.
+fn conversation(turns: &[&str]) -> CaptureRequest {
+    let mut request = CaptureRequest::default();
+    let turns = ["user", "assistant"].into_iter().cycle().zip(turns);
+    request.messages = turns.map(|(role, text)| Message::new(role, *text)).collect();
+    request
+}
+
+#[test]
+fn our_own_output_fed_back_fifty_times_changes_nothing() {
+    let store = Store::new();
+    let space = person(&store.open());
+    let (model, with_model) = Scripted::on(&store, WritePolicy::Automatic);
+    remember(&space, "Always run builds on the heron runner");
+    let hits = space.recall(&Query::new("heron")).unwrap().hits;
+    let briefing = space.briefing(&BriefingRequest::default()).unwrap().text;
+    let block = wrap(hits.iter().map(Hit::to_entry));
+    let mut request = conversation(&[&block, &block, &briefing, &hits[0].to_entry()]);
+    request.episodes = true;
+
+    let before = export(&space);
+    store.set_time("2026-03-05T10:00:00Z");
+    for space in [&space, &with_model].repeat(25) {
+        assert_eq!(space.capture(&request).unwrap().turns, 0);
+    }
+    assert_eq!(export(&space), before);
+    assert_eq!(model.take_prompts(), [""; 0]);
+}
+
+#[test]
+fn a_model_is_shown_related_memories_and_updates_them_as_an_agent_may() {
+    let store = Store::new();
+    let (model, space) = Scripted::on(&store, WritePolicy::Automatic);
+    let shell = remember(&space.limited_to(Role::Agent), "The default shell is zsh");
+    let editor = json!({"text": "The editor is vim", "key": "editor"});
+    space.remember(draft(editor)).unwrap();
+    let unshown = remember(&space.limited_to(Role::Agent), "Invoices go out monthly");
+    model.will_say(&json!([
+        {"text": "The default shell is fish", "replaces": shell, "source": "user", "turn": 1},
+        {"text": "The editor is helix", "key": "editor", "kind": "preference"},
+        {"text": "Sign every tag", "kind": "rule"},
+        {"text": "The audit is tomorrow", "replaces": unshown, "turn": 1},
+    ]));
+    let mut request = conversation(&["My default shell is fish", "Noted."]);
+    request.messages[0].at = Some("2025-12-31T23:30-05:00".parse().unwrap());
+    let proposals = space.capture(&request).unwrap().proposals;
+
+    assert!(model.take_prompts()[0].contains(&shell));
+    let outcomes: Vec<_> = proposals.iter().map(|proposal| proposal.outcome).collect();
+    assert_eq!(outcomes, [Outcome::Updated, Outcome::Kept, Outcome::Held, Outcome::Added]);
+    assert!(proposals.iter().all(|proposal| proposal.memory.source == Source::Inferred));
+    assert_eq!(proposals[3].memory.dates[0].from.to_string(), "2026-01-01");
+    assert_eq!(texts(&space).len(), 4);
+}
+
+#[test]
+fn a_model_reads_each_turn_once_and_again_only_after_a_failure() {
+    let store = Store::new();
+    let (model, space) = Scripted::on(&store, WritePolicy::Automatic);
+    let first = conversation(&["I live in Porto", "Noted."]);
+    assert_eq!(space.capture(&first).unwrap_err().code(), ErrorCode::Unavailable);
+    model.will_say(&json!([{"text": "Lives in Porto"}]));
+    space.capture(&first).unwrap();
+    space.capture(&first).unwrap();
+    assert_eq!((model.take_prompts().len(), texts(&space).len()), (2, 1));
+
+    let long = "We grow pears. ".repeat(500);
+    let mut grown = vec!["I live in Porto", "Noted."];
+    grown.extend([long.as_str(), "Good."].repeat(4));
+    space.capture(&conversation(&grown)).unwrap();
+    let prompts = model.take_prompts();
+    assert!(prompts.len() == 2 && !prompts.concat().contains("I live in Porto"));
+}
+
+#[test]
+fn a_secret_reaches_neither_the_model_nor_the_store() {
+    let store = Store::new();
+    let (model, with_model) = Scripted::on(&store, WritePolicy::Automatic);
+    model.will_say(&json!([]));
+    let token = format!("ghp_{}", "a1B2c3D4e5F6".repeat(3));
+    let harmless = [
+        "Password resets go through the help desk",
+        "The fix is 9f2c4e1a7b3d5f60819a2b3c4d5e6f7a8b9c0d1e",
+    ];
+    let told = format!("Remember that CI needs GITHUB_TOKEN={token}");
+    let mut request = conversation(&[&told, harmless[0], harmless[1]]);
+    request.episodes = true;
+    for space in [&with_model, &person(&store.open())] {
+        assert_eq!(space.capture(&request).unwrap().masked, 1);
+    }
+    assert!(!model.take_prompts()[0].contains(&token));
+    assert!(store.files_holding(&token).is_empty());
+    assert_eq!(texts(&with_model)[1..], harmless);
+}
+
+#[test]
+fn capture_obeys_the_write_policy_whoever_asks() {
+    let store = Store::new();
+    let mut request = conversation(&["I live in Porto"]);
+    request.episodes = true;
+    let (_, read_only) = Scripted::on(&store, WritePolicy::ReadOnly);
+    assert_eq!(read_only.capture(&request).unwrap_err().code(), ErrorCode::Forbidden);
+
+    let (model, review) = Scripted::on(&store, WritePolicy::Review);
+    model.will_say(&json!([{"text": "Lives in Porto"}]));
+    review.capture(&request).unwrap();
+    assert_eq!((texts(&review).len(), review.awaiting_review().unwrap()), (0, 2));
+}
