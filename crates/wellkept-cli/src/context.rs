@@ -6,7 +6,9 @@ use std::{
 };
 
 use clap::Args;
-use wellkept::{Clock, Engine, EngineBuilder, Error, Moment, Result, Role, Space, SpaceId};
+use wellkept::{
+    Clock, Engine, EngineBuilder, Error, Moment, Result, Role, Space, SpaceId, model::Encoder,
+};
 use wellkept_models::{DEFAULT_MODEL, LocalEncoder};
 
 use crate::{config::Config, output::Output, progress};
@@ -54,6 +56,8 @@ pub struct Context {
     pub output: Output,
     config: OnceLock<Config>,
     engine: OnceLock<Engine>,
+    /// Takes the place of [`Self::encoder`].
+    stand_in: Option<Arc<dyn Encoder>>,
 }
 
 impl Context {
@@ -64,7 +68,12 @@ impl Context {
             value.take_if(|value| value.is_empty());
         }
         let output = Output::new(globals.json);
-        Self { globals, output, config: OnceLock::new(), engine: OnceLock::new() }
+        Self { globals, output, config: OnceLock::new(), engine: OnceLock::new(), stand_in: None }
+    }
+
+    /// The same, with an engine of its own that uses `encoder`.
+    pub fn with_encoder(&self, encoder: Arc<dyn Encoder>) -> Self {
+        Self { engine: OnceLock::new(), stand_in: Some(encoder), ..self.clone() }
     }
 
     pub fn home(&self) -> Result<PathBuf> {
@@ -110,7 +119,9 @@ impl Context {
     pub fn engine(&self) -> Result<&Engine> {
         get_or_try(&self.engine, || {
             let mut builder = self.builder()?;
-            if let Some(encoder) = self.encoder()? {
+            if let Some(encoder) = &self.stand_in {
+                builder = builder.encoder(encoder.clone());
+            } else if let Some(encoder) = self.encoder()? {
                 builder = builder.encoder(Arc::new(encoder));
             }
             builder.open(self.home()?)

@@ -4,6 +4,7 @@ mod arguments;
 mod commands;
 mod config;
 mod context;
+mod hook;
 mod hosts;
 mod output;
 mod progress;
@@ -52,7 +53,7 @@ fn main() -> ExitCode {
 /// Prints help, or says what is wrong with the arguments: as JSON too, if they asked for JSON.
 fn wrong_usage(error: &clap::Error) -> ExitCode {
     let _ = error.print();
-    if !error.use_stderr() {
+    if !error.use_stderr() || hook::excuse(error) {
         return ExitCode::SUCCESS;
     }
     if std::env::args_os().any(|argument| argument == "--json") {

@@ -5,7 +5,7 @@ use console::style;
 use serde::Serialize;
 use wellkept::Result;
 
-use crate::{context::Context, hosts, view};
+use crate::{context::Context, hook::failures, hosts, view};
 
 /// Check the settings, the store, the model and the index, and say what to do about any fault
 #[derive(Args)]
@@ -56,6 +56,7 @@ impl Cmd {
         for (host, connection) in hosts::inspect() {
             check(host, connection.map(|detail| (Health::Ok, detail)));
         }
+        check("hooks", hooks(context));
         let ok = checks.iter().all(|check| check.status != Health::Failed);
         let report = Report { version: env!("CARGO_PKG_VERSION"), ok, checks };
         context.output.show(&report, |report| report.checks.iter().map(describe).collect())?;
@@ -111,6 +112,19 @@ fn review(context: &Context) -> Finding {
             (Health::Warning, format!("{waiting} you; run `wellkept review`"))
         }
     })
+}
+
+fn hooks(context: &Context) -> Finding {
+    let recent = failures::recent(context)?;
+    let Some(last) = recent.last() else { return Ok((Health::Ok, "no recent failures".into())) };
+    let detail = format!(
+        "{} in the past week, listed in {}; the last, at {}: {}",
+        view::counted(recent.len(), "failure", "failures"),
+        failures::path(context)?.display(),
+        view::time(last.at),
+        last.message
+    );
+    Ok((Health::Warning, detail))
 }
 
 fn describe(check: &Check) -> String {

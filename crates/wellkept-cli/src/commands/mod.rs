@@ -1,6 +1,7 @@
 //! The commands, a file each.
 
 mod briefing;
+mod capture;
 mod completions;
 mod connect;
 mod disconnect;
@@ -10,6 +11,7 @@ mod export;
 mod files;
 mod forget;
 mod history;
+mod hook;
 mod import;
 mod list;
 mod mcp;
@@ -65,10 +67,12 @@ commands! {
     Task(task),
     Files(files),
     Tool(tool),
+    Capture(capture),
     Import(import),
     Export(export),
     Project(project),
     Mcp(mcp),
+    Hook(hook),
     Reindex(reindex),
     Doctor(doctor),
     Completions(completions),

@@ -2,7 +2,9 @@
 //! modules cover what a script cannot say.
 #![allow(clippy::unwrap_used)]
 
+mod claude_code;
 mod concurrency;
+mod hook;
 mod mcp;
 mod scenarios;
 mod store;

@@ -1,0 +1,131 @@
+use std::{
+    path::PathBuf,
+    process::{Command, Stdio},
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use clap::Args;
+use wellkept::{Error, HookSettings, Injection, Result, Role, Stage};
+
+use crate::{
+    context::Context,
+    hook::{HostEvent, Punctual, before, failures},
+};
+
+/// The share of the deadline that the model may take. The rest is for ranking by words.
+const MODEL_SHARE: f64 = 0.6;
+
+/// Answer an event of Claude Code, read from standard input
+///
+/// `wellkept connect claude-code` sets this up. It always exits 0, within its deadline; `wellkept
+/// doctor` shows what went wrong.
+#[derive(Args)]
+pub struct Cmd {
+    /// Capture this transcript: the work that a hook leaves to a process of its own
+    #[arg(long, hide = true, requires = "capture_in")]
+    capture: Option<PathBuf>,
+    /// The folder in which that conversation took place
+    #[arg(long, hide = true)]
+    capture_in: Option<PathBuf>,
+}
+
+impl Cmd {
+    /// Never fails: a host takes a status other than 0 for a fault, and 2 for a veto of the prompt.
+    pub fn run(self, context: &Context) -> Result<()> {
+        failures::record_panics(context);
+        let done = match self.capture.zip(self.capture_in) {
+            Some((transcript, folder)) => capture(context, transcript, folder),
+            None => respond(context),
+        };
+        if let Err(error) = done {
+            failures::record(context, &error);
+        }
+        Ok(())
+    }
+}
+
+fn respond(context: &Context) -> Result<()> {
+    let start = Instant::now();
+    // Broken settings are reported once the event has been read, so that the user can be told.
+    let settings = context.config().map(|config| config.settings.hooks.clone());
+    let allowed = settings.unwrap_or_else(|_| HookSettings::default()).deadline_ms;
+    let allowed = Duration::from_millis(allowed.into());
+    let late = |what: &str| {
+        Error::unavailable(format!(
+            "{what} within {} ms (`hooks.deadline_ms`)",
+            allowed.as_millis()
+        ))
+    };
+
+    let host = before(start + allowed, || HostEvent::read(std::io::stdin()))
+        .ok_or_else(|| late("no event arrived on standard input"))??;
+    let Some(stage) = host.stage() else { return Ok(()) };
+    let work = {
+        let (context, host) = (context.clone(), host.clone());
+        move || answer(&context, &host, stage, start + allowed.mul_f64(MODEL_SHARE))
+    };
+    let answered =
+        before(start + allowed, work).unwrap_or_else(|| Err(late("there was no answer")));
+
+    let injection = answered.unwrap_or_else(|error| {
+        failures::record(context, &Error::new(error.code(), format!("{}: {error}", host.name())));
+        let mut injection = Injection::default();
+        // Silence would look like an empty memory, and a notice at every prompt would nag.
+        if matches!(stage, Stage::Start | Stage::Resume) {
+            injection.notices.push("Wellkept could not load memory; run `wellkept doctor`.".into());
+        }
+        injection
+    });
+    if injection.capture {
+        start_capture(&host)?;
+    }
+    host.reply(&injection, std::io::stdout())
+}
+
+fn answer(
+    context: &Context,
+    host: &HostEvent,
+    stage: Stage,
+    model_by: Instant,
+) -> Result<Injection> {
+    let encoder = context.encoder()?.map(|encoder| Arc::new(Punctual::new(encoder, model_by)));
+    let hurried = encoder.clone().map(|encoder| context.with_encoder(encoder));
+    let mut space = hurried.as_ref().unwrap_or(context).space_in(&host.folder())?;
+    if host.is_from_subagent() {
+        // Its prompt was written by another agent, so it vouches for no rule.
+        space = space.limited_to(Role::Agent);
+    }
+    let injection = space.on_event(&host.to_event(stage))?;
+    if encoder.is_some_and(|encoder| encoder.was_late()) {
+        let message = "the model was late, so only words were matched; raise `hooks.deadline_ms`";
+        failures::record(context, &Error::unavailable(message));
+    }
+    Ok(injection)
+}
+
+/// Capture may wait for a writer or a language model, so it runs on after the hook has returned.
+fn start_capture(host: &HostEvent) -> Result<()> {
+    // A conversation in which nothing was said has no transcript.
+    let Some(transcript) = host.transcript().filter(|path| path.is_file()) else { return Ok(()) };
+    let start = || {
+        let mut command = Command::new(std::env::current_exe()?);
+        command.args(std::env::args_os().skip(1));
+        command.arg("--capture").arg(transcript).arg("--capture-in").arg(host.folder());
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        // The host ends its hooks' process groups as it exits.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        command.spawn()
+    };
+    start().map(drop).map_err(|cause| Error::io("cannot start the capture", cause))
+}
+
+fn capture(context: &Context, transcript: PathBuf, folder: PathBuf) -> Result<()> {
+    let offline =
+        context.encoder()?.map(|encoder| context.with_encoder(Arc::new(encoder.offline())));
+    let space = offline.as_ref().unwrap_or(context).space_in(&folder)?;
+    let (mut request, _) = super::capture::read(&transcript)?;
+    request.episodes = context.config()?.settings.hooks.episodes;
+    space.capture(&request).map(drop)
+}
