@@ -165,6 +165,13 @@ impl Context {
         Ok(flags)
     }
 
+    /// The same, for another user of the tenant.
+    pub fn for_user(&self, user: &str) -> Self {
+        let mut context = self.clone();
+        (context.globals.user, context.globals.shared) = (Some(user.to_owned()), false);
+        context
+    }
+
     pub fn space_id(&self) -> Result<SpaceId> {
         let tenant = self.globals.tenant.as_deref().unwrap_or("default");
         if self.globals.shared {

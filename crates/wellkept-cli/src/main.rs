@@ -6,6 +6,7 @@ mod config;
 mod context;
 mod hook;
 mod hosts;
+mod inputs;
 mod output;
 mod progress;
 mod view;

@@ -79,5 +79,5 @@ pub use task::{
     Drift, Item, ItemChange, ItemStatus, Note, NoteKind, Tally, Task, TaskAction, TaskReply,
     TaskRequest, TaskSummary,
 };
-pub use transfer::{Import, ImportFailure, ImportReport};
+pub use transfer::{Import, ImportFailure, ImportReport, formats};
 pub use write::{Edit, Outcome, Remembered};

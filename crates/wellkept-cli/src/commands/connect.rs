@@ -1,13 +1,14 @@
-use std::io::IsTerminal;
+use std::{io::IsTerminal, process::ExitCode};
 
 use clap::Args;
 use console::{Term, style};
 use serde::Serialize;
-use wellkept::{Error, Result};
+use wellkept::{Error, ImportReport, Result};
 
+use super::import;
 use crate::{
     context::Context,
-    hosts::{Changed, Choices, Connection, Host, Launch, Scope},
+    hosts::{About, Changed, Choices, Connection, Existing, Host, Launch, Scope},
     view,
 };
 
@@ -25,6 +26,9 @@ pub struct Cmd {
     /// Switch off the host's own memory, which would compete
     #[arg(long)]
     disable_auto_memory: bool,
+    /// Import the memories that the host already has
+    #[arg(long)]
+    import: bool,
     /// Accept every offer
     #[arg(long, short)]
     yes: bool,
@@ -54,6 +58,7 @@ struct Report {
     dry_run: bool,
     command: String,
     files: Vec<Changed>,
+    imported: Option<ImportReport>,
     /// The offers that nobody was there to answer.
     offers: Vec<Offer>,
     warnings: Vec<String>,
@@ -66,7 +71,7 @@ struct Offer {
 }
 
 impl Cmd {
-    pub fn run(self, context: &Context) -> Result<()> {
+    pub fn run(self, context: &Context) -> Result<ExitCode> {
         let Target { host, scope, dry_run } = self.target;
         let launch = Launch::new(context, scope)?;
         let found = Connection::open(host, scope)?;
@@ -76,6 +81,16 @@ impl Cmd {
         let mut offers = Vec::new();
         let mut offer =
             |given, flag, action| self.agrees(context, given, Offer { flag, action }, &mut offers);
+        let existing = found.existing_memories(scope)?;
+        if self.import && existing.is_empty() {
+            warnings.push(format!("found no memories of {} to import", host.title));
+        }
+        let wants_import = !existing.is_empty()
+            && offer(
+                self.import,
+                "--import",
+                format!("import the memories in {}", places(&existing)),
+            )?;
         let choices = Choices {
             allow_tools: host.permit.is_some()
                 && !found.allows_tools()
@@ -101,10 +116,16 @@ impl Cmd {
             warnings.extend(fetch_model(context)?);
         }
 
+        let imported = wants_import.then(|| bring_in(existing, dry_run, context)).transpose()?;
+        warnings.extend(imported.iter().flat_map(|imported| imported.warnings.clone()));
+
         let command = launch.line();
-        let report = Report { host: host.name, scope, dry_run, command, files, offers, warnings };
+        let report =
+            Report { host: host.name, scope, dry_run, command, files, imported, offers, warnings };
         context.output.warn(&report.warnings);
-        context.output.show(&report, |report| describe(report, host))
+        context.output.show(&report, |report| describe(report, host))?;
+        let is_whole = report.imported.is_none_or(|imported| imported.failed.is_empty());
+        Ok(if is_whole { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }
 
     /// Whether the user wants what is offered. With nobody to ask, it is left in `unanswered`.
@@ -140,7 +161,7 @@ impl Cmd {
 }
 
 fn ask(action: &str) -> std::io::Result<bool> {
-    let question = format!("Shall Wellkept {}? {} ", view::safe(action), style("[y/N]").dim());
+    let question = format!("Wellkept can {}\nGo ahead? {} ", view::safe(action), style("[y/N]").dim());
     Term::stdout().write_str(&question)?;
     let mut answer = String::new();
     std::io::stdin().read_line(&mut answer)?;
@@ -153,8 +174,39 @@ fn fetch_model(context: &Context) -> Result<Option<String>> {
     Ok(failure.map(|error| format!("recall matches words only until the model is here: {error}")))
 }
 
+/// The paths come from settings, which in a project may be a stranger's, so the user is shown them.
+fn places(existing: &[Existing]) -> String {
+    let paths: Vec<_> = existing.iter().map(|found| found.path.display().to_string()).collect();
+    match &paths[..] {
+        [only] => only.clone(),
+        _ => format!("these places:\n{}", view::indent(&paths.join("\n"))),
+    }
+}
+
+/// Each project's memories go to that project. The host's own files are only read.
+fn bring_in(existing: Vec<Existing>, dry_run: bool, context: &Context) -> Result<ImportReport> {
+    let mut report = ImportReport::default();
+    for Existing { path, about } in existing {
+        let space = match about {
+            About::Everything => context.space()?.global(),
+            About::Project(folder) => context.space_in(&folder)?,
+            About::Unknown => {
+                let path = path.display();
+                report.warnings.push(format!(
+                    "{path}: passed over, since its project was not found; run `wellkept import` \
+                     on it from that project"
+                ));
+                continue;
+            }
+        };
+        report.absorb(import::Cmd::of(path, dry_run).import_into(&space, context)?);
+    }
+    Ok(report)
+}
+
 fn describe(report: &Report, host: &Host) -> String {
     let mut lines = describe_files(&report.files);
+    lines.extend(report.imported.iter().map(|imported| import::describe(imported, report.dry_run)));
     let (title, command) = (host.title, view::safe(&report.command));
     lines.push(match (report.files.is_empty(), report.dry_run) {
         (true, _) => format!("{title} is already connected to `{command}`"),

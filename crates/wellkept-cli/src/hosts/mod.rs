@@ -7,6 +7,7 @@ mod catalogue;
 mod check;
 mod connection;
 mod launch;
+mod memories;
 mod settings;
 
 pub use self::{
@@ -14,6 +15,7 @@ pub use self::{
     check::inspect,
     connection::{Changed, Choices, Connection},
     launch::Launch,
+    memories::{About, Existing},
 };
 
 /// What Wellkept is called in a host's list of servers, and what its program is called.

@@ -14,4 +14,5 @@ pub use display::{printable, shorten};
 pub use encoding::decode;
 pub use json::{from_value, parse_json};
 pub(crate) use prose::{normalise, normalise_key, sentences, tokens};
+pub(crate) use read::from_bytes;
 pub use read::{lines, read_file};

@@ -24,7 +24,7 @@ pub fn read_file(path: &Path, limit: usize) -> Result<String> {
     if bytes.contains(&0) {
         return Err(Error::invalid(format!("{name} is not a text file; save it as UTF-8")));
     }
-    let text = String::from_utf8(bytes).unwrap_or_else(|error| from_legacy(error.as_bytes()));
+    let text = from_bytes(bytes);
     if text.len() > limit {
         return Err(Error::too_large(format!(
             "{name} is over the limit of {limit} bytes; split it"
@@ -97,6 +97,11 @@ fn line_text(bytes: Vec<u8>, limit: usize) -> Result<String> {
 
 fn one_past(limit: usize) -> u64 {
     (limit as u64).saturating_add(1)
+}
+
+/// Reads bytes as UTF-8 if they are, and else as Windows-1252.
+pub(crate) fn from_bytes(bytes: Vec<u8>) -> String {
+    String::from_utf8(bytes).unwrap_or_else(|error| from_legacy(error.as_bytes()))
 }
 
 /// Reads bytes as Windows-1252, sparing the UTF-8 in a file that has only a few stray bytes.

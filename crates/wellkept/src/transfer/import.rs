@@ -8,6 +8,7 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use super::{
+    formats::{Content, Item, PIECE_BYTES},
     line::{Entry, Standing},
     reinstate::Screened,
 };
@@ -29,11 +30,11 @@ use crate::{
 const BATCH_ENTRIES: usize = 500;
 const BATCH_BYTES: usize = 1 << 20;
 
-/// A line holds a memory with its whole history, so it may be far longer than any one text.
-const LINE_BYTES: usize = 64 << 20;
-
 /// Beyond this many, failures are only counted.
 const FAILURES_LISTED: usize = 1000;
+
+/// Beyond this many, so are the things that were passed over.
+const WARNINGS_LISTED: usize = 100;
 
 /// What an import did, or in a dry run would do.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -83,6 +84,7 @@ pub struct Import<'a> {
     reverts: BTreeMap<Seq, (String, Prepared)>,
     /// What a dry run would have added, since the store cannot tell it.
     rehearsed: HashSet<(Option<String>, Option<String>, Digest)>,
+    unlisted_warnings: usize,
     report: ImportReport,
 }
 
@@ -105,6 +107,7 @@ impl Space {
             batch_bytes: 0,
             reverts: BTreeMap::new(),
             rehearsed: HashSet::new(),
+            unlisted_warnings: 0,
             report: ImportReport::default(),
         })
     }
@@ -113,11 +116,32 @@ impl Space {
 impl Import<'_> {
     /// Reads Wellkept's JSON Lines: drafts, or what [`Space::export`] wrote. `name` locates failures.
     pub fn add_json_lines(&mut self, name: &str, reader: impl Read) -> Result<()> {
-        for (number, line) in text::lines(text::decode(reader), LINE_BYTES) {
+        for (number, line) in text::lines(text::decode(reader), PIECE_BYTES) {
             self.batch_bytes += line.as_ref().map_or(0, String::len);
             self.push(format!("{name}:{number}"), line.and_then(|line| Entry::parse(&line)))?;
         }
         Ok(())
+    }
+
+    /// Takes what a [`Reader`](crate::formats::Reader) has found, whoever's it is.
+    pub fn take(&mut self, Item { at, content, .. }: Item) -> Result<()> {
+        match content {
+            Content::Draft(draft) => self.add(at, Ok(*draft)),
+            Content::Line(line) => {
+                self.batch_bytes += line.len();
+                self.push(at, Entry::parse(&line))
+            }
+            Content::MemoryFolder(folder) => self.add_memory_folder(&folder),
+            Content::Failure(error) => self.add(at, Err(error)),
+            Content::Warning(warning) => {
+                if self.report.warnings.len() < WARNINGS_LISTED {
+                    self.report.warnings.push(format!("{at}: {warning}"));
+                } else {
+                    self.unlisted_warnings += 1;
+                }
+                Ok(())
+            }
+        }
     }
 
     /// Takes one draft, or reports why the entry `at` some place could not be read as one.
@@ -131,6 +155,9 @@ impl Import<'_> {
         self.flush(true)?;
         self.batch.extend(std::mem::take(&mut self.reverts).into_values());
         self.flush(false)?;
+        if self.unlisted_warnings > 0 {
+            self.report.warnings.push(format!("and {} more warnings", self.unlisted_warnings));
+        }
         if !self.dry_run {
             self.report.warnings.extend(self.space.embed_missing(progress)?);
         }
@@ -287,6 +314,24 @@ fn is_the_stores_fault(error: &Error) -> bool {
 }
 
 impl ImportReport {
+    /// Adds what another import did, such as one into another space.
+    pub fn absorb(&mut self, other: Self) {
+        self.added += other.added;
+        self.updated += other.updated;
+        self.unchanged += other.unchanged;
+        self.kept += other.kept;
+        self.held += other.held;
+        self.masked += other.masked;
+        self.failed.extend(other.failed);
+        self.more_failed += other.more_failed + self.failed.len().saturating_sub(FAILURES_LISTED);
+        self.failed.truncate(FAILURES_LISTED);
+        for warning in other.warnings {
+            if !self.warnings.contains(&warning) {
+                self.warnings.push(warning);
+            }
+        }
+    }
+
     fn count(&mut self, outcome: Outcome) {
         *match outcome {
             Outcome::Added => &mut self.added,

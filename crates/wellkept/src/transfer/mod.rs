@@ -2,6 +2,7 @@
 
 mod export;
 mod folder;
+pub mod formats;
 mod import;
 mod line;
 mod reinstate;
