@@ -108,6 +108,7 @@ impl Space {
         let masked = turns.iter().filter(|turn| turn.masked).count();
         let report = Captured { turns: turns.len(), masked, ..Captured::default() };
         let mut capture = Capture { space, dry_run: request.dry_run, report };
+        capture.warn(turns::warning(&request.messages));
         if request.episodes {
             let limit = self.settings.limits.text_bytes;
             let episode = |turn: &Turn| turn.to_episode(request.thread.clone(), limit);

@@ -83,7 +83,8 @@ impl CaptureRequest {
     /// Other types of row also have a `message`, which repeats what was injected.
     fn add_row(&mut self, mut row: Value) -> Result<()> {
         self.name_thread(&row["sessionId"]);
-        if (row["type"] != "user" && row["type"] != "assistant")
+        let kind = row["type"].as_str().unwrap_or_default().trim().to_lowercase();
+        if !["user", "assistant"].contains(&kind.as_str())
             || !row["toolUseResult"].is_null()
             || NOT_SAID.iter().any(|flag| row[flag] == true)
         {

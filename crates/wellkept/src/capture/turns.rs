@@ -7,6 +7,10 @@ use regex::Regex;
 use super::Message;
 use crate::{Draft, Kind, Moment, Source, guard, render, text};
 
+const USER: &[&str] = &["user", "human"];
+const AGENT: &[&str] = &["assistant", "ai", "model"];
+const NEITHER: &[&str] = &["system", "developer", "tool", "function"];
+
 /// The tags around what is injected into a message: by us, by the host, or by a command's output.
 const INJECTED: &[&str] = &[
     "wellkept-memory",
@@ -50,13 +54,25 @@ pub(super) fn of(messages: &[Message]) -> Vec<Turn> {
     messages.iter().filter_map(Turn::of).collect()
 }
 
+/// Says so if some messages are passed over only because their role is not one that we know.
+pub(super) fn warning(messages: &[Message]) -> Option<String> {
+    let known = [USER, AGENT, NEITHER].concat();
+    let place = messages.iter().position(|message| !has_role(message, &known))? + 1;
+    Some(format!(
+        "messages with an unknown role were left out, from number {place}; use `user` or `assistant`"
+    ))
+}
+
+fn has_role(message: &Message, roles: &[&str]) -> bool {
+    roles.iter().any(|role| message.role.trim().eq_ignore_ascii_case(role))
+}
+
 impl Turn {
     fn of(message: &Message) -> Option<Self> {
-        let by_user = match message.role.trim().to_lowercase().as_str() {
-            "user" | "human" => true,
-            "assistant" | "ai" | "model" => false,
-            _ => return None,
-        };
+        let by_user = has_role(message, USER);
+        if !by_user && !has_role(message, AGENT) {
+            return None;
+        }
         let content = message.content.replace("\r\n", "\n");
         let said = NOT_SAID.replace_all(&content, "");
         let lines = said.lines().filter(|line| line.is_empty() || !render::is_framing(line));

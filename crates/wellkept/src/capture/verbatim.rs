@@ -18,9 +18,9 @@ const REPLY_BYTES: usize = 300;
 
 /// The request to remember, which is no part of what is to be remembered.
 static REQUEST: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"(?ix) ^ (?: (?: please | also | and | can\ you | could\ you ) ,? \ + )*
+    let pattern = r"(?ix) ^ (?: (?: please | also | and | can\ you | could\ you ) ,? \s+ )*
         (?: remember | note | keep\ in\ mind | bear\ in\ mind | don['’]t\ forget )
-        (?: \ that\ + | (?: \ this )? [:,.] \ * )";
+        (?: \s that \s+ | (?: \s this )? [:,.] \s* )";
     Regex::new(pattern).expect("the pattern is valid")
 });
 
@@ -110,6 +110,7 @@ mod tests {
     fn statements_are_kept_whole_and_without_the_request() {
         let cases: &[(&str, &[&str])] = &[
             ("Fix it. Remember that staging is on port 5433.", &["staging is on port 5433."]),
+            ("Remember\u{a0}that\u{a0}I am vegan", &["I am vegan"]),
             ("Can you remember that I am vegan?", &["I am vegan"]),
             ("Remember the log path: /var/heron", &["Remember the log path: /var/heron"]),
             (

@@ -149,3 +149,13 @@ fn capture_obeys_the_write_policy_whoever_asks() {
     review.capture(&request).unwrap();
     assert_eq!((texts(&review).len(), review.awaiting_review().unwrap()), (0, 2));
 }
+
+#[test]
+fn an_unknown_role_is_not_passed_over_in_silence() {
+    let store = Store::new();
+    let mut request = CaptureRequest::default();
+    request.messages = ["system", " User", "Mira"].map(|role| Message::new(role, "Hello")).into();
+    let captured = person(&store.open()).capture(&request).unwrap();
+    assert_eq!(captured.turns, 1);
+    assert!(captured.warnings[0].contains("unknown role were left out, from number 3"));
+}
