@@ -161,7 +161,8 @@ impl Cmd {
 }
 
 fn ask(action: &str) -> std::io::Result<bool> {
-    let question = format!("Wellkept can {}\nGo ahead? {} ", view::safe(action), style("[y/N]").dim());
+    let question =
+        format!("Wellkept can {}\nGo ahead? {} ", view::safe(action), style("[y/N]").dim());
     Term::stdout().write_str(&question)?;
     let mut answer = String::new();
     std::io::stdin().read_line(&mut answer)?;
@@ -174,7 +175,6 @@ fn fetch_model(context: &Context) -> Result<Option<String>> {
     Ok(failure.map(|error| format!("recall matches words only until the model is here: {error}")))
 }
 
-/// The paths come from settings, which in a project may be a stranger's, so the user is shown them.
 fn places(existing: &[Existing]) -> String {
     let paths: Vec<_> = existing.iter().map(|found| found.path.display().to_string()).collect();
     match &paths[..] {

@@ -37,8 +37,13 @@ impl Connection {
             .filter_map(|server| Some(in_full(server["env"][GRAPH_VARIABLE].as_str()?)));
         let moved =
             self.agent.as_ref().and_then(|agent| agent.get(&["autoMemoryDirectory"])?.as_str());
-        let named =
-            graphs.chain(moved.map(in_full)).filter(|path| path.is_absolute() && path.exists());
+        // A project's settings may be a stranger's, so they can only name what is in the project.
+        let may_be_named = |path: &PathBuf| {
+            path.canonicalize().is_ok_and(|path| scope == Scope::User || path.starts_with(&here))
+        };
+        let named = graphs
+            .chain(moved.map(in_full))
+            .filter(|path| path.is_absolute() && may_be_named(path));
         let mut found: Vec<_> = named.map(|path| Existing { path, about: about() }).collect();
 
         let Some(agent) = self.host.agent.as_ref().filter(|_| self.host.auto_memory.is_some())
@@ -70,8 +75,9 @@ impl Connection {
 
 /// What Claude Code calls the folder in which it keeps a project's things.
 fn folder_name(project: &Path) -> String {
-    let plain =
-        |unit: u16| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).map_or('-', char::from);
+    let plain = |unit: u16| {
+        u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).map_or('-', char::from)
+    };
     project.display().to_string().encode_utf16().map(plain).collect()
 }
 

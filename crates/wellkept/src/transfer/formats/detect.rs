@@ -1,7 +1,7 @@
 //! Telling an input's format from its name and its beginning. Which tool wrote some JSON, or a note,
 //! is told later, record by record.
 
-use super::{Format, Reader, pasted, table};
+use super::{Format, Reader, markup, pasted, table};
 use crate::{Error, Result};
 
 /// Enough lines to see past a few bad ones.
@@ -67,7 +67,8 @@ fn ending(name: &str) -> String {
 }
 
 fn looks_like_json(head: &str) -> bool {
-    let head = head.trim_start();
+    let fenced = head.trim_start().split_once('\n').filter(|(first, _)| markup::is_fence(first));
+    let head = fenced.map_or(head, |(_, code)| code).trim_start();
     let opens_a_list = |rest: &str| rest.trim_start().starts_with(['{', ']', '"']);
     head.starts_with('{')
         || head.strip_prefix('[').is_some_and(opens_a_list)

@@ -76,7 +76,7 @@ impl Cutter {
         let between_records = self.list_depth == Some(self.depth);
         match byte {
             b',' if between_records => return self.inner.take(),
-            b',' if self.depth == 0 => return self.outer.take(),
+            b',' | b'\n' if self.depth == 0 => return self.outer.take(),
             b']' if between_records => {
                 self.depth -= 1;
                 self.list_depth = None;

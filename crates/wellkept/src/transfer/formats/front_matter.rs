@@ -42,11 +42,10 @@ fn entries(lines: &[&str]) -> Option<Map<String, Value>> {
         if key == "metadata"
             && first.trim().is_empty()
             && !inner.iter().any(|line| line.trim() == "metadata:")
+            && let Some(lifted) = self::entries(inner)
         {
-            if let Some(lifted) = self::entries(inner) {
-                entries.extend(lifted);
-                continue;
-            }
+            entries.extend(lifted);
+            continue;
         }
         entries.insert(key, value(first.trim(), inner));
     }

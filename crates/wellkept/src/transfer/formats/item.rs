@@ -108,7 +108,8 @@ impl<'a> Sink<'a> {
         let parts = split::split(masked.as_ref().unwrap_or(&whole), self.reader.text_bytes / 2);
         let count = parts.len();
         let secrets = if masked.is_some() { ", with its secrets masked" } else { "" };
-        let warning = format!("too long for one memory, so it was split into {count}{secrets}");
+        let warning =
+            format!("too long for one memory, so it was split into {count} parts{secrets}");
         self.send(line, user, Content::Warning(warning))?;
         (1..).zip(parts).try_for_each(|(number, part)| {
             let part = Draft {

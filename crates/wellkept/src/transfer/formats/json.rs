@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use super::{
     Content, PIECE_BYTES, Sink, detect,
     frames::{self, Frame, LISTS},
-    graph, record,
+    graph, markup, record,
 };
 use crate::{Error, Result, text};
 
@@ -21,11 +21,14 @@ struct Records<'a, 'b> {
     user: Option<String>,
     from_mem0: usize,
     has_next_page: bool,
+    /// An envelope had more to say than its list.
+    has_more: bool,
 }
 
 pub(super) fn read(head: &str, input: impl BufRead, sink: &mut Sink<'_>) -> Result<()> {
     let by_line = detect::is_json_lines(sink.reader.format, sink.name, head);
-    let mut records = Records { sink, user: None, from_mem0: 0, has_next_page: false };
+    let mut records =
+        Records { sink, user: None, from_mem0: 0, has_next_page: false, has_more: false };
     if by_line {
         for (line, text) in text::lines(input, PIECE_BYTES) {
             records.parse(line, text)?;
@@ -34,7 +37,10 @@ pub(super) fn read(head: &str, input: impl BufRead, sink: &mut Sink<'_>) -> Resu
         frames::cut(input, &mut |frame| match frame {
             Frame::Record(line, bytes) => records.parse(line, utf8(bytes)),
             Frame::Envelope(bytes) => match utf8(bytes).and_then(|text| text::parse_json(&text)) {
-                Ok(envelope) => records.envelope(0, &envelope),
+                Ok(envelope) => {
+                    records.envelope(&envelope);
+                    Ok(())
+                }
                 Err(error) => records.sink.fail(0, error),
             },
             Frame::Broken(line, error) => records.sink.fail(line, error),
@@ -49,7 +55,14 @@ fn utf8(bytes: Vec<u8>) -> Result<String> {
 
 impl Records<'_, '_> {
     fn parse(&mut self, line: usize, text: Result<String>) -> Result<()> {
-        match text.and_then(|text| text::parse_json(&text)) {
+        let parsed = match text {
+            Ok(text) if markup::is_fence(&text) => return Ok(()),
+            Ok(text) if text.trim_start().starts_with("//") => {
+                return self.sink.warn(line, "passed over, since it is a comment");
+            }
+            text => text.and_then(|text| text::parse_json(&text)),
+        };
+        match parsed {
             Ok(value) => self.record(line, value),
             Err(error) => self.sink.fail(line, error),
         }
@@ -80,24 +93,23 @@ impl Records<'_, '_> {
         }
         let lists = LISTS
             .map(|list| object.get_mut(list).and_then(Value::as_array_mut).map(std::mem::take));
-        self.envelope(line, &object)?;
+        self.envelope(&object);
         lists.into_iter().flatten().flatten().try_for_each(|value| self.record(line, value))
     }
 
-    fn envelope(&mut self, line: usize, envelope: &Map<String, Value>) -> Result<()> {
+    fn envelope(&mut self, envelope: &Map<String, Value>) {
         let scope = envelope.get("scope").and_then(Value::as_object);
         self.user = record::user(envelope).or_else(|| record::user(scope?));
         self.has_next_page = envelope.get("next").is_some_and(Value::is_string);
         let has_items = |value: &Value| value.as_array().is_some_and(|items| !items.is_empty());
-        if envelope.values().any(has_items) || record::has_text(envelope, self.sink.reader) {
-            return self
-                .sink
-                .warn(line, "only its list of memories was read, not what is beside it");
-        }
-        Ok(())
+        self.has_more |=
+            envelope.values().any(has_items) || record::has_text(envelope, self.sink.reader);
     }
 
     fn finish(self) -> Result<()> {
+        if self.has_more {
+            self.sink.warn(0, "only its list of memories was read, not what is beside it")?;
+        }
         if self.has_next_page {
             self.sink.warn(0, "it says that there is a next page; import that too")
         } else if self.from_mem0 == MEM0_PAGE {

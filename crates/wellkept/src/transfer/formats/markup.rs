@@ -20,6 +20,14 @@ pub(super) fn is_top_item(line: &str) -> bool {
     !line.starts_with(char::is_whitespace) && list_item(line).is_some()
 }
 
+/// Whether a line is only the edge of a block of code, as around what is copied from a chat.
+pub(super) fn is_fence(line: &str) -> bool {
+    let language = line.trim().strip_prefix("```");
+    language.is_some_and(|language| {
+        language.chars().all(|letter| letter == '`' || letter.is_ascii_alphanumeric())
+    })
+}
+
 /// Follows fenced code from line to line.
 #[derive(Default)]
 pub(super) struct Fence(Option<String>);

@@ -34,7 +34,7 @@ pub(super) fn read(mut input: impl BufRead, sink: &mut Sink<'_>) -> Result<()> {
         }
         let raw = text::from_bytes(bytes);
         let line = raw.trim().trim_start_matches('\u{FEFF}');
-        if line.starts_with("```") || !line.contains(char::is_alphanumeric) {
+        if markup::is_fence(line) || !line.contains(char::is_alphanumeric) {
             continue;
         }
         if let Some(title) = heading_of(line) {

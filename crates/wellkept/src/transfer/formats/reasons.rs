@@ -2,6 +2,9 @@
 
 use super::markup::{self, Fence};
 
+/// A longer reason stays in the text, which can be split and is shown by the passage.
+const REASON_BYTES: usize = 4 << 10;
+
 #[derive(Default)]
 pub(super) struct Advice {
     pub(super) text: String,
@@ -50,9 +53,6 @@ pub(super) fn read(body: &str) -> Vec<Advice> {
     }
     pieces
 }
-
-/// A longer reason stays in the text, which can be split and is shown by the passage.
-const REASON_BYTES: usize = 4 << 10;
 
 impl Advice {
     fn field(&mut self, label: Label) -> &mut String {

@@ -2,13 +2,24 @@
 //! matter of a note. What has no place in a draft is kept among its exact values.
 
 use serde_json::{Map, Value};
+use unicode_normalization::UnicodeNormalization;
 
 use super::{Reader, time};
 use crate::{Draft, Error, Kind, Moment, Origin, Result};
 
 /// Each list of names is in order of preference, and spelled as [`plain`] leaves them.
-const TEXT: &[&str] =
-    &["text", "memory", "content", "fact", "note", "notes", "observation", "body", "message"];
+const TEXT: &[&str] = &[
+    "text",
+    "memory",
+    "content",
+    "fact",
+    "observation",
+    "body",
+    "message",
+    "description",
+    "note",
+    "notes",
+];
 const TIME: &[&str] = &[
     "at",
     "date",
@@ -69,8 +80,9 @@ pub(super) fn is_foreign(object: &Map<String, Value>, reader: &Reader) -> bool {
         && find(object, TIME).is_some_and(|(_, value)| is_time(value))
 }
 
+/// An accent that is encoded in two ways does not make two people.
 pub(super) fn user(object: &Map<String, Value>) -> Option<String> {
-    find(object, USER).and_then(|(_, user)| word(user))
+    find(object, USER).and_then(|(_, user)| word(user)).map(|user| user.nfc().collect())
 }
 
 pub(super) fn draft(object: Map<String, Value>, reader: &Reader) -> Result<Draft> {

@@ -5,7 +5,7 @@ use std::io::BufRead;
 use csv::{ByteRecord, ReaderBuilder};
 use serde_json::{Map, Value};
 
-use super::{Reader, Sink, record};
+use super::{Reader, Sink, markup, record};
 use crate::{Error, Result, text};
 
 const DELIMITERS: [u8; 4] = [b'|', b'\t', b';', b','];
@@ -42,9 +42,12 @@ pub(super) fn read(head: &str, input: impl BufRead, sink: &mut Sink<'_>) -> Resu
             Ok(false) => break,
             Err(cause) => return sink.fail(0, Error::io("cannot be read", cause.into())),
         }
-        let line = row.position().map_or(0, |position| position.line() as usize);
+        // A row's own position is that of any blank lines before it, so count back from its end.
+        let breaks = row.as_slice().iter().filter(|byte| **byte == b'\n').count();
+        let start = row.position().map_or(0, |position| position.line() as usize);
+        let line = start.max((table.position().line() as usize).saturating_sub(breaks + 1));
         let cells = cells(&row);
-        if cells.is_empty() || cells == layout.names {
+        if cells.iter().all(|cell| markup::is_fence(cell)) || cells == layout.names {
             continue;
         }
         if place < layout.place {

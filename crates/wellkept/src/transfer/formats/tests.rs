@@ -67,6 +67,24 @@ fn a_bad_record_in_a_document_spoils_only_itself() {
 }
 
 #[test]
+fn fences_and_comments_around_data_are_not_data() {
+    assert_eq!(read("stdin", "```json\n[\n{\"memory\": \"Tea\"}\n]\n```\n"), ["stdin:3 Tea"]);
+    assert_eq!(read("a.csv", "```csv\ntext,tags\n\n\nTea,food\n```\n"), ["a.csv:5 Tea"]);
+    assert_eq!(
+        read("a.json", "// exported\n{\n\"results\": [{\"memory\": \"Tea\"}]\n}"),
+        ["a.json:1 Warning(\"passed over, since it is a comment\")", "a.json:3 Tea"]
+    );
+}
+
+#[test]
+fn a_user_is_the_same_however_an_accent_is_encoded() {
+    let table = "user,text\nZo\u{EB},Tea\nZoe\u{308},Coffee\n";
+    let users =
+        items(&Reader::default(), "a.csv", table.as_bytes()).into_iter().map(|item| item.user);
+    assert_eq!(users.flatten().collect::<Vec<_>>(), ["Zo\u{EB}"; 2]);
+}
+
+#[test]
 fn a_list_is_read_as_it_arrives() {
     struct Endless(usize);
     impl Read for Endless {
