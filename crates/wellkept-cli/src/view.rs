@@ -99,6 +99,8 @@ pub fn whole(memory: &Memory) -> String {
         ("tags", list(memory.tags.iter().cloned())),
         ("source", Some(format!("{} (written by {}{approval})", memory.source, memory.writer))),
         ("origin", origin),
+        ("anchors", list(memory.anchors.iter().map(|anchor| anchor.name.clone()))),
+        ("condenses", list(memory.condenses.iter().map(ToString::to_string))),
         ("speaker", memory.speaker.clone()),
         ("thread", memory.thread.clone()),
         ("ref", memory.reference.clone()),

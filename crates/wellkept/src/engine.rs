@@ -3,7 +3,7 @@
 use std::{fmt, path::Path, sync::Arc};
 
 use crate::{
-    Backups, Clock, Result, Role, Settings, Space, SpaceId,
+    Backups, Clock, Result, Role, Settings, Space, SpaceId, Summariser,
     index::Catalogues,
     model::{Encoder, LanguageModel},
     store::{Database, Sqlite},
@@ -23,6 +23,7 @@ pub(crate) struct Shared {
     pub(crate) clock: Clock,
     pub(crate) encoder: Option<Arc<dyn Encoder>>,
     pub(crate) language_model: Option<Arc<dyn LanguageModel>>,
+    pub(crate) summariser: Option<Arc<dyn Summariser>>,
     pub(crate) backlog: Backlog,
     pub(crate) catalogues: Catalogues,
 }
@@ -64,6 +65,7 @@ pub struct EngineBuilder {
     clock: Clock,
     encoder: Option<Arc<dyn Encoder>>,
     language_model: Option<Arc<dyn LanguageModel>>,
+    summariser: Option<Arc<dyn Summariser>>,
 }
 
 impl EngineBuilder {
@@ -91,6 +93,12 @@ impl EngineBuilder {
         self
     }
 
+    /// Who writes the summaries, whatever the settings say.
+    pub fn summariser(mut self, summariser: Arc<dyn Summariser>) -> Self {
+        self.summariser = Some(summariser);
+        self
+    }
+
     /// Opens the SQLite store in the folder `home`, creating both if need be.
     ///
     /// An older store is backed up and migrated. One from a newer version is refused untouched.
@@ -113,6 +121,7 @@ impl EngineBuilder {
             clock: self.clock,
             encoder: self.encoder,
             language_model: self.language_model,
+            summariser: self.summariser,
             backlog: Backlog::default(),
             catalogues: Catalogues::default(),
         }))

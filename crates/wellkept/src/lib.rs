@@ -43,6 +43,7 @@ mod render;
 mod review;
 mod settings;
 mod space;
+mod staleness;
 mod stats;
 mod store;
 mod task;
@@ -64,20 +65,25 @@ pub use files::{FileEntry, ToolReply};
 pub use hook::{Event, Injection, Stage};
 pub use index::{Progress, Reindexed};
 pub use memory::{
-    DateSpan, Draft, Hold, Id, Kind, Memory, Origin, Source, Status, Trigger, Warning, WarningCode,
-    Writer,
+    Anchor, AnchorKind, DateSpan, Draft, Hold, Id, Kind, Memory, Origin, Source, Status, Trigger,
+    Warning, WarningCode, Writer,
 };
 pub use project::{Project, ProjectMerge};
 pub use read::{Filter, Page};
 pub use recall::{Contribution, Hit, Query, Recalled, Signal};
 pub use render::wrap;
 pub use review::{Reason, ReviewItem};
-pub use settings::{BriefingSettings, HookSettings, Limits, RecordSettings, Settings, WritePolicy};
+pub use settings::{
+    BriefingSettings, HookSettings, IdleDays, Limits, RecordSettings, Settings, Summaries,
+    UpkeepSettings, WritePolicy,
+};
 pub use space::{Role, Space, SpaceId};
+pub use staleness::{Anchored, Verification, VerifyReport, Workspace};
 pub use stats::{Stats, Week};
 pub use task::{
     Drift, Item, ItemChange, ItemStatus, Note, NoteKind, Tally, Task, TaskAction, TaskReply,
     TaskRequest, TaskSummary,
 };
 pub use transfer::{Import, ImportFailure, ImportReport, formats};
+pub use upkeep::{Material, Proposal, Retired, Summariser, UpkeepReport, UpkeepRequest};
 pub use write::{Edit, Outcome, Remembered};

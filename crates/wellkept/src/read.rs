@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Error, ErrorCode, Hold, Id, Kind, Memory, Reason, Result, Source, Space, Status, Warning,
-    WarningCode, Writer, files,
+    WarningCode, Writer, files, staleness,
     store::{Record, Selection, Tx},
 };
 
@@ -43,13 +43,14 @@ impl Space {
     /// file's path will do. An agent's reading counts as use.
     pub fn show(&self, id: &str) -> Result<Memory> {
         self.here_or_shared(|space| {
-            let (seq, memory) = space.read(|tx| {
+            let (seq, mut memory) = space.read(|tx| {
                 let record = space.find(tx, id)?;
                 Ok((record.seq, space.present(tx, record)?))
             })?;
             if self.writer() == Writer::Agent && memory.status == Status::Active {
                 space.record_use([seq]);
             }
+            self.check_anchors([&mut memory]);
             Ok(memory)
         })
     }
@@ -144,6 +145,7 @@ impl Space {
     pub(crate) fn present(&self, tx: &mut Tx<'_>, record: Record) -> Result<Memory> {
         let Record { seq, mut memory } = record;
         memory.shared = self.id.user().is_none();
+        memory.warnings.extend(staleness::warning(&memory));
         let mut warn = |code, message| memory.warnings.push(Warning { code, message });
         if memory.hold == Some(Hold::Steering) {
             warn(WarningCode::Untrusted, "its text tries to steer an agent".into());

@@ -1,12 +1,13 @@
-//! The one queue of what awaits a person: held memories, disputes and suspect pairs.
+//! The one queue of what awaits a person: held memories, disputes, suspect pairs and stale memories.
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Error, Hold, Id, Kind, Memory, Outcome, Result, Space, Status,
+    Error, Hold, Id, Kind, Memory, Outcome, Proposal, Result, Space, Status,
     judge::{self, Likeness},
     memory::named_enum,
+    staleness,
     store::{Action, Flag, Record, Tx},
     write::{Ledger, merge},
 };
@@ -26,6 +27,9 @@ named_enum! {
         Duplicate = "duplicate",
         /// Two memories seem to disagree. Approving archives the other one.
         Contradiction = "contradiction",
+        /// Something that it names has changed or gone. Approving archives it; rejecting says that
+        /// it still holds.
+        Stale = "stale",
     }
 }
 
@@ -50,6 +54,9 @@ pub struct ReviewItem {
     pub memory: Memory,
     /// The memory that gives way if the item is approved.
     pub other: Option<Memory>,
+    /// What the language model would answer, if one is configured and upkeep has asked it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub proposal: Option<Proposal>,
     /// When it was queued.
     pub created: Timestamp,
 }
@@ -92,6 +99,9 @@ impl Space {
                     _ => ledger.archive(record, because),
                 };
             }
+            if flag.reason == Reason::Stale {
+                return ledger.confirm(record);
+            }
             ledger.tx.put_flag(&Flag { open: false, ..flag })?;
             ledger.log(&record, Action::Rejected)?;
             Ok(record)
@@ -125,9 +135,9 @@ impl Space {
             self.present(tx, record)
         };
         let (memory, other) = (load(flag.seq)?, flag.other.map(load).transpose()?);
-        let message = describe(&flag, &memory);
+        let (message, proposal) = (describe(&flag, &memory), Proposal::of(&flag));
         let Flag { id, reason, created, .. } = flag;
-        Ok(ReviewItem { id, reason, message, memory, other, created })
+        Ok(ReviewItem { id, reason, message, memory, other, proposal, created })
     }
 
     fn find_item(&self, tx: &mut Tx<'_>, id: &str) -> Result<Flag> {
@@ -162,6 +172,9 @@ impl Ledger<'_> {
         }
         self.tx.put_flag(&Flag { open: false, ..flag.clone() })?;
         self.log(&record, Action::Approved)?;
+        if flag.reason == Reason::Stale {
+            return self.archive(record, "stale".into());
+        }
         let Some(other) = flag.other else {
             let because = flag.note.map_or("forgotten".into(), |note| format!("forgotten: {note}"));
             return self.archive(record, because);
@@ -213,7 +226,10 @@ impl Ledger<'_> {
 }
 
 /// If two memories repeat or contradict each other: why, the one that leads, and the other.
-fn suspect<'a>(a: &'a Record, b: &'a Record) -> Option<(Reason, &'a Record, &'a Record)> {
+pub(crate) fn suspect<'a>(
+    a: &'a Record,
+    b: &'a Record,
+) -> Option<(Reason, &'a Record, &'a Record)> {
     let comparable = [a, b].iter().all(|side| side.memory.kind.is_claim() && !side.memory.shared)
         && a.seq != b.seq
         && a.memory.project == b.memory.project
@@ -237,6 +253,7 @@ fn suspect<'a>(a: &'a Record, b: &'a Record) -> Option<(Reason, &'a Record, &'a 
 fn describe(flag: &Flag, memory: &Memory) -> String {
     let cause = match (flag.reason, memory.hold) {
         (Reason::Forget, _) => "An agent asks to forget this",
+        (Reason::Stale, _) => "This may be out of date",
         (Reason::Duplicate, _) => "These two seem to say the same",
         (Reason::Contradiction, _) => "These two seem to disagree",
         (Reason::Disagreement, _) => "This disagrees with what the user said",
@@ -251,9 +268,17 @@ fn describe(flag: &Flag, memory: &Memory) -> String {
     let effect = match (flag.reason.is_hold(), flag.other) {
         (true, None) => "puts it into use",
         (true, Some(_)) => "makes it the new value of the other",
+        (false, None) if flag.reason == Reason::Stale => {
+            "archives it; rejecting says that it still holds"
+        }
         (false, None) => "archives it",
         (false, Some(_)) => "archives the other",
     };
-    let note = flag.note.as_ref().map(|note| format!(" ({note})")).unwrap_or_default();
+    let note = match flag.reason {
+        Reason::Forget => flag.note.clone(),
+        Reason::Stale => staleness::warning(memory).map(|warning| warning.message),
+        _ => None,
+    };
+    let note = note.map(|note| format!(" ({note})")).unwrap_or_default();
     format!("{cause}{note}. Approving {effect}.")
 }

@@ -4,7 +4,7 @@ use std::num::NonZero;
 
 use serde::{Deserialize, Serialize};
 
-use crate::memory::named_enum;
+use crate::{Kind, memory::named_enum};
 
 /// The engine's settings. They read from any self-describing format, and an unknown key is an error.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -19,6 +19,8 @@ pub struct Settings {
     pub briefing: BriefingSettings,
     /// What hooks do as a conversation goes on.
     pub hooks: HookSettings,
+    /// How memories age.
+    pub upkeep: UpkeepSettings,
     /// How much of the past is kept beside the memories.
     pub records: RecordSettings,
 }
@@ -141,5 +143,87 @@ pub struct BriefingSettings {
 impl Default for BriefingSettings {
     fn default() -> Self {
         Self { budget: 1500, titles: 50 }
+    }
+}
+
+/// How memories age.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct UpkeepSettings {
+    /// Whether long-running processes run upkeep once a day.
+    pub automatic: bool,
+    /// The least used are archived beyond this many in a space; 0 is no cap.
+    pub active_memories: usize,
+    /// A summary is sealed once its decisions and exact values take this much.
+    pub summary_bytes: usize,
+    /// Who writes the summaries.
+    pub summariser: Summaries,
+    /// How long each kind may go unused.
+    pub idle_days: IdleDays,
+}
+
+impl Default for UpkeepSettings {
+    fn default() -> Self {
+        Self {
+            automatic: true,
+            active_memories: 200_000,
+            summary_bytes: 6 << 10,
+            summariser: Summaries::default(),
+            idle_days: IdleDays::default(),
+        }
+    }
+}
+
+/// Who writes the summaries.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Summaries {
+    /// Nobody: whole sentences are chosen from the episodes.
+    #[default]
+    Extractive,
+    /// The configured language model.
+    Model,
+    /// A program with its arguments. It reads a [`Material`](crate::Material) as JSON and prints
+    /// `{"summary": "…"}`.
+    Command(Vec<String>),
+}
+
+/// The days without use after which an episode is condensed, and anything else archived; 0 is never.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct IdleDays {
+    /// For a fact.
+    pub fact: u32,
+    /// For a procedure.
+    pub procedure: u32,
+    /// For an episode.
+    pub episode: u32,
+    /// For a summary.
+    pub summary: u32,
+    /// For a file of the memory tool.
+    pub file: u32,
+}
+
+impl Default for IdleDays {
+    fn default() -> Self {
+        Self { fact: 90, procedure: 180, episode: 90, summary: 365, file: 90 }
+    }
+}
+
+impl IdleDays {
+    /// The days for `kind`; `None` if it never idles out.
+    pub fn of(&self, kind: Kind) -> Option<u32> {
+        let days = match kind {
+            Kind::Profile | Kind::Rule => 0,
+            Kind::Fact => self.fact,
+            Kind::Procedure => self.procedure,
+            Kind::Episode => self.episode,
+            Kind::Summary => self.summary,
+            Kind::File => self.file,
+        };
+        (days > 0).then_some(days)
     }
 }

@@ -76,6 +76,8 @@ pub struct Space {
     pub(crate) new_aliases: Vec<String>,
     /// The project's files, where this process may read them.
     pub(crate) workspace: Option<PathBuf>,
+    /// The project that those files belong to, which stays when the handle changes project.
+    pub(crate) workspace_project: Option<String>,
     /// Names the caller in the log.
     pub(crate) actor: String,
 }
@@ -91,6 +93,7 @@ impl Space {
             project: None,
             new_aliases: Vec::new(),
             workspace: None,
+            workspace_project: None,
             actor: role.to_string(),
         }
     }

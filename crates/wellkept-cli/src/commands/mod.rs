@@ -24,6 +24,8 @@ mod review;
 mod show;
 mod task;
 mod tool;
+mod upkeep;
+mod verify;
 
 use std::process::{ExitCode, Termination};
 
@@ -68,6 +70,8 @@ commands! {
     Files(files),
     Tool(tool),
     Capture(capture),
+    Upkeep(upkeep),
+    Verify(verify),
     Import(import),
     Export(export),
     Project(project),

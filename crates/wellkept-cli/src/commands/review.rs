@@ -7,7 +7,7 @@ use wellkept::{Error, ErrorCode, Result, ReviewItem, Space};
 
 use crate::{context::Context, view};
 
-/// Decide on what awaits you: held memories, disputes, duplicates and contradictions
+/// Decide on what awaits you: held memories, disputes, duplicates, contradictions and what is stale
 ///
 /// On a terminal it asks about each item in turn; otherwise it lists them.
 #[derive(Args)]
@@ -93,6 +93,11 @@ fn describe(item: &ReviewItem) -> String {
             style("other:").dim(),
             view::card(other, &other.text)
         )));
+    }
+    if let Some(proposal) = &item.proposal {
+        let answer = if proposal.approve { "approve" } else { "reject" };
+        let label = style(format!("the model would {answer}:")).dim();
+        lines.push(view::indent(&format!("{label} {}", view::safe(&proposal.because))));
     }
     lines.join("\n")
 }

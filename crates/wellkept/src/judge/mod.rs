@@ -2,6 +2,7 @@
 //! contradict each other, whether an entry is weak, and what a prompt asks to have remembered.
 
 mod advice;
+mod blocks;
 mod own_words;
 mod pair;
 mod phrases;

@@ -18,7 +18,7 @@ pub(crate) enum Likeness {
 }
 
 /// A longer difference than "New York City" is another statement, not another value.
-const LONGEST_VALUE: usize = 3;
+pub(super) const LONGEST_VALUE: usize = 3;
 /// Only a short claim says the same with its halves exchanged.
 const LONGEST_REARRANGED: usize = 12;
 

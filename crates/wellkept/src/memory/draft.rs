@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Kind, Origin, Source, Trigger};
+use super::{Anchor, Kind, Origin, Source, Trigger};
 use crate::Moment;
 
 /// Something to remember. Only `text` is required; the fields mean what they do on a
@@ -42,6 +42,10 @@ pub struct Draft {
     pub expires: Option<Moment>,
     /// The document that it was taken from.
     pub origin: Option<Origin>,
+    /// For a remote client to set, with [`Workspace::note`](crate::Workspace::note). A space that
+    /// has the project's files notes its own.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub anchors: Vec<Anchor>,
     /// Defaults to the current project.
     pub project: Option<String>,
     /// Who said it.

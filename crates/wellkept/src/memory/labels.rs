@@ -102,6 +102,8 @@ named_enum! {
     pub enum WarningCode {
         /// Something that it names has changed or gone.
         Stale = "stale",
+        /// Something that it names has left its file, and there was no time to look everywhere.
+        Unverified = "unverified",
         /// An agent has proposed another value, which awaits review.
         Disputed = "disputed",
         /// A newer or more trusted memory repeats or contradicts it.

@@ -1,5 +1,6 @@
 //! What a memory is.
 
+mod anchor;
 mod draft;
 mod id;
 mod labels;
@@ -17,6 +18,7 @@ use serde_json::{Map, Value};
 use sha2::{Digest as _, Sha256};
 
 pub use self::{
+    anchor::{Anchor, AnchorKind},
     draft::Draft,
     id::Id,
     labels::{Hold, Kind, Source, Status, Trigger, WarningCode, Writer},
@@ -74,6 +76,9 @@ pub struct Memory {
     pub expires: Option<Timestamp>,
     /// The document that it was taken from.
     pub origin: Option<Origin>,
+    /// The files, symbols and flags that it names, and its origin, as they were found on disk.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub anchors: Vec<Anchor>,
     /// The project that it belongs to; with none, it is seen from every project.
     pub project: Option<String>,
     /// Who said it.

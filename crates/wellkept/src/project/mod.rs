@@ -62,8 +62,8 @@ impl Space {
     pub fn in_directory(&self, directory: &Path) -> Result<Self> {
         let Some(checkout) = Checkout::discover(directory) else { return Ok(self.global()) };
         let (project, new_aliases) = self.read(|tx| identify(tx, &checkout))?;
-        let workspace = Some(checkout.root);
-        let mut space = Self { project: Some(project), new_aliases, workspace, ..self.clone() };
+        let mut space = Self { project: Some(project), new_aliases, ..self.clone() };
+        (space.workspace, space.workspace_project) = (Some(checkout.root), space.project.clone());
         // A mark that appears between writes must be noted before the older ones are gone.
         if !space.new_aliases.is_empty()
             && space.require_writer().is_ok()

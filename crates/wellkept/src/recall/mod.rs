@@ -78,7 +78,8 @@ impl Space {
                 used.map(|placed| placed.seq).collect::<std::collections::BTreeSet<_>>(),
             );
         }
-        let hits = hits.into_iter().map(|placed| placed.hit).collect();
+        let mut hits: Vec<_> = hits.into_iter().map(|placed| placed.hit).collect();
+        self.check_anchors(hits.iter_mut().map(|hit| &mut hit.memory));
         Ok(Recalled { hits, archived_matches, warnings: found.warnings })
     }
 }

@@ -5,6 +5,7 @@ use std::{
     io::Read,
 };
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -85,6 +86,8 @@ pub struct Import<'a> {
     /// What a dry run would have added, since the store cannot tell it.
     rehearsed: HashSet<(Option<String>, Option<String>, Digest)>,
     unlisted_warnings: usize,
+    /// When the first claim was written, if any was. Only claims can repeat or contradict others.
+    claims_since: Option<Timestamp>,
     report: ImportReport,
 }
 
@@ -108,6 +111,7 @@ impl Space {
             reverts: BTreeMap::new(),
             rehearsed: HashSet::new(),
             unlisted_warnings: 0,
+            claims_since: None,
             report: ImportReport::default(),
         })
     }
@@ -159,6 +163,9 @@ impl Import<'_> {
             self.report.warnings.push(format!("and {} more warnings", self.unlisted_warnings));
         }
         if !self.dry_run {
+            if let Some(since) = self.claims_since {
+                self.space.queue_suspects_since(since)?;
+            }
             self.report.warnings.extend(self.space.embed_missing(progress)?);
         }
         Ok(self.report)
@@ -222,6 +229,10 @@ impl Import<'_> {
             return Ok(());
         }
         let (space, dry_run) = (self.space, self.dry_run);
+        space.note_anchors(self.batch.iter_mut().filter_map(|(_, prepared)| match prepared {
+            Prepared::New(new) => Some(&mut new.memory),
+            Prepared::Exported(_) | Prepared::File { .. } | Prepared::Task { .. } => None,
+        }));
         let work = |ledger: &mut Ledger<'_>| {
             for (at, prepared) in std::mem::take(&mut self.batch) {
                 match self.store(ledger, &at, prepared, defer_reverts) {
@@ -275,7 +286,12 @@ impl Import<'_> {
         {
             return Ok(Some(Outcome::Unchanged));
         }
-        ledger.import(*new).map(Some)
+        let is_claim = memory.kind.is_claim();
+        let outcome = ledger.import(*new)?;
+        if is_claim && matches!(outcome, Outcome::Added | Outcome::Updated) {
+            self.claims_since.get_or_insert(ledger.now);
+        }
+        Ok(Some(outcome))
     }
 }
 

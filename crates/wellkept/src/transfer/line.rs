@@ -144,6 +144,7 @@ impl From<Memory> for Draft {
             at: Some(at),
             expires: memory.expires.map(Into::into),
             origin: memory.origin,
+            anchors: memory.anchors,
             // An empty project is none, where an absent one would be the current one.
             project: Some(memory.project.unwrap_or_default()),
             speaker: memory.speaker,

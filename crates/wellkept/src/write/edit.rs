@@ -8,7 +8,7 @@ use super::{
     gate::{self, Secrets},
 };
 use crate::{
-    Error, Hold, Id, Kind, Memory, Moment, Origin, Result, Source, Space, Status, Writer,
+    Anchor, Error, Hold, Id, Kind, Memory, Moment, Origin, Result, Source, Space, Status, Writer,
     store::Record,
 };
 
@@ -65,6 +65,7 @@ impl Space {
     /// Those of [`Space::remember`], and `conflict` if `if_version` is out of date or another
     /// memory holds the new key.
     pub fn edit(&self, id: &str, edit: Edit) -> Result<Memory> {
+        let anchors = self.anchors_for(id, &edit)?;
         let record = self.write(|ledger| {
             let old = self.find(&mut ledger.tx, id)?;
             gate::refuse_file(&old.memory)?;
@@ -75,10 +76,22 @@ impl Space {
                 )));
             }
             let mut new = self.apply(edit, &old.memory)?;
+            new.anchors = anchors.unwrap_or(new.anchors);
             new.project = ledger.canonical_project(new.project)?;
             ledger.propose(old, new)
         })?;
         Ok(self.finish(record))
+    }
+
+    /// The anchors after an edit of the text or the origin. Finding them reads the disk, so it is
+    /// done before the transaction.
+    fn anchors_for(&self, id: &str, edit: &Edit) -> Result<Option<Vec<Anchor>>> {
+        if edit.text.is_none() && edit.origin.is_none() {
+            return Ok(None);
+        }
+        self.require_writer()?;
+        let old = self.read(|tx| self.find(tx, id))?.memory;
+        Ok(Some(self.anchors_after_edit(&old, self.apply(edit.clone(), &old)?)))
     }
 
     /// What follows a committed change of content. None of it can undo the change.

@@ -4,7 +4,7 @@ use jiff::{ZonedDateTime, civil::Time};
 use serde_json::{Map, Value};
 
 use crate::{
-    Draft, Error, ErrorCode, Hold, Id, Kind, Limits, Memory, Result, Source, Space, Status,
+    Anchor, Draft, Error, ErrorCode, Hold, Id, Kind, Limits, Memory, Result, Source, Space, Status,
     WritePolicy, Writer, dates, guard, memory::check_name,
 };
 
@@ -77,6 +77,7 @@ pub(crate) fn shape(draft: Draft, space: &Space, now: &ZonedDateTime) -> Memory 
         undated: draft.at.is_none(),
         expires: draft.expires.map(|expires| expires.end(said.time_zone()).timestamp()),
         origin: draft.origin,
+        anchors: draft.anchors,
         project: draft.project.or_else(|| space.project.clone()),
         speaker: draft.speaker,
         thread: draft.thread,
@@ -154,7 +155,7 @@ fn check_limits(memory: &Memory, limits: &Limits) -> Result<()> {
     if memory.tags.len() > MOST_TAGS {
         return Err(Error::too_large(format!("a memory has at most {MOST_TAGS} tags; drop some")));
     }
-    if memory.fields.values().any(|value| deeper_than(value, DEEPEST_FIELD)) {
+    if memory.fields.values().any(nests_too_deep) {
         let message = format!("`fields` may nest at most {DEEPEST_FIELD} deep; flatten it");
         return Err(Error::too_large(message));
     }
@@ -164,6 +165,11 @@ fn check_limits(memory: &Memory, limits: &Limits) -> Result<()> {
     texts(memory)
         .filter(|(field, _)| ["key", "project", "speaker", "thread", "tag"].contains(field))
         .try_for_each(|(field, name)| check_name(field, name))
+}
+
+/// Whether `value` could not be stored as one of a memory's `fields`.
+pub(crate) fn nests_too_deep(value: &Value) -> bool {
+    deeper_than(value, DEEPEST_FIELD)
 }
 
 fn deeper_than(value: &Value, depth: usize) -> bool {
@@ -180,7 +186,7 @@ macro_rules! text_fields {
     ($memory:expr, $iter:ident $(, $mutable:tt)?) => {{
         let Memory {
             text, key, title, why, applies, project, speaker, thread, reference, path,
-            archived_because, tags, origin, ..
+            archived_because, tags, origin, anchors, ..
         } = $memory;
         let optional = [
             ("key", key), ("title", title), ("why", why), ("applies", applies),
@@ -192,6 +198,10 @@ macro_rules! text_fields {
             .chain(tags.$iter().map(|tag| ("tag", tag)))
             .chain(origin.$iter().flat_map(|origin| {
                 std::iter::once(& $($mutable)? origin.uri).chain(origin.revision.$iter()).map(|text| ("origin", text))
+            }))
+            .chain(anchors.$iter().flat_map(|Anchor { name, seen_in, revision, checkout, changed_to, .. }| {
+                let optional = [seen_in, revision, checkout, changed_to].into_iter().flatten();
+                std::iter::once(name).chain(optional).map(|text| ("anchor", text))
             }))
     }};
 }

@@ -63,6 +63,7 @@ impl Ledger<'_> {
     pub(crate) fn amend(&mut self, mut record: Record, action: Action) -> Result<Record> {
         record.memory.updated = self.now;
         self.put(&record, action)?;
+        self.review_staleness(&record)?;
         Ok(record)
     }
 
@@ -94,7 +95,7 @@ impl Ledger<'_> {
     pub(crate) fn remove(&mut self, seq: Seq) -> Result<()> {
         for mut flag in self.tx.flags_about(seq)? {
             if flag.reason.is_hold() && flag.seq != seq {
-                flag.other = None;
+                (flag.other, flag.note) = (None, None);
                 self.tx.put_flag(&flag)?;
             } else {
                 self.tx.delete_flag(flag.id)?;

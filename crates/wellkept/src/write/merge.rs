@@ -1,7 +1,7 @@
 //! What becomes of a new value beside a stored one. Nothing here looks at similarity: one digit
 //! or name can be the whole point.
 
-use crate::{Memory, Outcome, Source, Writer, text};
+use crate::{Memory, Outcome, Source, Writer, staleness, text};
 
 /// Whether `new` says what `stored` says. Details that only one of them gives do not count.
 pub(crate) fn same_value(stored: &Memory, new: &Memory) -> bool {
@@ -54,6 +54,7 @@ pub(crate) fn reinforce(stored: &Memory, new: &Memory) -> Memory {
     fill(&mut memory.why, &new.why);
     fill(&mut memory.applies, &new.applies);
     fill(&mut memory.origin, &new.origin);
+    staleness::refresh(&mut memory, new);
     fill(&mut memory.expires, &new.expires);
     memory.pinned |= new.pinned;
     let known = |tag: &&String| stored.tags.iter().any(|old| old.eq_ignore_ascii_case(tag));

@@ -60,7 +60,8 @@ impl Space {
     /// names nothing, and `forbidden` for a caller who may not write. Nothing is stored then.
     pub fn remember(&self, draft: Draft) -> Result<Remembered> {
         self.require_writer()?;
-        let admitted = gate::admit(self, draft, Secrets::Refuse)?;
+        let mut admitted = gate::admit(self, draft, Secrets::Refuse)?;
+        self.note_anchors([&mut admitted.memory]);
         if let Some(memory) = self.echoed(&admitted.memory.text)? {
             let advice = vec!["This is Wellkept's own output; there is no need to save it.".into()];
             let (related, warnings) = Default::default();

@@ -1,0 +1,49 @@
+use clap::Args;
+use wellkept::{Result, Verification, VerifyReport};
+
+use crate::{context::Context, view};
+
+/// Check that the files, symbols and origins that memories name are still as they were
+///
+/// What is stale keeps a warning and goes to review.
+#[derive(Args)]
+pub struct Cmd {
+    /// The current revision of an origin that is not a local file; may be repeated
+    #[arg(long = "revision", value_name = "URI=REVISION", value_parser = revision)]
+    revisions: Vec<(String, String)>,
+    /// Only show what is stale
+    #[arg(long)]
+    dry_run: bool,
+}
+
+impl Cmd {
+    pub fn run(self, context: &Context) -> Result<()> {
+        let mut request = Verification::default();
+        request.revisions = self.revisions.into_iter().collect();
+        request.dry_run = self.dry_run;
+        let report = context.space()?.verify(&request)?;
+        context.output.show(&report, describe)?;
+        if !self.dry_run && !report.stale.is_empty() {
+            context.output.hint("`wellkept review` asks about each; `wellkept edit` corrects one.");
+        }
+        Ok(())
+    }
+}
+
+/// A URL may hold `=`, and a revision may end in the padding of base 64.
+fn revision(argument: &str) -> Result<(String, String), &'static str> {
+    let at = argument.trim_end_matches('=').rfind('=').filter(|at| *at > 0);
+    let at = at.ok_or("write it as URI=REVISION")?;
+    Ok((argument[..at].to_owned(), argument[at + 1..].to_owned()))
+}
+
+fn describe(report: &VerifyReport) -> String {
+    let mut lines: Vec<_> =
+        report.stale.iter().map(|memory| view::card(memory, &memory.heading())).collect();
+    let mut counts = format!("{} checked, {} stale", report.checked, report.stale.len());
+    if report.unchecked > 0 {
+        counts += &format!(", {} that cannot be checked from here", report.unchecked);
+    }
+    lines.push(counts);
+    lines.join("\n")
+}

@@ -1,0 +1,20 @@
+//! Noticing when what a memory names has changed or gone.
+//!
+//! [`Anchor`](crate::Anchor)s are noted when a memory is written and stored on it. A read checks
+//! them within a few milliseconds and keeps nothing; [`Space::verify`](crate::Space::verify)
+//! searches as long as it takes, stores what it finds and queues it for review. Only
+//! [`Workspace`] touches the disk, and what it could not check is never called stale.
+
+mod anchoring;
+mod mention;
+mod search;
+#[cfg(test)]
+mod tests;
+mod verify;
+mod workspace;
+
+pub(crate) use self::anchoring::{refresh, warning};
+pub use self::{
+    verify::{Anchored, Verification, VerifyReport},
+    workspace::Workspace,
+};
