@@ -144,6 +144,7 @@ impl Space {
             report.stale = stale.len();
         }
         if !dry_run {
+            space.trim_records()?;
             space.propose_answers(&mut report)?;
             if space.engine.0.encoder.is_some() {
                 report.warnings.extend(space.embed_missing(&|_, _| {})?);
