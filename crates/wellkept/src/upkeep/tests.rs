@@ -3,12 +3,13 @@
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
+use serde_json::json;
 use tempfile::TempDir;
 
 use super::{Material, Summariser, UpkeepReport, UpkeepRequest};
 use crate::{
-    Clock, Draft, Engine, EngineBuilder, ErrorCode, Filter, Kind, Memory, Result, Role, Settings,
-    Source, Space, SpaceId, Summaries, model::LanguageModel,
+    Clock, Draft, Engine, EngineBuilder, EraseTarget, ErrorCode, Filter, Kind, Memory, Result,
+    Role, Settings, Source, Space, SpaceId, Summaries, model::LanguageModel,
 };
 
 fn open(builder: EngineBuilder) -> (TempDir, Space) {
@@ -94,15 +95,12 @@ fn a_reply_that_is_broken_or_fails_the_gate_changes_nothing() {
     assert_eq!(summary.fields[summary.condenses[11].as_str()]["exact"][0], "OPS-11");
 }
 
-/// Destroys one of its inputs while it works.
+/// Erases one of its inputs while it works.
 struct Overtaken(OnceLock<Space>);
 
 impl Summariser for Overtaken {
     fn summarise(&self, material: &Material<'_>) -> Result<String> {
-        self.0.get().unwrap().write(|ledger| {
-            let doomed = ledger.tx.memory_by_id(material.episodes[1].id)?.unwrap();
-            ledger.remove(doomed.seq)
-        })?;
+        self.0.get().unwrap().erase(&EraseTarget::Id(material.episodes[1].id.into()))?;
         Ok(material.episodes[1].text.clone())
     }
 }
@@ -192,4 +190,20 @@ fn the_language_model_proposes_an_answer_once_and_decides_nothing() {
         space.review().unwrap().into_iter().filter_map(|item| item.proposal).collect();
     assert!(matches!(&proposals[..], [one] if one.approve && one.because == "Ana has moved."));
     assert_eq!(active(&space, Kind::Fact).len(), 2);
+}
+
+#[test]
+fn a_file_that_nobody_views_idles_out_and_can_be_restored() {
+    let (_home, space) = open(Engine::builder());
+    let tool = |day, command: &str, name: &str| {
+        let path = format!("/memories/{name}.md");
+        !on_day(&space, day)
+            .tool(json!({"command": command, "path": path, "file_text": name}))
+            .is_error
+    };
+    assert!(tool(0, "create", "read") && tool(0, "create", "unread") && tool(50, "view", "read"));
+    assert_eq!(on_day(&space, 100).upkeep(&UpkeepRequest::default()).unwrap().idle, 1);
+    assert!(tool(100, "view", "read") && !tool(100, "view", "unread"));
+    on_day(&space, 100).restore("/memories/unread.md", None).unwrap();
+    assert!(tool(100, "view", "unread"));
 }
