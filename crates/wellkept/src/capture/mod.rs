@@ -142,6 +142,7 @@ impl Capture<'_> {
                 Err(error) => self.warn([format!("something was left out: {error}")]),
             }
         }
+        self.space.note_anchors(admitted.iter_mut().map(|new| &mut new.memory));
         for batch in admitted.chunks(BATCH) {
             let work = |ledger: &mut Ledger<'_>| -> Result<Vec<_>> {
                 batch.iter().map(|new| ledger.capture(new.clone())).collect()
