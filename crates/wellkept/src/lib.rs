@@ -85,5 +85,5 @@ pub use task::{
     TaskRequest, TaskSummary,
 };
 pub use transfer::{Import, ImportFailure, ImportReport, formats};
-pub use upkeep::{Material, Proposal, Retired, Summariser, UpkeepReport, UpkeepRequest};
+pub use upkeep::{Material, Resolution, Retired, Summariser, UpkeepReport, UpkeepRequest};
 pub use write::{Edit, Outcome, Remembered};

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Error, Hold, Id, Kind, Memory, Outcome, Proposal, Result, Space, Status,
+    Error, Hold, Id, Kind, Memory, Outcome, Resolution, Result, Space, Status,
     judge::{self, Likeness},
     memory::named_enum,
     staleness,
@@ -56,7 +56,7 @@ pub struct ReviewItem {
     pub other: Option<Memory>,
     /// What the language model would answer, if one is configured and upkeep has asked it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub proposal: Option<Proposal>,
+    pub proposal: Option<Resolution>,
     /// When it was queued.
     pub created: Timestamp,
 }
@@ -135,7 +135,7 @@ impl Space {
             self.present(tx, record)
         };
         let (memory, other) = (load(flag.seq)?, flag.other.map(load).transpose()?);
-        let (message, proposal) = (describe(&flag, &memory), Proposal::of(&flag));
+        let (message, proposal) = (describe(&flag, &memory), Resolution::of(&flag));
         let Flag { id, reason, created, .. } = flag;
         Ok(ReviewItem { id, reason, message, memory, other, proposal, created })
     }

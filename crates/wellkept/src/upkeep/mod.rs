@@ -27,7 +27,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::pace::Pace;
 use self::survey::Entry;
 pub use self::{
-    propose::Proposal,
+    propose::Resolution,
     summariser::{Material, Summariser},
 };
 use crate::{Id, Kind, Memory, Result, Space, Verification};

@@ -27,14 +27,14 @@ const REASON_BYTES: usize = 300;
 /// The answer that the language model would give to a review item.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
-pub struct Proposal {
+pub struct Resolution {
     /// Whether it would approve.
     pub approve: bool,
     /// Its reason.
     pub because: String,
 }
 
-impl Proposal {
+impl Resolution {
     /// An item about a pair has no other use for its note, so the proposal is kept there, and is
     /// exported and erased with it.
     pub(crate) fn of(flag: &Flag) -> Option<Self> {
@@ -65,7 +65,7 @@ impl Space {
     }
 
     /// Stores a proposal, unless its item was answered or either side changed in the meantime.
-    fn keep(&self, flag: &Flag, pair: &[Record], proposal: &Proposal) -> Result<bool> {
+    fn keep(&self, flag: &Flag, pair: &[Record], proposal: &Resolution) -> Result<bool> {
         self.write(|ledger| {
             for side in pair {
                 let now = ledger.tx.memory(side.seq)?;
@@ -82,13 +82,13 @@ impl Space {
     }
 }
 
-fn ask(model: &dyn LanguageModel, pair: &[Record]) -> Result<Proposal> {
+fn ask(model: &dyn LanguageModel, pair: &[Record]) -> Result<Resolution> {
     let notes = render::wrap(pair.iter().map(|side| side.memory.to_entry()));
     let reply = model.complete(INSTRUCTIONS, &notes)?;
-    let Proposal { approve, because } =
+    let Resolution { approve, because } =
         parse_reply(&reply, r#"{"approve": true, "because": "…"}"#)?;
     if guard::steers(&because) || guard::find_secret(&because).is_some() {
         return Err(Error::invalid("its reason did not pass the gate"));
     }
-    Ok(Proposal { approve, because: text::shorten(because.trim(), REASON_BYTES).into_owned() })
+    Ok(Resolution { approve, because: text::shorten(because.trim(), REASON_BYTES).into_owned() })
 }
