@@ -7,7 +7,8 @@ use std::{
 
 use clap::Args;
 use wellkept::{
-    Clock, Engine, EngineBuilder, Error, Moment, Result, Role, Space, SpaceId, model::Encoder,
+    Backups, Clock, Engine, EngineBuilder, Error, Moment, Result, Role, Space, SpaceId,
+    model::Encoder,
 };
 use wellkept_models::{DEFAULT_MODEL, LocalEncoder};
 
@@ -170,6 +171,11 @@ impl Context {
         let mut context = self.clone();
         (context.globals.user, context.globals.shared) = (Some(user.to_owned()), false);
         context
+    }
+
+    /// The store's backups, which can be listed and restored even if the store will not open.
+    pub fn backups(&self) -> Result<Backups> {
+        self.builder()?.backups(self.home()?)
     }
 
     pub fn space_id(&self) -> Result<SpaceId> {

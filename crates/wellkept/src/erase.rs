@@ -9,7 +9,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Engine, Error, Id, Memory, Result, Role, Space,
+    Engine, Error, ErrorCode, Id, Memory, Result, Role, Space,
+    files::FilePath,
     store::{Access, Action, Copies, Database, Erasure, Scrubbed, Tx},
     write::Ledger,
 };
@@ -19,10 +20,12 @@ use crate::{
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum EraseTarget {
-    /// The memory or file with this id, or a unique beginning of it.
+    /// The memory, file or task with this id, or a unique beginning of it.
     Id(String),
     /// The file at this path under `/memories`, or every file in the folder, deleted ones too.
     Path(String),
+    /// The task that the current project knows by this name.
+    Task(String),
     /// Everything in the space, in every project.
     All,
 }
@@ -37,6 +40,8 @@ pub struct Receipt {
     pub at: Timestamp,
     /// The memories, files and tasks that were destroyed.
     pub erased: Vec<Id>,
+    /// The summaries that were written again without them.
+    pub rebuilt: Vec<Id>,
     /// Whether the whole space was erased.
     pub whole_space: bool,
     /// What is left of the clean-up. Whatever it says, nothing erased is served again.
@@ -67,7 +72,7 @@ impl Space {
         self.require_person("erase")?;
         self.require_writer()?;
         let copies = self.engine.0.database.copies()?;
-        let erased = self.write(|ledger| {
+        let done = self.write(|ledger| {
             let (named, whole_space) = (ledger.named_by(target)?, *target == EraseTarget::All);
             let mut erasure = Erasure {
                 id: Id::random(),
@@ -77,21 +82,46 @@ impl Space {
                 whole_space,
                 ids: Vec::new(),
             };
-            let erased = if whole_space {
+            let destroyed = if whole_space {
                 ledger.wipe(erasure.id)?;
-                named
+                Destroyed { erased: named, rebuilt: Vec::new() }
             } else {
                 erasure.ids = ledger.with_offshoots(named)?;
                 ledger.destroy(&erasure.ids)?
             };
             ledger.tx.record_erasure(&erasure, copies.is_none())?;
-            Ok((erasure, erased))
+            Ok((erasure, destroyed))
         });
         // This also runs after a refusal, because the caller may be repeating an erasure that was
         // killed between its transaction and its clean-up.
         let clean_up = copies.map_or_else(CleanUp::done, |copies| self.engine.scrub(&*copies));
-        let (Erasure { id, at, whole_space, .. }, erased) = erased?;
-        Ok(Receipt { id, at, erased, whole_space, clean_up })
+        let (Erasure { id, at, whole_space, .. }, Destroyed { erased, rebuilt }) = done?;
+        self.embed_rebuilt(&rebuilt);
+        Ok(Receipt { id, at, erased, rebuilt, whole_space, clean_up })
+    }
+
+    /// Summaries that are left without vectors are still found by their words, so this cannot fail.
+    fn embed_rebuilt(&self, summaries: &[Id]) {
+        let seqs = self.read(|tx| {
+            let records = summaries.iter().filter_map(|id| tx.memory_by_id(*id).transpose());
+            records.map(|record| Ok(record?.seq)).collect::<Result<Vec<_>>>()
+        });
+        if let Some(seqs) = seqs.ok().filter(|seqs| !seqs.is_empty()) {
+            self.embed_written(&seqs);
+        }
+    }
+}
+
+/// What an erasure came to in one copy of the store.
+#[derive(Default)]
+struct Destroyed {
+    erased: Vec<Id>,
+    rebuilt: Vec<Id>,
+}
+
+impl Destroyed {
+    fn is_empty(&self) -> bool {
+        self.erased.is_empty() && self.rebuilt.is_empty()
     }
 }
 
@@ -141,17 +171,30 @@ impl Engine {
 impl Ledger<'_> {
     fn named_by(&mut self, target: &EraseTarget) -> Result<Vec<Id>> {
         match target {
-            EraseTarget::Id(id) => Ok(vec![self.space.find(&mut self.tx, id)?.memory.id]),
+            EraseTarget::Id(id) => match self.space.find(&mut self.tx, id) {
+                Err(error) if error.code() == ErrorCode::NotFound => {
+                    let tasks = Id::range(id).map(|range| self.tx.tasks_by_id(range));
+                    match &tasks.transpose()?.unwrap_or_default()[..] {
+                        [task] => Ok(vec![task.id]),
+                        _ => Err(error),
+                    }
+                }
+                found => Ok(vec![found?.memory.id]),
+            },
             EraseTarget::Path(path) => {
-                let ids = self.tx.file_ids_under(path.trim_end_matches('/'))?;
-                if ids.is_empty() || !path.starts_with("/memories") {
+                let ids = self.tx.file_ids_within(FilePath::parse(path)?.as_str())?;
+                if ids.is_empty() {
                     return Err(Error::not_found(
                         "no file or folder has that path; `files` lists them",
                     ));
                 }
                 Ok(ids)
             }
-            EraseTarget::All => self.tx.memory_ids(),
+            EraseTarget::Task(name) => match self.space.task_named(&mut self.tx, name)? {
+                Some(task) => Ok(vec![task.id]),
+                None => Err(Error::not_found("no task here has that name; `task list` shows them")),
+            },
+            EraseTarget::All => Ok([self.tx.memory_ids()?, self.tx.task_ids(None)?].concat()),
         }
     }
 
@@ -168,23 +211,36 @@ impl Ledger<'_> {
         while let Some(&id) = ids.get(next) {
             let mut found = offshoots.remove(&id).unwrap_or_default();
             found.extend(self.tx.take_absorbed(id)?);
+            found.extend(self.tx.tasks_by_id((id, id))?.pop().and_then(|task| task.episode));
             ids.extend(found.into_iter().filter(|id| seen.insert(*id)));
             next += 1;
         }
         Ok(ids)
     }
 
-    /// Removes those of `ids` that are here, and returns them.
-    fn destroy(&mut self, ids: &[Id]) -> Result<Vec<Id>> {
-        let mut erased = Vec::new();
+    /// Removes those of `ids` that are here, and their part in summaries.
+    fn destroy(&mut self, ids: &[Id]) -> Result<Destroyed> {
+        let mut destroyed = Destroyed::default();
         for &id in ids {
             if let Some(record) = self.tx.memory_by_id(id)? {
                 self.remove(record.seq)?;
-                self.log(&record, Action::Erased)?;
-                erased.push(id);
+            } else if self.tx.tasks_by_id((id, id))?.is_empty() {
+                continue;
+            } else {
+                self.tx.delete_task(id)?;
+            }
+            destroyed.erased.push(id);
+        }
+        for summary in self.rebuild_summaries_without(ids)? {
+            match self.tx.memory_by_id(summary)? {
+                Some(_) => destroyed.rebuilt.push(summary),
+                None => destroyed.erased.push(summary),
             }
         }
-        Ok(erased)
+        for &id in &destroyed.erased {
+            self.tx.log(id, Action::Erased, &self.space.actor, self.now)?;
+        }
+        Ok(destroyed)
     }
 
     /// Empties the space, log and all, leaves one entry that says who did, and counts the rows.

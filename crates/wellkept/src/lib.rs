@@ -36,6 +36,7 @@ mod index;
 mod judge;
 mod memory;
 pub mod model;
+mod policy;
 mod project;
 mod read;
 mod recall;
@@ -68,6 +69,7 @@ pub use memory::{
     Anchor, AnchorKind, DateSpan, Draft, Hold, Id, Kind, Memory, Origin, Source, Status, Trigger,
     Warning, WarningCode, Writer,
 };
+pub use policy::Policy;
 pub use project::{Project, ProjectMerge};
 pub use read::{Filter, Page};
 pub use recall::{Contribution, Hit, Query, Recalled, Signal};

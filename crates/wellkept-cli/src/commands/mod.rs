@@ -1,5 +1,7 @@
 //! The commands, a file each.
 
+mod audit;
+mod backup;
 mod briefing;
 mod capture;
 mod completions;
@@ -7,6 +9,7 @@ mod connect;
 mod disconnect;
 mod doctor;
 mod edit;
+mod erase;
 mod export;
 mod files;
 mod forget;
@@ -15,6 +18,7 @@ mod hook;
 mod import;
 mod list;
 mod mcp;
+mod policy;
 mod project;
 mod recall;
 mod reindex;
@@ -22,6 +26,7 @@ mod remember;
 mod restore;
 mod review;
 mod show;
+mod stats;
 mod task;
 mod tool;
 mod upkeep;
@@ -65,6 +70,7 @@ commands! {
     History(history),
     Forget(forget),
     Restore(restore),
+    Erase(erase),
     Review(review),
     Task(task),
     Files(files),
@@ -74,6 +80,10 @@ commands! {
     Verify(verify),
     Import(import),
     Export(export),
+    Backup(backup),
+    Stats(stats),
+    Audit(audit),
+    Policy(policy),
     Project(project),
     Mcp(mcp),
     Hook(hook),

@@ -4,6 +4,7 @@
 
 mod claude_code;
 mod concurrency;
+mod erasure;
 mod hook;
 mod mcp;
 mod scenarios;

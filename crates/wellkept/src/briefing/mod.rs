@@ -87,6 +87,11 @@ impl Space {
     /// The rules, the profile, what is pinned, the open tasks and an index of the rest, within a
     /// token budget. Being listed does not count as use; being given for a prompt does.
     pub fn briefing(&self, request: &BriefingRequest) -> Result<Briefing> {
+        self.compose_briefing(request).inspect(|briefing| self.count_injected(briefing.tokens))
+    }
+
+    /// As [`Self::briefing`], for when it may never reach an agent: its tokens are not counted.
+    pub(crate) fn compose_briefing(&self, request: &BriefingRequest) -> Result<Briefing> {
         let candidates = self.candidates()?;
         let (in_full, listed) =
             candidates.split_at(candidates.partition_point(|one| one.section() != Section::Index));
@@ -119,9 +124,7 @@ impl Space {
 
         let omitted = entries.saturating_sub(shown);
         let text = layout.finish(omitted);
-        let tokens = text::tokens(&text);
-        self.count_injected(tokens);
-        Ok(Briefing { tokens, text, omitted, delivered, warnings })
+        Ok(Briefing { tokens: text::tokens(&text), text, omitted, delivered, warnings })
     }
 
     /// The memories of this space whose titles the briefing would list, given the room.

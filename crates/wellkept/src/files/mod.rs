@@ -17,7 +17,7 @@ use serde_json::Value;
 use self::command::Command;
 pub(crate) use self::{
     keep::{admit, check_exported},
-    path::ROOT,
+    path::{FilePath, ROOT},
 };
 use crate::{
     Error, Id, Result, Role, Space, Status, guard,
@@ -112,7 +112,7 @@ impl Space {
 
     /// Every file, live or archived, that the caller may see at a path; the live one first.
     fn files_known_at(&self, tx: &mut Tx<'_>, path: &str) -> Result<Vec<Record>> {
-        let mut files = tx.files_at(path::FilePath::parse(path)?.as_str())?;
+        let mut files = tx.files_at(FilePath::parse(path)?.as_str())?;
         files.retain(|file| self.may_see(&file.memory));
         Ok(files)
     }

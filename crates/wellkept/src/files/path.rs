@@ -17,13 +17,13 @@ pub(super) const BRIEFING: &str = "/memories/_briefing.md";
 
 /// The root, or a path beneath it. It displays as the caller spelled it.
 #[derive(Clone, Debug)]
-pub(super) struct FilePath {
+pub(crate) struct FilePath {
     canonical: String,
     spelled: String,
 }
 
 impl FilePath {
-    pub(super) fn parse(spelled: &str) -> Result<Self> {
+    pub(crate) fn parse(spelled: &str) -> Result<Self> {
         check_name("path", spelled)?;
         let refuse = |fault: &str| {
             Err(Error::invalid(format!("the path {fault}; use one like {ROOT}/notes.md")))
@@ -52,7 +52,7 @@ impl FilePath {
     }
 
     /// The one spelling under which it is stored.
-    pub(super) fn as_str(&self) -> &str {
+    pub(crate) fn as_str(&self) -> &str {
         &self.canonical
     }
 

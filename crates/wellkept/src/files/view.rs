@@ -50,7 +50,7 @@ impl Space {
 
     /// The briefing, if it has an entry. Its cues alone are of no use to a model with only files.
     fn briefing_file(&self) -> Result<Option<String>> {
-        let text = self.briefing(&BriefingRequest::default())?.text;
+        let text = self.compose_briefing(&BriefingRequest::default())?.text;
         Ok(text.contains("\n- [").then_some(text))
     }
 }

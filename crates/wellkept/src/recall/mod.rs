@@ -23,6 +23,8 @@ pub use self::{
     query::{Contribution, Hit, Query, Recalled},
     signals::Signal,
 };
+use std::collections::BTreeSet;
+
 use crate::{Error, Result, Space, Status};
 
 pub(crate) const DEFAULT_LIMIT: usize = 5;
@@ -67,19 +69,18 @@ impl Space {
         let archived_matches =
             found.archived.iter().filter(|entry| entry.points > to_beat).take(limit).count();
 
-        if !query.peek {
-            self.count_recalled(hits.iter().map(|placed| &placed.hit.memory));
-        }
-        for (number, space) in search.spaces.iter().enumerate().filter(|_| !query.peek) {
-            let used = hits.iter().filter(|placed| {
-                placed.space == number && placed.hit.memory.status == Status::Active
-            });
-            space.record_use(
-                used.map(|placed| placed.seq).collect::<std::collections::BTreeSet<_>>(),
-            );
-        }
+        let used: BTreeSet<_> = (hits.iter())
+            .filter(|placed| placed.hit.memory.status == Status::Active)
+            .map(|placed| (placed.space, placed.seq))
+            .collect();
         let mut hits: Vec<_> = hits.into_iter().map(|placed| placed.hit).collect();
         self.check_anchors(hits.iter_mut().map(|hit| &mut hit.memory));
+        if !query.peek {
+            self.count_recalled(hits.iter().map(|hit| &hit.memory));
+            for (number, space) in search.spaces.iter().enumerate() {
+                space.record_use(used.iter().filter(|(of, _)| *of == number).map(|(_, seq)| *seq));
+            }
+        }
         Ok(Recalled { hits, archived_matches, warnings: found.warnings })
     }
 }

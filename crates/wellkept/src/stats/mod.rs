@@ -34,6 +34,10 @@ pub struct Stats {
     pub archived: usize,
     /// Files in use.
     pub files: usize,
+    /// Tasks that are under way.
+    pub open_tasks: usize,
+    /// Tasks that were closed.
+    pub closed_tasks: usize,
     /// Items in the review queue.
     pub awaiting_review: usize,
     /// The active memories of each kind.
@@ -112,6 +116,7 @@ impl Stats {
             }
         }
         self.why_rate = rate(tx.count_reasoned()?, could_give_reason);
+        (self.open_tasks, self.closed_tasks) = (tx.count_tasks(true)?, tx.count_tasks(false)?);
         self.awaiting_review = tx.count_open_flags()?;
         Ok(())
     }

@@ -84,16 +84,6 @@ impl Tx<'_> {
         self.all(sql, params![], |row| row.parse(0))
     }
 
-    /// The files, in any status, at `path` or in the folder of that name.
-    pub(crate) fn file_ids_under(&mut self, path: &str) -> Result<Vec<Id>> {
-        // '0' is the character after '/', so the range is the folder and no look-alike beside it.
-        let (first, beyond) = (format!("{path}/"), format!("{path}0"));
-        let sql = "
-            SELECT id FROM memories WHERE space = ?1 AND path IS NOT NULL
-            AND (path = ?2 OR (path >= ?3 AND path < ?4)) ORDER BY seq";
-        self.all(sql, params![path, first.as_str(), beyond.as_str()], |row| row.parse(0))
-    }
-
     /// The memories out of use that may be a proposal for another, or were merged into one.
     pub(crate) fn possible_offshoots(&mut self) -> Result<Vec<Record>> {
         let condition = r#"m.status <> 'active'

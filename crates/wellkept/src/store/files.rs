@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::{Record, Seq, Tx, params};
-use crate::{FileEntry, Result, Status};
+use crate::{FileEntry, Id, Result, Status};
 
 /// Repeats the condition of the index `memories_live_files`, so that queries can use it.
 const LIVE: &str = "path IS NOT NULL AND status <> 'archived'";
@@ -41,6 +41,14 @@ impl Tx<'_> {
                 updated: row.get(4)?,
             })
         })
+    }
+
+    /// The files, in any status, at a path or beneath it.
+    pub(crate) fn file_ids_within(&mut self, path: &str) -> Result<Vec<Id>> {
+        let sql = format!(
+            "SELECT id FROM memories WHERE space = ?1 AND (path = ?2 OR {BENEATH}) ORDER BY seq"
+        );
+        self.all(&sql, params![path], |row| row.parse(0))
     }
 
     pub(crate) fn has_file(&mut self, path: &str) -> Result<bool> {

@@ -7,7 +7,7 @@ use super::{
     screen::{self, Screen},
 };
 use crate::{
-    Id, Outcome, Result, Space,
+    Outcome, Result, Space,
     memory::check_name,
     store::{Action, Tx},
     write::Ledger,
@@ -78,18 +78,6 @@ impl Ledger<'_> {
             self.settle_task(task, Action::Updated)?;
         }
         Ok(ids.len())
-    }
-
-    /// Destroys a task, by name or id, and the episode that closing it left.
-    pub(crate) fn erase_task(&mut self, name_or_id: &str) -> Result<Option<Id>> {
-        let Some(task) = self.space.task_named(&mut self.tx, name_or_id)? else { return Ok(None) };
-        if let Some(episode) =
-            task.episode.map(|id| self.tx.memory_by_id(id)).transpose()?.flatten()
-        {
-            self.remove(episode.seq)?;
-        }
-        self.tx.delete_task(task.id)?;
-        Ok(Some(task.id))
     }
 
     /// Stores a task that arrives in a project. If an open one there has its name, both stay, and

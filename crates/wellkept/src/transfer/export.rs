@@ -43,7 +43,11 @@ impl Space {
         Ok(lines)
     }
 
-    fn gather(&self, tx: &mut Tx<'_>, Record { seq, memory }: Record) -> Result<Exported> {
+    pub(super) fn gather(
+        &self,
+        tx: &mut Tx<'_>,
+        Record { seq, memory }: Record,
+    ) -> Result<Exported> {
         let mut history = tx.versions(seq)?;
         history.retain(|version| self.may_see(version));
         let mut review = Vec::new();

@@ -5,6 +5,7 @@ mod folder;
 pub mod formats;
 mod import;
 mod line;
+mod markdown;
 mod reinstate;
 
 pub use self::import::{Import, ImportFailure, ImportReport};

@@ -145,6 +145,9 @@ impl Space {
         }
         if !dry_run {
             space.trim_records()?;
+            if space.engine.0.database.has_unfinished_erasures()? {
+                report.warnings.extend(space.engine.finish_erasures()?.notes);
+            }
             space.propose_answers(&mut report)?;
             if space.engine.0.encoder.is_some() {
                 report.warnings.extend(space.embed_missing(&|_, _| {})?);

@@ -10,9 +10,12 @@ const HOME_VARIABLE: &str = "WELLKEPT_TEST_OUTDATED_HOME";
 
 /// A space and a memory, as the first format stored them.
 const FIRST_ROWS: &str = r#"
-    INSERT INTO spaces VALUES (1, 'default', 'default', 7, 1, 1);
-    INSERT INTO memories VALUES (1, 1, 'abcdefghjkmn', 'active', 'fact', 'user', '', NULL, NULL,
-        x'00', 0, 0, NULL, '{"id":"abcdefghjkmn","text":"The ferry leaves at six","kind":"fact",
+    INSERT INTO spaces (tenant, owner, epoch, change, last_seq)
+    VALUES ('default', 'default', 7, 1, 1);
+    INSERT INTO memories (space, seq, id, status, kind, source, project,
+        digest, pinned, updated, bytes, document)
+    VALUES (1, 1, 'abcdefghjkmn', 'active', 'fact', 'user', '',
+        x'00', 0, 0, 23, '{"id":"abcdefghjkmn","text":"The ferry leaves at six","kind":"fact",
         "source":"user","at":"2026-01-01T00:00:00Z","status":"active","writer":"person",
         "version":1,"created":"2026-01-01T00:00:00Z","updated":"2026-01-01T00:00:00Z"}');"#;
 
