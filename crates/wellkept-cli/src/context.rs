@@ -195,7 +195,7 @@ impl Context {
     /// As [`Self::space`], for work in `directory`.
     pub fn space_in(&self, directory: &Path) -> Result<Space> {
         let role = if self.globals.shared { Role::Admin } else { Role::Person };
-        let space = self.engine()?.space(self.space_id()?, role).in_directory(directory)?;
+        let space = self.engine()?.space(self.space_id()?, role)?.in_directory(directory)?;
         match &self.globals.project {
             _ if self.globals.global => Ok(space.global()),
             Some(project) => space.in_project(project),

@@ -3,7 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Id, Result, Space, store::LogPosition};
+use crate::{Error, Id, Result, Space, store::LogPosition, tenant::KEY_LIFE};
 
 /// Entries in a page, unless the caller says otherwise, and at most.
 const USUAL_LIMIT: usize = 50;
@@ -76,6 +76,7 @@ impl Space {
         self.write(|ledger| {
             ledger.tx.trim_log(cutoff)?;
             ledger.tx.trim_marks(now.timestamp())?;
+            ledger.tx.trim_requests(ledger.now.checked_sub(KEY_LIFE).unwrap_or(cutoff))?;
             ledger.tx.trim_tallies(now.time_zone().to_datetime(cutoff).date())
         })
     }

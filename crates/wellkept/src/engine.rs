@@ -7,6 +7,7 @@ use crate::{
     index::Catalogues,
     model::{Encoder, LanguageModel},
     store::{Database, Sqlite},
+    tenant::TemporaryTokens,
     usage::Backlog,
 };
 
@@ -26,6 +27,7 @@ pub(crate) struct Shared {
     pub(crate) summariser: Option<Arc<dyn Summariser>>,
     pub(crate) backlog: Backlog,
     pub(crate) catalogues: Catalogues,
+    pub(crate) temporary_tokens: TemporaryTokens,
 }
 
 impl Engine {
@@ -36,8 +38,21 @@ impl Engine {
 
     /// A handle on one space for a caller in `role`. Nothing done through it reaches another
     /// space, except that reads also see the tenant's shared one.
-    pub fn space(&self, id: SpaceId, role: Role) -> Space {
-        Space::new(self.clone(), id, role)
+    ///
+    /// It is under the tenant's policy as that stands now, so make one for each request.
+    pub fn space(&self, id: SpaceId, role: Role) -> Result<Space> {
+        let policy = self.0.database.policy(id.tenant())?;
+        Ok(Space::new(self.clone(), id, role).under(&policy))
+    }
+
+    /// Every space of every tenant that was ever written to, for whoever runs the store.
+    pub fn spaces(&self) -> Result<Vec<SpaceId>> {
+        self.0.database.spaces(None)
+    }
+
+    /// Fails if the store cannot be read at the moment. It costs one small query.
+    pub fn ready(&self) -> Result<()> {
+        self.0.database.probe()
     }
 
     /// The settings in force.
@@ -124,6 +139,7 @@ impl EngineBuilder {
             summariser: self.summariser,
             backlog: Backlog::default(),
             catalogues: Catalogues::default(),
+            temporary_tokens: TemporaryTokens::default(),
         }))
     }
 }

@@ -154,7 +154,7 @@ impl Engine {
     /// Carries out an erasure in a copy of the store. What was made from the erased is looked for
     /// again, because the copy may hold summaries and proposals that the store no longer did.
     pub(crate) fn replay(&self, copy: &dyn Database, erasure: &Erasure) -> Result<()> {
-        let space = self.space(erasure.space()?, Role::Person);
+        let space = Space::new(self.clone(), erasure.space()?, Role::Person);
         let tx = Tx::begin(copy, &space.id, Access::Write)?;
         let mut ledger = Ledger { tx, space: &space, now: erasure.at };
         let held_nothing = if erasure.whole_space {

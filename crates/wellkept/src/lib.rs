@@ -8,7 +8,7 @@
 //!
 //! # let home = tempfile::tempdir()?;
 //! let engine = Engine::builder().open(&home)?;
-//! let space = engine.space(SpaceId::new("acme", "u-42")?, Role::Person);
+//! let space = engine.space(SpaceId::new("acme", "u-42")?, Role::Person)?;
 //!
 //! let mut draft = Draft::new("The default shell is zsh");
 //! draft.key = Some("shell".into());
@@ -48,6 +48,7 @@ mod staleness;
 mod stats;
 mod store;
 mod task;
+mod tenant;
 pub mod text;
 mod transfer;
 mod upkeep;
@@ -85,6 +86,9 @@ pub use stats::{Stats, Week};
 pub use task::{
     Drift, Item, ItemChange, ItemStatus, Note, NoteKind, Tally, Task, TaskAction, TaskReply,
     TaskRequest, TaskSummary,
+};
+pub use tenant::{
+    IssuedToken, NewToken, Quota, SpaceReview, SpaceSummary, TenantPolicy, TenantReceipt, Token,
 };
 pub use transfer::{Import, ImportFailure, ImportReport, formats};
 pub use upkeep::{Material, Resolution, Retired, Summariser, UpkeepReport, UpkeepRequest};

@@ -15,6 +15,8 @@ pub struct Settings {
     pub writes: WritePolicy,
     /// Sizes.
     pub limits: Limits,
+    /// How much one space may hold.
+    pub quota: crate::Quota,
     /// What an agent is given without asking.
     pub briefing: BriefingSettings,
     /// What hooks do as a conversation goes on.

@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::{
     Clock, Engine, Error, Result, Settings, Source, WritePolicy, Writer,
     memory::{check_name, named_enum},
-    store::{Access, Tx},
+    store::{Access, Attempt, Tx},
 };
 
 /// Names one user's memory in one tenant, or a tenant's shared space.
@@ -80,6 +80,8 @@ pub struct Space {
     pub(crate) workspace_project: Option<String>,
     /// Names the caller in the log.
     pub(crate) actor: String,
+    /// The idempotency key that its writes take.
+    pub(crate) attempt: Option<Arc<Attempt>>,
 }
 
 impl Space {
@@ -95,12 +97,23 @@ impl Space {
             workspace: None,
             workspace_project: None,
             actor: role.to_string(),
+            attempt: None,
         }
     }
 
     /// Which space this is.
     pub fn id(&self) -> &SpaceId {
         &self.id
+    }
+
+    /// What the caller may do.
+    pub fn role(&self) -> Role {
+        self.role
+    }
+
+    /// The caller's name in the audit trail: the id of its token, or else its role.
+    pub fn actor(&self) -> &str {
+        &self.actor
     }
 
     /// The settings in force here.

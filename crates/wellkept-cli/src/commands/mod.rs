@@ -28,6 +28,7 @@ mod review;
 mod show;
 mod stats;
 mod task;
+mod token;
 mod tool;
 mod upkeep;
 mod verify;
@@ -87,6 +88,7 @@ commands! {
     Project(project),
     Mcp(mcp),
     Hook(hook),
+    Token(token),
     Reindex(reindex),
     Doctor(doctor),
     Completions(completions),

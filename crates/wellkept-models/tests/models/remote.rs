@@ -115,7 +115,7 @@ fn deep_recall(mock: &Mock, text: &str) -> Recalled {
         .language_model(Arc::new(client(Provider::Anthropic, mock, 60)))
         .open(&home)
         .unwrap();
-    let space = engine.space(SpaceId::default(), Role::Person);
+    let space = engine.space(SpaceId::default(), Role::Person).unwrap();
     for text in [
         "Dinner parties are on Saturdays",
         "Ines is allergic to shellfish",

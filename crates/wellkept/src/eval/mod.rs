@@ -97,6 +97,9 @@ impl Scratch {
     fn new(engine: EngineBuilder) -> Result<Self> {
         let home =
             tempfile::tempdir().map_err(|cause| Error::io("cannot make a scratch store", cause))?;
-        Ok(Self { space: engine.open(&home)?.space(SpaceId::default(), Role::Person), _home: home })
+        Ok(Self {
+            space: engine.open(&home)?.space(SpaceId::default(), Role::Person)?,
+            _home: home,
+        })
     }
 }

@@ -71,7 +71,7 @@ impl Space {
     /// ```
     /// # use wellkept::{Engine, Role, SpaceId};
     /// # let home = tempfile::tempdir()?;
-    /// # let space = Engine::builder().open(&home)?.space(SpaceId::default(), Role::Agent);
+    /// # let space = Engine::builder().open(&home)?.space(SpaceId::default(), Role::Agent)?;
     /// let input = r#"{"command":"create","path":"/memories/plan.md","file_text":"Ship it"}"#;
     /// let reply = space.tool(serde_json::from_str(input)?);
     /// assert_eq!(reply.content, "File created successfully at: /memories/plan.md");

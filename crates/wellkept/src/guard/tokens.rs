@@ -37,6 +37,12 @@ pub(super) static PATTERNS: Table = Table::new(&[
         finds: r"\b(?:gh[pousr]_\w{20,}|github_pat_\w{20,}|gl(?:pat|rt|dt|ptt)-[\w-]{20,})",
         check: is_filled_in,
         yes: "ghp_{36}", no: "ghp_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx"),
+    // Wellkept itself.
+    pattern!(TOKEN,
+        cues: "wkt_",
+        finds: r"\bwkt_[A-Za-z\d]{32,}",
+        check: is_filled_in,
+        yes: "wkt_{48}", no: "wkt_geometry"),
     // Amazon Web Services.
     pattern!(TOKEN,
         cues: "akia|asia",

@@ -49,7 +49,7 @@ impl Encoder for BagOfWords {
 
 fn open(home: &TempDir, builder: EngineBuilder) -> Space {
     let clock = Clock::fixed("2031-06-15T12:00:00Z".parse().unwrap());
-    builder.clock(clock).open(home).unwrap().space(SpaceId::default(), Role::Admin)
+    builder.clock(clock).open(home).unwrap().space(SpaceId::default(), Role::Admin).unwrap()
 }
 
 fn scratch() -> (TempDir, Space) {
@@ -114,7 +114,7 @@ fn a_project_sees_its_own_and_the_global_memories_and_its_keys_win() {
 #[test]
 fn only_the_tenants_shared_space_joins_a_search() {
     let (_home, space) = scratch();
-    let at = |id: Result<SpaceId>| space.engine.space(id.unwrap(), Role::Admin);
+    let at = |id: Result<SpaceId>| space.engine.space(id.unwrap(), Role::Admin).unwrap();
     save(&at(SpaceId::shared("north")), json!("Gate 3 opens at six"));
     save(&at(SpaceId::new("north", "other")), json!("Gate 3 opens at seven"));
     save(&at(SpaceId::shared("south")), json!("Gate 3 opens at nine"));

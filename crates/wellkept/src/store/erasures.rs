@@ -66,6 +66,7 @@ impl dyn Database + '_ {
 
 impl Tx<'_> {
     pub(crate) fn record_erasure(&mut self, erasure: &Erasure, finished: bool) -> Result<()> {
+        self.withdraw_replies()?;
         erasure.record(self.inner.as_mut(), finished)
     }
 

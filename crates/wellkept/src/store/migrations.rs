@@ -9,6 +9,7 @@ pub(super) const STEPS: &[&str] = &[
     include_str!("migrations/0003_tasks.sql"),
     include_str!("migrations/0004_marks.sql"),
     include_str!("migrations/0005_upkeep.sql"),
+    include_str!("migrations/0006_tenants.sql"),
 ];
 
 /// The version of a store that has taken every step.

@@ -13,11 +13,13 @@ mod log;
 mod marks;
 mod memories;
 mod migrations;
+mod requests;
 mod reviews;
 mod sql;
 mod sqlite;
 mod tallies;
 mod tasks;
+mod tenants;
 mod tx;
 mod upkeep;
 mod usage;
@@ -28,6 +30,7 @@ pub(crate) use self::{
     log::{Action, LogPosition},
     marks::{Mark, fingerprint},
     memories::{Outline, Record, Selection, Seq},
+    requests::Attempt,
     reviews::Flag,
     sql::{Row, Value, params},
     sqlite::Sqlite,

@@ -35,7 +35,7 @@ impl Space {
     /// use wellkept::{TaskAction, TaskRequest};
     ///
     /// # let home = tempfile::tempdir()?;
-    /// # let space = Engine::builder().open(&home)?.space(SpaceId::default(), Role::Agent);
+    /// # let space = Engine::builder().open(&home)?.space(SpaceId::default(), Role::Agent)?;
     /// let start = TaskAction::Start {
     ///     goal: "Move billing to the new queue".into(),
     ///     setup: None,

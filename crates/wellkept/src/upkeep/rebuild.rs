@@ -107,7 +107,8 @@ mod tests {
     #[test]
     fn no_version_of_any_summary_keeps_an_erased_episode() {
         let home = tempfile::tempdir().unwrap();
-        let space = Engine::builder().open(&home).unwrap().space(SpaceId::default(), Role::Person);
+        let space =
+            Engine::builder().open(&home).unwrap().space(SpaceId::default(), Role::Person).unwrap();
         let episodes = ["We chose zebrafish for OPS-1.", "We chose mice for OPS-2."].map(|text| {
             space.remember(Draft { kind: Some(Kind::Episode), ..Draft::new(text) }).unwrap().memory
         });

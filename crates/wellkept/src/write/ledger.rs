@@ -19,14 +19,15 @@ impl Space {
     /// it fails. Other writers wait meanwhile, so `work` must not encode or call out.
     pub(crate) fn write<T>(&self, work: impl FnOnce(&mut Ledger<'_>) -> Result<T>) -> Result<T> {
         let mut ledger = self.ledger()?;
-        let done = work(&mut ledger)?;
+        let done = ledger.within_quota(work)?;
+        self.take_key(&mut ledger.tx)?;
         ledger.tx.commit()?;
         Ok(done)
     }
 
     /// As [`Self::write`], but rolled back at the end: a dry run.
     pub(crate) fn rehearse<T>(&self, work: impl FnOnce(&mut Ledger<'_>) -> Result<T>) -> Result<T> {
-        work(&mut self.ledger()?)
+        self.ledger()?.within_quota(work)
     }
 
     fn ledger(&self) -> Result<Ledger<'_>> {

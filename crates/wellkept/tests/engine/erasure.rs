@@ -83,7 +83,7 @@ fn copies_left_in_the_slack_of_pages_go_too() {
 fn erasing_a_space_spares_its_neighbours_and_what_is_written_afterwards() {
     let store = Store::new();
     let engine = store.open();
-    let of = |user| engine.space(SpaceId::new("acme", user).unwrap(), Role::Person);
+    let of = |user| engine.space(SpaceId::new("acme", user).unwrap(), Role::Person).unwrap();
     remember(&of("lab-1"), "The centrifuge is booked");
     remember(&of("lab_10"), "The freezer is full");
     let id = remember(&of("lab_1"), "The codeword is plumvortex");
@@ -154,8 +154,8 @@ fn only_a_person_erases_and_only_in_their_own_space() {
     let space = person(&engine);
     let target = EraseTarget::Id(remember(&space, "Lunch is at noon"));
     let refusal = |space: Space, target| space.erase(target).unwrap_err().code();
-    let neighbour = engine.space(SpaceId::new("default", "other").unwrap(), Role::Person);
-    let shared = engine.space(SpaceId::shared("default").unwrap(), Role::Person);
+    let neighbour = engine.space(SpaceId::new("default", "other").unwrap(), Role::Person).unwrap();
+    let shared = engine.space(SpaceId::shared("default").unwrap(), Role::Person).unwrap();
     assert_eq!(refusal(space.limited_to(Role::Agent), &target), ErrorCode::Forbidden);
     assert_eq!(refusal(shared, &EraseTarget::All), ErrorCode::Forbidden);
     assert_eq!(refusal(neighbour, &target), ErrorCode::NotFound);

@@ -15,3 +15,4 @@ mod stats;
 mod support;
 mod task_harness;
 mod tasks;
+mod tenants;

@@ -76,7 +76,7 @@ struct World {
 
 fn space_of(engine: &Engine, space: usize) -> Space {
     let (tenant, user) = SPACES[space % SPACES.len()];
-    engine.space(SpaceId::new(tenant, user).unwrap(), Role::Person)
+    engine.space(SpaceId::new(tenant, user).unwrap(), Role::Person).unwrap()
 }
 
 impl World {

@@ -57,7 +57,7 @@ impl Store {
 
 /// The default space, as a person.
 pub fn person(engine: &Engine) -> Space {
-    engine.space(SpaceId::default(), Role::Person)
+    engine.space(SpaceId::default(), Role::Person).unwrap()
 }
 
 /// A draft with the fields of a JSON object.

@@ -38,7 +38,8 @@ fn schema(home: &Path) -> BTreeSet<String> {
 }
 
 fn texts(engine: &Engine) -> Vec<String> {
-    let page = engine.space(SpaceId::default(), Role::Person).list(&Filter::default()).unwrap();
+    let page =
+        engine.space(SpaceId::default(), Role::Person).unwrap().list(&Filter::default()).unwrap();
     page.memories.into_iter().map(|memory| memory.text).collect()
 }
 
@@ -96,7 +97,7 @@ fn an_erasure_reaches_a_backup_in_an_earlier_format() {
     store_at_step(home.path(), 1);
     let engine = Engine::builder().open(&home).unwrap();
     let name = engine.backups().list().unwrap().remove(0).name;
-    let space = engine.space(SpaceId::default(), Role::Person);
+    let space = engine.space(SpaceId::default(), Role::Person).unwrap();
     assert!(space.erase(&crate::EraseTarget::Id("abc".into())).unwrap().clean_up.complete);
     let bytes = fs::read(home.path().join(format!("backups/{name}.db"))).unwrap();
     assert!(!String::from_utf8_lossy(&bytes).contains("ferry"));

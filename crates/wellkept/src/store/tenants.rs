@@ -1,0 +1,109 @@
+//! The rows that belong to a tenant and not to one space: tokens, policies, and the list of spaces.
+
+use super::{Access, Database, Row, Tx, Value, params, sql::document};
+use crate::{Result, SpaceId, TenantPolicy, Token};
+
+impl dyn Database + '_ {
+    /// The token whose secret has this digest, and its tenant's policy.
+    pub(crate) fn token_by_digest(&self, digest: &[u8]) -> Result<Option<(Token, TenantPolicy)>> {
+        let sql = "
+            SELECT t.document, COALESCE(p.document, '{}') FROM tokens t
+            LEFT JOIN policies p ON p.tenant = t.tenant WHERE t.digest = ?1";
+        Ok(self.rows(sql, params![digest], |row| Ok((row.document(0)?, row.document(1)?)))?.pop())
+    }
+
+    pub(crate) fn tokens(&self, tenant: &str) -> Result<Vec<Token>> {
+        let sql = "SELECT document FROM tokens WHERE tenant = ?1";
+        self.rows(sql, params![tenant], |row| row.document(0))
+    }
+
+    pub(crate) fn insert_token(&self, digest: &[u8], token: &Token) -> Result<()> {
+        let sql = "INSERT INTO tokens (digest, id, tenant, document) VALUES (?1, ?2, ?3, ?4)";
+        self.change(sql, params![digest, &token.id, &*token.tenant, &*document(token)])
+    }
+
+    pub(crate) fn update_token(&self, token: &Token) -> Result<()> {
+        self.change(
+            "UPDATE tokens SET document = ?2 WHERE id = ?1",
+            params![&token.id, &*document(token)],
+        )
+    }
+
+    pub(crate) fn policy(&self, tenant: &str) -> Result<TenantPolicy> {
+        let sql = "SELECT document FROM policies WHERE tenant = ?1";
+        Ok(self.rows(sql, params![tenant], |row| row.document(0))?.pop().unwrap_or_default())
+    }
+
+    pub(crate) fn put_policy(&self, tenant: &str, policy: &TenantPolicy) -> Result<()> {
+        let sql = "
+            INSERT INTO policies (tenant, document) VALUES (?1, ?2)
+            ON CONFLICT (tenant) DO UPDATE SET document = ?2";
+        self.change(sql, params![tenant, &*document(policy)])
+    }
+
+    /// Deletes a tenant's tokens, all but the one called `spared`.
+    pub(crate) fn delete_tokens(&self, tenant: &str, spared: &str) -> Result<()> {
+        self.change("DELETE FROM tokens WHERE tenant = ?1 AND id <> ?2", params![tenant, spared])
+    }
+
+    pub(crate) fn delete_policy(&self, tenant: &str) -> Result<()> {
+        self.change("DELETE FROM policies WHERE tenant = ?1", params![tenant])
+    }
+
+    /// The spaces that were ever written to, of one tenant or of all, in the order of their names.
+    pub(crate) fn spaces(&self, tenant: Option<&str>) -> Result<Vec<SpaceId>> {
+        let read = |row: &dyn Row| match row.get(1)? {
+            "" => SpaceId::shared(row.get(0)?),
+            user => SpaceId::new(row.get(0)?, user),
+        };
+        let Some(tenant) = tenant else {
+            return self.rows("SELECT tenant, owner FROM spaces ORDER BY tenant, owner", &[], read);
+        };
+        let sql = "SELECT tenant, owner FROM spaces WHERE tenant = ?1 ORDER BY owner";
+        self.rows(sql, params![tenant], read)
+    }
+
+    /// Fails unless the store's own tables can be read.
+    pub(crate) fn probe(&self) -> Result<()> {
+        self.rows("SELECT space FROM spaces LIMIT 1", &[], |_| Ok(())).map(drop)
+    }
+
+    fn rows<T>(
+        &self,
+        sql: &str,
+        params: &[Value<'_>],
+        read: impl Fn(&dyn Row) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        let mut rows = Vec::new();
+        self.begin(Access::Read)?
+            .query(sql, params, &mut |row| read(row).map(|value| rows.push(value)))?;
+        Ok(rows)
+    }
+
+    fn change(&self, sql: &str, params: &[Value<'_>]) -> Result<()> {
+        let mut transaction = self.begin(Access::Write)?;
+        transaction.execute(sql, params)?;
+        transaction.commit()
+    }
+}
+
+/// What a space has in use: everything that is not archived, or closed.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Holdings {
+    /// Memories and files.
+    pub(crate) memories: usize,
+    /// Their texts, and the open tasks.
+    pub(crate) bytes: usize,
+}
+
+impl Tx<'_> {
+    pub(crate) fn holdings(&mut self) -> Result<Holdings> {
+        let sql = "
+            SELECT COUNT(*), CAST(COALESCE(SUM(bytes), 0) + (
+                SELECT COALESCE(SUM(OCTET_LENGTH(document)), 0) FROM tasks
+                WHERE space = ?1 AND open = 1
+            ) AS BIGINT) FROM memories WHERE space = ?1 AND status <> 'archived'";
+        let read = |row: &dyn Row| Ok(Holdings { memories: row.get(0)?, bytes: row.get(1)? });
+        Ok(self.first(sql, params![], read)?.unwrap_or_default())
+    }
+}

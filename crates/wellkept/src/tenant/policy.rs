@@ -1,0 +1,45 @@
+//! A tenant's policy: settings that are kept in the database, and win over those of any process.
+
+use std::{num::NonZero, sync::Arc};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Quota, Result, Space, WritePolicy};
+
+/// What a tenant's admins have decided for all its spaces. Whatever is left out is as the settings
+/// of each process have it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct TenantPolicy {
+    /// What happens to an agent's writes.
+    pub writes: Option<WritePolicy>,
+    /// For how many days the audit trail and the statistics are kept.
+    pub log_days: Option<NonZero<u16>>,
+    /// How much each space may hold. It can lower the quota in the settings, and not raise it.
+    pub quota: Quota,
+}
+
+impl Space {
+    /// The tenant's policy. Any role may ask.
+    pub fn tenant_policy(&self) -> Result<TenantPolicy> {
+        self.engine.0.database.policy(self.id.tenant())
+    }
+
+    /// Replaces the tenant's policy. It governs every handle that is made from now on, anywhere.
+    pub fn set_tenant_policy(&self, policy: &TenantPolicy) -> Result<()> {
+        self.require_admin("set the tenant's policy")?;
+        self.engine.0.database.put_policy(self.id.tenant(), policy)
+    }
+
+    /// This handle, with `policy` laid over its settings.
+    pub(crate) fn under(mut self, policy: &TenantPolicy) -> Self {
+        if *policy != TenantPolicy::default() {
+            let settings = Arc::make_mut(&mut self.settings);
+            settings.writes = policy.writes.unwrap_or(settings.writes);
+            settings.records.log_days = policy.log_days.unwrap_or(settings.records.log_days);
+            settings.quota = settings.quota.tightened(policy.quota);
+        }
+        self
+    }
+}
