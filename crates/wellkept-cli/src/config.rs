@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, de::DeserializeOwned};
 use wellkept::{Error, ErrorCode, Result, Settings, text};
+use wellkept_server::http::ServerSettings;
 
 /// Far more than any real file of settings.
 const LARGEST: usize = 1 << 20;
@@ -12,6 +13,7 @@ const LARGEST: usize = 1 << 20;
 pub struct Config {
     /// A name on the hub, a folder, or `none`.
     pub model: Option<String>,
+    pub server: ServerSettings,
     pub settings: Settings,
 }
 
@@ -35,7 +37,11 @@ impl Config {
 
     fn parse(source: &str) -> Result<Self, toml::de::Error> {
         let mut table: toml::Table = toml::from_str(source)?;
-        Ok(Self { model: take(&mut table, "model")?, settings: Settings::deserialize(table)? })
+        Ok(Self {
+            model: take(&mut table, "model")?,
+            server: take(&mut table, "server")?,
+            settings: Settings::deserialize(table)?,
+        })
     }
 }
 

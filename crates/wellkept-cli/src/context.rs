@@ -7,12 +7,13 @@ use std::{
 
 use clap::Args;
 use wellkept::{
-    Backups, Clock, Engine, EngineBuilder, Error, Moment, Result, Role, Space, SpaceId,
+    Backups, Clock, Engine, EngineBuilder, Error, ErrorCode, Moment, Result, Role, Space, SpaceId,
     model::Encoder,
 };
 use wellkept_models::{DEFAULT_MODEL, LocalEncoder};
+use wellkept_server::{Client, Handle};
 
-use crate::{config::Config, output::Output, progress};
+use crate::{config::Config, output::Output, progress, remote};
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Options for every command")]
@@ -20,6 +21,9 @@ pub struct Globals {
     /// The folder that holds the store, config.toml and backups
     #[arg(long, global = true, env = "WELLKEPT_HOME", value_name = "DIR")]
     home: Option<String>,
+    /// Use a Wellkept server, with the token in WELLKEPT_TOKEN, in place of a local store
+    #[arg(long, global = true, env = "WELLKEPT_URL")]
+    url: Option<String>,
     /// The tenant [default: default]
     #[arg(long, global = true, env = "WELLKEPT_TENANT")]
     tenant: Option<String>,
@@ -64,8 +68,8 @@ pub struct Context {
 impl Context {
     pub fn new(mut globals: Globals) -> Self {
         // Hosts and scripts often pass a variable that is set to nothing.
-        let Globals { home, tenant, user, project, model, now, .. } = &mut globals;
-        for value in [home, tenant, user, project, model, now] {
+        let Globals { home, url, tenant, user, project, model, now, .. } = &mut globals;
+        for value in [home, url, tenant, user, project, model, now] {
             value.take_if(|value| value.is_empty());
         }
         let output = Output::new(globals.json);
@@ -101,8 +105,16 @@ impl Context {
         Ok(Clock::fixed(now))
     }
 
-    /// The name or folder of the model, unless the user has switched it off.
+    /// The server that takes the place of the store and the model.
+    pub fn url(&self) -> Option<&str> {
+        self.globals.url.as_deref()
+    }
+
+    /// The name or folder of the model, unless the user has switched it off or a server has it.
     pub fn model(&self) -> Result<Option<&str>> {
+        if self.url().is_some() {
+            return Ok(None);
+        }
         let model = self.globals.model.as_deref().or(self.config()?.model.as_deref());
         Ok(Some(model.unwrap_or(DEFAULT_MODEL)).filter(|model| !model.eq_ignore_ascii_case("none")))
     }
@@ -114,6 +126,11 @@ impl Context {
 
     /// Everything about the engine but its store and its encoder.
     pub fn builder(&self) -> Result<EngineBuilder> {
+        if self.url().is_some() {
+            return Err(Error::invalid(
+                "this works on the store itself; run it there, without --url or WELLKEPT_URL",
+            ));
+        }
         Ok(Engine::builder().settings(self.config()?.settings.clone()).clock(self.clock()?))
     }
 
@@ -132,7 +149,7 @@ impl Context {
     /// The flags that lead another process to the same memory, from any folder and without this
     /// one's variables.
     pub fn lasting_flags(&self) -> Result<Vec<String>> {
-        let Globals { home, tenant, user, shared, project, global, model, .. } = &self.globals;
+        let Globals { home, url, tenant, user, shared, project, global, model, .. } = &self.globals;
         if *shared {
             return Err(Error::invalid("every agent reads the shared space; leave out --shared"));
         }
@@ -150,6 +167,7 @@ impl Context {
         };
         let values = [
             ("--home", &home),
+            ("--url", url),
             ("--tenant", tenant),
             ("--user", user),
             ("--project", project),
@@ -186,14 +204,49 @@ impl Context {
         SpaceId::new(tenant, self.globals.user.as_deref().unwrap_or("default"))
     }
 
-    /// The space and project that the flags name. Whoever can open the store has full control of it.
-    pub fn space(&self) -> Result<Space> {
-        // A folder that has been deleted is in no repository.
-        self.space_in(&std::env::current_dir().unwrap_or_default())
+    /// The space and project that the flags name, here or on a server.
+    pub fn space(&self) -> Result<Handle> {
+        self.space_in(&current_folder())
     }
 
     /// As [`Self::space`], for work in `directory`.
-    pub fn space_in(&self, directory: &Path) -> Result<Space> {
+    pub fn space_in(&self, directory: &Path) -> Result<Handle> {
+        let Some(url) = self.url() else { return self.local_space_in(directory).map(Into::into) };
+        let client = self.client(url)?.in_directory(directory)?;
+        Ok(Handle::from(match &self.globals.project {
+            _ if self.globals.global => client.global(),
+            Some(project) => client.in_project(project),
+            None => client,
+        }))
+    }
+
+    fn client(&self, url: &str) -> Result<Client> {
+        let mut client = Client::new(url, &remote::token(&self.home()?, url)?)?;
+        if let Some(user) = &self.globals.user {
+            client = client.for_user(user);
+        }
+        if self.globals.shared {
+            client = client.shared();
+        }
+        if let Some(tenant) = &self.globals.tenant
+            && Handle::from(client.clone()).caller()?.tenant != *tenant
+        {
+            let message = "the token belongs to another tenant than --tenant names";
+            return Err(Error::new(ErrorCode::Forbidden, message));
+        }
+        if self.globals.now.is_some() {
+            self.output.warn(&["a server keeps its own time, so --now does nothing".into()]);
+        }
+        Ok(client)
+    }
+
+    /// As [`Self::space`], for what the API does not offer.
+    pub fn local_space(&self) -> Result<Space> {
+        self.local_space_in(&current_folder())
+    }
+
+    /// Whoever can open the store has full control of it.
+    fn local_space_in(&self, directory: &Path) -> Result<Space> {
         let role = if self.globals.shared { Role::Admin } else { Role::Person };
         let space = self.engine()?.space(self.space_id()?, role)?.in_directory(directory)?;
         match &self.globals.project {
@@ -202,6 +255,11 @@ impl Context {
             None => Ok(space),
         }
     }
+}
+
+/// A folder that has been deleted is in no repository.
+fn current_folder() -> PathBuf {
+    std::env::current_dir().unwrap_or_default()
 }
 
 fn get_or_try<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {

@@ -9,6 +9,7 @@ mod hosts;
 mod inputs;
 mod output;
 mod progress;
+mod remote;
 mod view;
 
 use std::process::ExitCode;
@@ -43,7 +44,7 @@ fn main() -> ExitCode {
         Ok(cli) => cli,
         Err(error) => return wrong_usage(&error),
     };
-    start_logging(cli.globals.verbose);
+    start_logging(&cli);
     let context = Context::new(cli.globals);
     cli.command.run(&context).unwrap_or_else(|error| {
         context.output.error(&error);
@@ -66,9 +67,15 @@ fn wrong_usage(error: &clap::Error) -> ExitCode {
 }
 
 /// Only Wellkept's own events are logged: those of libraries can quote a request, secrets and all.
-fn start_logging(verbose: bool) {
-    let level = if verbose { Level::DEBUG } else { Level::WARN };
+fn start_logging(cli: &Cli) {
     let layer = tracing_subscriber::fmt::layer().with_writer(std::io::stderr);
+    let (layer, level) = match &cli.command {
+        Command::Serve(serve) => {
+            (layer.json().flatten_event(true).with_span_list(false).boxed(), serve.log_level())
+        }
+        _ => (layer.boxed(), Level::WARN),
+    };
+    let level = if cli.globals.verbose { Level::DEBUG } else { level };
     tracing_subscriber::registry()
         .with(layer)
         .with(Targets::new().with_target("wellkept", level))

@@ -11,6 +11,7 @@ const MOST_LIMIT: usize = 1000;
 
 /// Which entries [`Space::audit`] returns.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct AuditFilter {
@@ -24,6 +25,7 @@ pub struct AuditFilter {
 
 /// One change. It holds ids and never content.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct AuditEntry {
     /// When it was made.
@@ -38,6 +40,7 @@ pub struct AuditEntry {
 
 /// A page of the audit trail, the newest first.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct AuditPage {
     /// The entries.

@@ -17,7 +17,10 @@ use crate::{Error, Result};
 ///
 /// Clones share one setting, so a scenario can keep a clone and move the engine's time.
 #[derive(Clone, Debug, Default)]
-pub struct Clock(Arc<Mutex<Option<ZonedDateTime>>>);
+pub struct Clock {
+    stopped_at: Arc<Mutex<Option<ZonedDateTime>>>,
+    zone: Option<TimeZone>,
+}
 
 impl Clock {
     /// A clock that stands at `moment`.
@@ -29,13 +32,21 @@ impl Clock {
 
     /// Stops this clock and its clones at `moment`.
     pub fn set(&self, moment: Moment) {
-        *self.0.lock() = Some(moment.start(&TimeZone::system()));
+        *self.stopped_at.lock() = Some(moment.start(&TimeZone::system()));
     }
 
     /// The current time, in the user's zone.
     #[allow(clippy::disallowed_methods)]
     pub fn now(&self) -> ZonedDateTime {
-        self.0.lock().clone().unwrap_or_else(ZonedDateTime::now)
+        let now = self.stopped_at.lock().clone().unwrap_or_else(ZonedDateTime::now);
+        match &self.zone {
+            Some(zone) => now.with_time_zone(zone.clone()),
+            None => now,
+        }
+    }
+
+    pub(crate) fn in_zone(&self, zone: TimeZone) -> Self {
+        Self { zone: Some(zone), ..self.clone() }
     }
 }
 

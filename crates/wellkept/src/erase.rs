@@ -32,6 +32,7 @@ pub enum EraseTarget {
 
 /// Proof of an erasure. It holds ids and never content.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Receipt {
     /// Names this erasure.
@@ -51,6 +52,7 @@ pub struct Receipt {
 
 /// How far the removal of erased text from the store's files and backups has got.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct CleanUp {
     /// No trace is left in the files that Wellkept manages.

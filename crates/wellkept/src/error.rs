@@ -35,6 +35,7 @@ named_enum! {
 
 /// A failure, with a message that names the cause and the remedy and never repeats a secret.
 #[derive(Debug, thiserror::Error, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[error("{message}")]
 pub struct Error {
     code: ErrorCode,

@@ -36,6 +36,8 @@ mod index;
 mod judge;
 mod memory;
 pub mod model;
+#[cfg(feature = "openapi")]
+mod openapi;
 mod policy;
 mod project;
 mod read;
@@ -71,7 +73,7 @@ pub use memory::{
     Warning, WarningCode, Writer,
 };
 pub use policy::Policy;
-pub use project::{Project, ProjectMerge};
+pub use project::{Marks, Project, ProjectMerge};
 pub use read::{Filter, Page};
 pub use recall::{Contribution, Hit, Query, Recalled, Signal};
 pub use render::wrap;

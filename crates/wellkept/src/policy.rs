@@ -7,11 +7,13 @@ use crate::{Kind, Settings, Space, Summaries, WritePolicy};
 
 /// What is stored, for how long, who can see it and how to delete it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Policy {
     /// The page, as Markdown.
     pub text: String,
     /// The settings that it was written from.
+    #[cfg_attr(feature = "openapi", schema(value_type = std::collections::HashMap<String, serde_json::Value>))]
     pub settings: Settings,
 }
 

@@ -11,6 +11,7 @@ use crate::{
 /// Which memories [`Space::list`] returns. The default is every active one that the current
 /// project sees.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Filter {
@@ -30,6 +31,7 @@ pub struct Filter {
 
 /// A page of memories, the newest first.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Page {
     /// The memories.

@@ -42,6 +42,7 @@ impl Reason {
 
 /// A question for a person. Whichever way it is answered, nothing is destroyed.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct ReviewItem {
     /// For a held memory, the memory's own id.

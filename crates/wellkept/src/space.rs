@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use jiff::ZonedDateTime;
+use jiff::{ZonedDateTime, tz::TimeZone};
 use serde::Serialize;
 
 use crate::{
@@ -135,6 +135,12 @@ impl Space {
     #[must_use]
     pub fn with_clock(&self, clock: Clock) -> Self {
         Self { clock, ..self.clone() }
+    }
+
+    /// The same handle for a user in another time zone, in which their dates are then read.
+    #[must_use]
+    pub fn in_zone(&self, zone: TimeZone) -> Self {
+        self.with_clock(self.clock.in_zone(zone))
     }
 
     pub(crate) fn now(&self) -> ZonedDateTime {

@@ -22,7 +22,7 @@ impl Cmd {
         let mut filter = AuditFilter::default();
         (filter.id, filter.after) = (self.id, self.after);
         filter.limit = self.limit.map(usize::from);
-        let page = context.space()?.audit(&filter)?;
+        let page = context.space()?.audit(filter)?;
         context.output.show(&page, |page| page.entries.iter().map(row).collect())?;
         if let Some(next) = &page.next {
             context.output.hint(&format!("There are more; add `--after {next}` to see them."));

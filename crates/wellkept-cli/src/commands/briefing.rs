@@ -19,7 +19,7 @@ impl Cmd {
         let mut request = BriefingRequest::default();
         request.budget = self.budget;
         request.prompt = self.prompt;
-        let briefing = context.space()?.briefing(&request)?;
+        let briefing = context.space()?.briefing(request)?;
         context.output.warn(&briefing.warnings);
         context.output.show(&briefing, |briefing| briefing.text.clone())?;
         context.output.hint(&format!("{} tokens, {} left out.", briefing.tokens, briefing.omitted));

@@ -30,7 +30,7 @@ impl Cmd {
         context.output.warn(&warnings);
         request.episodes = self.episodes;
         request.dry_run = self.dry_run;
-        let captured = context.space()?.capture(&request)?;
+        let captured = context.space()?.capture(request)?;
         context.output.warn(&captured.warnings);
         context.output.show(&captured, |captured| describe(captured, self.dry_run))?;
         let waiting = captured.proposals.iter().any(|one| one.memory.status == Status::Pending);

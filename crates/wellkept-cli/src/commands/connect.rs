@@ -9,7 +9,7 @@ use super::import;
 use crate::{
     context::Context,
     hosts::{About, Changed, Choices, Connection, Existing, Host, Launch, Scope},
-    view,
+    remote, view,
 };
 
 /// Give an agent this memory
@@ -111,6 +111,11 @@ impl Cmd {
         // The host may have rewritten its settings while the user was thinking.
         let mut connection = Connection::open(host, scope)?;
         connection.connect(&launch, choices)?;
+        if let Some(url) = context.url().filter(|_| !dry_run) {
+            // A wrong address or token would otherwise show only inside the host.
+            context.space()?.caller()?;
+            remote::keep_token(&context.home()?, url)?;
+        }
         let files = connection.save(dry_run)?;
         if !dry_run {
             warnings.extend(fetch_model(context)?);

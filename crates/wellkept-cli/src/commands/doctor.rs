@@ -4,6 +4,7 @@ use clap::Args;
 use console::style;
 use serde::Serialize;
 use wellkept::Result;
+use wellkept_server::api::Caller;
 
 use crate::{context::Context, hook::failures, hosts, view};
 
@@ -46,7 +47,12 @@ impl Cmd {
             status != Health::Failed
         };
         check("home", home(context));
-        if check("settings", settings(context)) {
+        let has_settings = check("settings", settings(context));
+        if let Some(url) = context.url() {
+            if check("server", server(context, url)) {
+                check("project", project(context));
+            }
+        } else if has_settings {
             check("model", model(context));
             if check("store", store(context)) {
                 check("project", project(context));
@@ -100,12 +106,18 @@ fn store(context: &Context) -> Finding {
     })
 }
 
+fn server(context: &Context, url: &str) -> Finding {
+    let Caller { tenant, user, role, .. } = context.space()?.caller()?;
+    let user = user.as_deref().unwrap_or("the shared space");
+    Ok((Health::Ok, format!("{url}, as {role} for {user} in the tenant {tenant}")))
+}
+
 fn project(context: &Context) -> Finding {
     Ok((Health::Ok, context.space()?.project().unwrap_or("none").to_owned()))
 }
 
 fn review(context: &Context) -> Finding {
-    Ok(match context.space()?.awaiting_review()? {
+    Ok(match context.local_space()?.awaiting_review()? {
         0 => (Health::Ok, "nothing awaits you".into()),
         count => {
             let waiting = view::counted(count, "item awaits", "items await");

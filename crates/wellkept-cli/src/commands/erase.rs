@@ -2,7 +2,11 @@ use std::io::IsTerminal;
 
 use clap::{ArgGroup, Args};
 use console::{Term, style};
-use wellkept::{CleanUp, EraseTarget, Error, Receipt, Result, Space};
+use wellkept::{CleanUp, Error, Receipt, Result};
+use wellkept_server::{
+    Handle,
+    api::{Caller, Erase},
+};
 
 use crate::{context::Context, view};
 
@@ -39,32 +43,29 @@ impl Cmd {
             }
             return context.output.show(&clean_up, describe_clean_up);
         }
-        let target = match (self.target, self.task) {
-            (Some(path), _) if path.starts_with('/') => EraseTarget::Path(path),
-            (Some(id), _) => EraseTarget::Id(id),
-            (None, Some(name)) => EraseTarget::Task(name),
-            (None, None) => EraseTarget::All,
-        };
+        let is_path = self.target.as_ref().is_some_and(|target| target.starts_with('/'));
+        let (id, path) = if is_path { (None, self.target) } else { (self.target, None) };
+        let target = Erase { id, path, task: self.task, all: self.all };
         let space = context.space()?;
         if !self.yes {
             confirm(context, &space, &target)?;
         }
-        context.output.show(&space.erase(&target)?, describe)
+        context.output.show(&space.erase(target)?, describe)
     }
 }
 
-fn confirm(context: &Context, space: &Space, target: &EraseTarget) -> Result<()> {
+fn confirm(context: &Context, space: &Handle, target: &Erase) -> Result<()> {
     if !(context.output.is_terminal() && std::io::stdin().is_terminal()) {
         return Err(Error::invalid("erasing cannot be undone; add --yes to go ahead"));
     }
-    let what = match target {
-        EraseTarget::Id(id) => space.show(id).map_or(view::safe(id), |memory| view::row(&memory)),
-        EraseTarget::Path(name) | EraseTarget::Task(name) => view::safe(name),
-        _ => view::safe(&format!(
-            "Everything of {} in the tenant {}, in every project",
-            space.id().user().unwrap_or("the shared space"),
-            space.id().tenant()
-        )),
+    let what = match (&target.id, target.path.as_ref().or(target.task.as_ref())) {
+        (Some(id), _) => space.show(id).map_or(view::safe(id), |memory| view::row(&memory)),
+        (None, Some(name)) => view::safe(name),
+        (None, None) => {
+            let Caller { tenant, user, .. } = space.caller()?;
+            let user = user.as_deref().unwrap_or("the shared space");
+            view::safe(&format!("Everything of {user} in the tenant {tenant}, in every project"))
+        }
     };
     let terminal = Term::stdout();
     let answer = terminal

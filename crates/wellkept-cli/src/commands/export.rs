@@ -2,6 +2,7 @@ use std::io::BufWriter;
 
 use clap::{Args, ValueEnum};
 use wellkept::Result;
+use wellkept_server::api::ExportFormat;
 
 use crate::{context::Context, output};
 
@@ -25,11 +26,11 @@ enum Format {
 impl Cmd {
     pub fn run(self, context: &Context) -> Result<()> {
         let (space, mut out) = (context.space()?, BufWriter::new(std::io::stdout().lock()));
-        let written = match self.format {
-            Format::Jsonl => space.export(&mut out).map(drop),
-            Format::Markdown => space.export_markdown(&mut out),
+        let format = match self.format {
+            Format::Jsonl => ExportFormat::Jsonl,
+            Format::Markdown => ExportFormat::Markdown,
         };
-        match written {
+        match space.export(format, &mut out) {
             Err(error) if !output::is_closed_pipe(&error) => Err(error),
             _ => Ok(()),
         }

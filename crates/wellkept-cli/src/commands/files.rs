@@ -3,6 +3,7 @@ use console::style;
 use indicatif::HumanBytes;
 use serde_json::json;
 use wellkept::{FileEntry, Result, Status};
+use wellkept_server::api::FilesFilter;
 
 use crate::{context::Context, view};
 
@@ -24,7 +25,7 @@ impl Cmd {
             path if path.starts_with('/') => path.to_owned(),
             path => format!("/memories/{path}"),
         };
-        let mut files = space.files(self.archived)?;
+        let mut files = space.files(FilesFilter { archived: self.archived })?.files;
         files.retain(|file| file.path.starts_with(&format!("{path}/")));
         if files.is_empty() && path != "/memories" {
             let file = space.show(&path)?;

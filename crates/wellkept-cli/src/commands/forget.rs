@@ -1,5 +1,6 @@
 use clap::Args;
 use wellkept::{Result, Status};
+use wellkept_server::api::Forget;
 
 use crate::{context::Context, view};
 
@@ -15,7 +16,7 @@ pub struct Cmd {
 
 impl Cmd {
     pub fn run(self, context: &Context) -> Result<()> {
-        let memory = context.space()?.forget(&self.id, self.reason.as_deref())?;
+        let memory = context.space()?.forget(&self.id, Forget { reason: self.reason })?;
         let verb = if memory.status == Status::Archived { "archived" } else { "held" };
         context.output.show(&memory, |memory| view::done(verb, memory))
     }

@@ -14,7 +14,7 @@ pub struct Cmd {
 
 impl Cmd {
     pub fn run(self, context: &Context) -> Result<()> {
-        let versions = context.space()?.history(&self.id)?;
+        let versions = context.space()?.history(&self.id)?.versions;
         context
             .output
             .show(&json!({"versions": versions}), |_| versions.iter().map(describe).collect())

@@ -96,7 +96,7 @@ fn answer(
         // Its prompt was written by another agent, so it vouches for no rule.
         space = space.limited_to(Role::Agent);
     }
-    let injection = space.on_event(&host.to_event(stage))?;
+    let injection = space.on_event(host.to_event(stage))?;
     if encoder.is_some_and(|encoder| encoder.was_late()) {
         let message = "the model was late, so only words were matched; raise `hooks.deadline_ms`";
         failures::record(context, &Error::unavailable(message));
@@ -127,5 +127,5 @@ fn capture(context: &Context, transcript: PathBuf, folder: PathBuf) -> Result<()
     let space = offline.as_ref().unwrap_or(context).space_in(&folder)?;
     let (mut request, _) = super::capture::read(&transcript)?;
     request.episodes = context.config()?.settings.hooks.episodes;
-    space.capture(&request).map(drop)
+    space.capture(request).map(drop)
 }

@@ -3,9 +3,10 @@ use std::{collections::BTreeMap, path::PathBuf, process::ExitCode};
 use clap::Args;
 use console::style;
 use wellkept::{
-    Error, ImportReport, Result, Space,
+    Error, ImportReport, Result,
     formats::{DateOrder, Format, Item, Reader},
 };
+use wellkept_server::Handle;
 
 use crate::{arguments::one_of, context::Context, inputs::Inputs, progress, view};
 
@@ -58,12 +59,12 @@ impl Cmd {
         Self { paths: vec![path], dry_run, ..Self::default() }
     }
 
-    pub fn import_into(&self, space: &Space, context: &Context) -> Result<ImportReport> {
+    pub fn import_into(&self, space: &Handle, context: &Context) -> Result<ImportReport> {
         let mut reader = Reader::default();
         reader.format = self.format;
         reader.text_field.clone_from(&self.text_field);
         reader.date_order = self.date_order;
-        reader.text_bytes = space.settings().limits.text_bytes;
+        reader.text_bytes = context.config()?.settings.limits.text_bytes;
         let mut inputs = Inputs::open(reader, &self.paths)?;
 
         // A first reading finds whose memories these are, before any is written.

@@ -33,7 +33,7 @@ impl Cmd {
         filter.limit = self.limit;
         filter.all_projects =
             self.all_projects || (space.project().is_none() && !context.globals.global);
-        let page = space.list(&filter)?;
+        let page = space.list_all(filter)?;
         if page.memories.is_empty() {
             context.output.hint("Nothing here. `wellkept remember TEXT` saves something.");
         }

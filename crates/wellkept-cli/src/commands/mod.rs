@@ -25,6 +25,7 @@ mod reindex;
 mod remember;
 mod restore;
 mod review;
+mod serve;
 mod show;
 mod stats;
 mod task;
@@ -89,6 +90,7 @@ commands! {
     Mcp(mcp),
     Hook(hook),
     Token(token),
+    Serve(serve),
     Reindex(reindex),
     Doctor(doctor),
     Completions(completions),

@@ -11,6 +11,6 @@ pub struct Cmd {}
 
 impl Cmd {
     pub fn run(self, context: &Context) -> Result<()> {
-        context.output.show(&context.space()?.policy(), |policy| view::safe(&policy.text))
+        context.output.show(&context.space()?.policy()?, |policy| view::safe(&policy.text))
     }
 }

@@ -2,6 +2,7 @@ use clap::{Args, Subcommand};
 use console::style;
 use serde_json::json;
 use wellkept::{Project, Result};
+use wellkept_server::api::MergeProjects;
 
 use crate::{context::Context, view};
 
@@ -29,12 +30,15 @@ impl Cmd {
     pub fn run(self, context: &Context) -> Result<()> {
         let space = context.space()?;
         if let Some(Action::Merge { from, into }) = self.action {
-            return context.output.show(&space.merge_projects(&from, &into)?, |merge| {
-                let moved = view::counted(merge.moved, "memory", "memories");
-                format!("moved {moved}, of which {} archived as already there", merge.archived)
-            });
+            return context.output.show(
+                &space.merge_projects(MergeProjects { from, into })?,
+                |merge| {
+                    let moved = view::counted(merge.moved, "memory", "memories");
+                    format!("moved {moved}, of which {} archived as already there", merge.archived)
+                },
+            );
         }
-        let (projects, current) = (space.projects()?, space.project());
+        let (projects, current) = (space.projects()?.projects, space.project());
         if projects.is_empty() {
             context
                 .output

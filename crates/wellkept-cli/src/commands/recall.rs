@@ -4,7 +4,8 @@ use clap::Args;
 use console::style;
 use serde::Deserialize;
 use serde_json::Value;
-use wellkept::{Clock, Hit, Kind, Moment, Query, Recalled, Result, Space, text};
+use wellkept::{Clock, Hit, Kind, Moment, Query, Recalled, Result, text};
+use wellkept_server::Handle;
 
 use crate::{
     arguments::{free_text, one_of},
@@ -71,10 +72,10 @@ impl Cmd {
         query.strict = self.strict;
         let (space, output) = (context.space()?, context.output);
         if self.batch {
-            return batch(&space, &query);
+            return batch(&space, &query, context.config()?.settings.limits.request_bytes);
         }
 
-        let recalled = space.recall(&query)?;
+        let recalled = space.recall(query)?;
         output.warn(&recalled.warnings);
         output.show(&recalled, |recalled| {
             recalled.hits.iter().map(|hit| describe(hit, output.is_terminal())).collect()
@@ -91,9 +92,8 @@ impl Cmd {
 }
 
 /// Answers every line, a bad one with an error, so that answers stay in step with questions.
-fn batch(space: &Space, options: &Query) -> Result<ExitCode> {
+fn batch(space: &Handle, options: &Query, limit: usize) -> Result<ExitCode> {
     let output = Output::new(true);
-    let limit = space.settings().limits.request_bytes;
     let mut status = ExitCode::SUCCESS;
     let mut warned = Vec::new();
     for (_, line) in text::lines(text::decode(std::io::stdin()), limit) {
@@ -123,15 +123,15 @@ struct Line {
     options: serde_json::Map<String, Value>,
 }
 
-fn answer(space: &Space, options: &Query, line: &str) -> Result<Recalled> {
+fn answer(space: &Handle, options: &Query, line: &str) -> Result<Recalled> {
     let line: Line = text::parse_json(line)?;
     let mut query = serde_json::json!(options);
     line.options.into_iter().for_each(|(name, value)| query[name] = value);
     query["query"] = line.query.into();
     let query = text::from_value(query)?;
     match line.at {
-        Some(at) => space.with_clock(Clock::fixed(at)).recall(&query),
-        None => space.recall(&query),
+        Some(at) => space.with_clock(Clock::fixed(at))?.recall(query),
+        None => space.recall(query),
     }
 }
 

@@ -9,7 +9,10 @@ pub struct Cmd {}
 
 impl Cmd {
     pub fn run(self, context: &Context) -> Result<()> {
-        let report = context.space()?.reindex(&progress::counter("Encoding"))?;
+        let report = match context.url() {
+            Some(_) => context.space()?.reindex()?,
+            None => context.local_space()?.reindex(&progress::counter("Encoding"))?,
+        };
         context.output.warn(&report.warnings);
         context.output.show(&report, |report| {
             let memories = view::counted(report.memories, "memory", "memories");

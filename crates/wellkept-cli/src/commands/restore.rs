@@ -1,5 +1,6 @@
 use clap::Args;
 use wellkept::{Result, Status};
+use wellkept_server::api::Restore;
 
 use crate::{context::Context, view};
 
@@ -15,7 +16,7 @@ pub struct Cmd {
 
 impl Cmd {
     pub fn run(self, context: &Context) -> Result<()> {
-        let memory = context.space()?.restore(&self.id, self.version)?;
+        let memory = context.space()?.restore(&self.id, Restore { version: self.version })?;
         let verb = if memory.status == Status::Pending { "held" } else { "restored" };
         context.output.show(&memory, |memory| view::done(verb, memory))
     }

@@ -3,7 +3,8 @@ use std::io::IsTerminal;
 use clap::{Args, Subcommand};
 use console::{Term, style};
 use serde_json::json;
-use wellkept::{Error, ErrorCode, Result, ReviewItem, Space};
+use wellkept::{Error, ErrorCode, Result, ReviewItem};
+use wellkept_server::Handle;
 
 use crate::{context::Context, view};
 
@@ -43,7 +44,7 @@ impl Cmd {
                 output.show(&space.reject(&id)?, |memory| view::done("rejected", memory))
             }
             action => {
-                let items = space.review()?;
+                let items = space.review()?.items;
                 if items.is_empty() {
                     output.hint("Nothing awaits review.");
                 }
@@ -57,7 +58,7 @@ impl Cmd {
     }
 }
 
-fn ask(space: &Space, items: &[ReviewItem]) -> Result<()> {
+fn ask(space: &Handle, items: &[ReviewItem]) -> Result<()> {
     let terminal = Term::stdout();
     let failed = |cause| Error::io("cannot use the terminal", cause);
     for (place, item) in items.iter().enumerate() {

@@ -1,5 +1,6 @@
 use clap::Args;
-use wellkept::{Limits, Result, Space, ToolReply, text};
+use wellkept::{Limits, Result, ToolReply, text};
+use wellkept_server::{Handle, api::ToolInput};
 
 use crate::{context::Context, output::Output};
 
@@ -25,10 +26,10 @@ impl Cmd {
 }
 
 /// The space is opened for the first line, and again for the next if that failed.
-fn answer(context: &Context, space: &mut Option<Space>, line: &str) -> Result<ToolReply> {
+fn answer(context: &Context, space: &mut Option<Handle>, line: &str) -> Result<ToolReply> {
     let space = match space {
         Some(space) => space,
         None => space.insert(context.space()?),
     };
-    Ok(space.tool(text::parse_json(line)?))
+    space.tool(ToolInput(text::parse_json(line)?))
 }

@@ -2,7 +2,8 @@ use std::{process::ExitCode, thread, time::Duration};
 
 use clap::Args;
 use console::style;
-use wellkept::{Error, Result, Space, UpkeepReport, UpkeepRequest};
+use wellkept::{Error, Result, UpkeepReport, UpkeepRequest};
+use wellkept_server::Handle;
 
 use crate::{context::Context, output::Output, view};
 
@@ -30,7 +31,7 @@ impl Cmd {
         let mut request = UpkeepRequest::default();
         request.dry_run = self.dry_run;
         request.keep_recent = self.keep_recent;
-        let report = context.space()?.upkeep(&request)?;
+        let report = context.space()?.upkeep(request)?;
         context.output.warn(&report.warnings);
         context.output.show(&report, |report| describe(report, self.dry_run))?;
         for failure in &report.failed {
@@ -45,11 +46,11 @@ impl Cmd {
 
 /// Keeps a space up for as long as this process lives. A run that the process's end cuts short
 /// loses nothing, so the thread is never joined.
-pub fn in_background(space: impl Fn() -> Result<Space> + Send + 'static) {
+pub fn in_background(space: impl Fn() -> Result<Handle> + Send + 'static) {
     thread::spawn(move || {
         thread::sleep(HEAD_START);
         loop {
-            match space().and_then(|space| space.upkeep_if_due()) {
+            match space().and_then(|space| space.keep_up()) {
                 Ok(report) => report.into_iter().flat_map(|report| report.failed).for_each(
                     |failure| tracing::warn!(%failure, "upkeep could not make a summary"),
                 ),

@@ -21,7 +21,7 @@ impl Cmd {
         let mut request = Verification::default();
         request.revisions = self.revisions.into_iter().collect();
         request.dry_run = self.dry_run;
-        let report = context.space()?.verify(&request)?;
+        let report = context.space()?.verify(request)?;
         context.output.show(&report, describe)?;
         if !self.dry_run && !report.stale.is_empty() {
             context.output.hint("`wellkept review` asks about each; `wellkept edit` corrects one.");

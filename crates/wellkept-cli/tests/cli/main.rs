@@ -8,6 +8,7 @@ mod erasure;
 mod hook;
 mod mcp;
 mod scenarios;
+mod server;
 mod store;
 mod support;
 mod tool;

@@ -19,7 +19,9 @@ use rmcp::{
     service::{RequestContext, ServerInitializeError},
     transport::async_rw::AsyncRwTransport,
 };
-use wellkept::{Error, Result, Role, Space};
+use wellkept::{Error, Result, Role};
+
+use crate::Handle;
 
 /// The tools change only with the binary.
 const TOOLS_TTL_MS: u64 = 60 * 60 * 1000;
@@ -30,7 +32,7 @@ const TOOLS_TTL_MS: u64 = 60 * 60 * 1000;
 /// reach and follows a project that was merged. Whatever role it has, the tools act as an agent.
 pub fn serve_stdio(
     request_bytes: usize,
-    space: impl Fn() -> Result<Space> + Send + Sync + 'static,
+    space: impl Fn() -> Result<Handle> + Send + Sync + 'static,
 ) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_time()
@@ -40,7 +42,7 @@ pub fn serve_stdio(
         let (input, output) = rmcp::transport::stdio();
         let transport =
             AsyncRwTransport::new_server(input, output).with_max_line_length(request_bytes.max(1));
-        match (Server { space: Arc::new(space) }).serve(transport).await {
+        match Server::new(space).serve(transport).await {
             Ok(service) => service.waiting().await.map(drop).map_err(|cause| {
                 Error::unavailable("the MCP server stopped unexpectedly").caused_by(cause)
             }),
@@ -53,8 +55,15 @@ pub fn serve_stdio(
     })
 }
 
-struct Server {
-    space: Arc<dyn Fn() -> Result<Space> + Send + Sync>,
+#[derive(Clone)]
+pub(crate) struct Server {
+    space: Arc<dyn Fn() -> Result<Handle> + Send + Sync>,
+}
+
+impl Server {
+    pub(crate) fn new(space: impl Fn() -> Result<Handle> + Send + Sync + 'static) -> Self {
+        Self { space: Arc::new(space) }
+    }
 }
 
 impl ServerHandler for Server {

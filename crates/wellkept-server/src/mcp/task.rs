@@ -2,14 +2,16 @@
 
 use rmcp::model::JsonObject;
 use serde_json::{Value, json};
-use wellkept::{Error, Result, Space, TaskReply, text};
+use wellkept::{Error, Result, TaskReply, text};
+
+use crate::Handle;
 
 /// The actions that the tool offers. The harness files are for the command line.
 pub(super) const ACTIONS: &[&str] = &[
     "start", "add", "set", "reopen", "remove", "note", "answer", "resume", "show", "list", "close",
 ];
 
-pub(super) fn call(space: &Space, mut arguments: JsonObject) -> Result<TaskReply> {
+pub(super) fn call(space: &Handle, mut arguments: JsonObject) -> Result<TaskReply> {
     let given = arguments.get("action").and_then(Value::as_str).unwrap_or_default().trim();
     let action = ACTIONS.iter().find(|action| action.eq_ignore_ascii_case(given));
     let action = *action.ok_or_else(|| {

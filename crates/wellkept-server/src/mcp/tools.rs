@@ -3,9 +3,11 @@
 use rmcp::model::JsonObject;
 use serde::Deserialize;
 use wellkept::{
-    BriefingRequest, Draft, Error, Kind, Memory, Outcome, Query, Remembered, Result, Space, Status,
-    text, wrap,
+    BriefingRequest, Draft, Error, Kind, Memory, Outcome, Query, Remembered, Result, Status, text,
+    wrap,
 };
+
+use crate::{Handle, api};
 
 /// Hosts cut a result off at about 25,000 tokens.
 const MOST_HITS: usize = 50;
@@ -13,13 +15,13 @@ const MOST_HITS: usize = 50;
 /// How much of a memory `read` gives at a time.
 const PAGE_BYTES: usize = 40_000;
 
-pub(super) fn call(space: &Space, tool: &str, arguments: JsonObject) -> Result<String> {
+pub(super) fn call(space: &Handle, tool: &str, arguments: JsonObject) -> Result<String> {
     match tool {
         "recall" => recall(space, text::from_value(arguments.into())?),
         "remember" => remember(space, arguments),
         "read" => read(space, text::from_value(arguments.into())?),
         "forget" => forget(space, text::from_value(arguments.into())?),
-        "briefing" => briefing(space, &text::from_value(arguments.into())?),
+        "briefing" => briefing(space, text::from_value(arguments.into())?),
         "task" => super::task::call(space, arguments)
             .map(|reply| with_warnings(vec![reply.text], &reply.warnings)),
         _ => Err(Error::invalid("no such tool")),
@@ -37,13 +39,13 @@ struct Recall {
     archived: bool,
 }
 
-fn recall(space: &Space, arguments: Recall) -> Result<String> {
+fn recall(space: &Handle, arguments: Recall) -> Result<String> {
     let mut query = Query::new(arguments.query);
     query.limit = arguments.limit.map(|limit| limit.min(MOST_HITS));
     query.kind = arguments.kind;
     query.tags = arguments.tags;
     query.archived = arguments.archived;
-    let recalled = space.recall(&query)?;
+    let recalled = space.recall(query)?;
 
     let mut lines = vec![match recalled.hits.as_slice() {
         [] => "Nothing related is stored.".to_owned(),
@@ -56,7 +58,7 @@ fn recall(space: &Space, arguments: Recall) -> Result<String> {
     Ok(with_warnings(lines, &recalled.warnings))
 }
 
-fn remember(space: &Space, mut arguments: JsonObject) -> Result<String> {
+fn remember(space: &Handle, mut arguments: JsonObject) -> Result<String> {
     // The project comes from the process or the request, never from what a model says.
     arguments.remove("project");
     let scope =
@@ -98,7 +100,7 @@ struct Read {
     offset: usize,
 }
 
-fn read(space: &Space, Read { id, offset }: Read) -> Result<String> {
+fn read(space: &Handle, Read { id, offset }: Read) -> Result<String> {
     let mut memory = space.show(&id)?;
     let length = memory.text.len();
     let start = memory.text.floor_char_boundary(offset);
@@ -118,15 +120,15 @@ struct Forget {
     reason: String,
 }
 
-fn forget(space: &Space, Forget { id, reason }: Forget) -> Result<String> {
-    let Memory { id, status, .. } = space.forget(&id, Some(&reason))?;
+fn forget(space: &Handle, Forget { id, reason }: Forget) -> Result<String> {
+    let Memory { id, status, .. } = space.forget(&id, api::Forget { reason: Some(reason) })?;
     Ok(match status {
         Status::Archived => format!("archived {id}"),
         _ => format!("held {id}: it stays until the user agrees, in `wellkept review`. Tell them."),
     })
 }
 
-fn briefing(space: &Space, request: &BriefingRequest) -> Result<String> {
+fn briefing(space: &Handle, request: BriefingRequest) -> Result<String> {
     let briefing = space.briefing(request)?;
     let text = match briefing.text.as_str() {
         "" if briefing.omitted == 0 => "Nothing is stored yet.".to_owned(),

@@ -25,6 +25,7 @@ const MOST_TASKS: usize = 5;
 
 /// What to brief an agent for.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(default)]
 #[non_exhaustive]
 pub struct BriefingRequest {
@@ -36,6 +37,7 @@ pub struct BriefingRequest {
 
 /// Text for an agent's context.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Briefing {
     /// Whole entries only; empty if there is nothing to say, or no room to say it.

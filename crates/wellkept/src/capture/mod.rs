@@ -26,6 +26,7 @@ const BATCH: usize = 200;
 
 /// A conversation to capture from.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct CaptureRequest {
     /// What was said, in order.
@@ -42,6 +43,7 @@ pub struct CaptureRequest {
 
 /// One message, in the shape that chat APIs use.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Message {
     /// Only what `user` and `assistant` say is read.
@@ -63,6 +65,7 @@ impl Message {
 
 /// What [`Space::capture`] did.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Captured {
     /// How many turns of the user and the agent there were.
@@ -82,6 +85,7 @@ pub struct Captured {
 
 /// Something that capture found, and what became of it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Proposal {
     /// What the gate did with it.

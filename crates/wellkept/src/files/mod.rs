@@ -26,6 +26,7 @@ use crate::{
 
 /// The content of a `tool_result` block.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct ToolReply {
     /// Text for the model; never empty.
@@ -48,6 +49,7 @@ impl From<Error> for ToolReply {
 
 /// A file without its text, which [`Space::show`] gives.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct FileEntry {
     /// Stays the same through edits and renames.

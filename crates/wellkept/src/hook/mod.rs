@@ -33,6 +33,7 @@ named_enum! {
 
 /// Something that happened in a host.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Event {
     /// What happened.
@@ -58,6 +59,7 @@ impl Event {
 
 /// What to pass on after an [`Event`].
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Injection {

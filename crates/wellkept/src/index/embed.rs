@@ -32,6 +32,7 @@ const BATCH: usize = 128;
 
 /// What [`Space::reindex`] did.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Reindexed {
     /// How many memories were checked against the index.

@@ -22,6 +22,7 @@ named_enum! {
 
 /// Something that existed when a memory was written. If it goes or changes, the memory is stale.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Anchor {
     /// What it is.

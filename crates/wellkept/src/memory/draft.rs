@@ -9,6 +9,7 @@ use crate::Moment;
 /// Something to remember. Only `text` is required; the fields mean what they do on a
 /// [`Memory`](crate::Memory).
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Draft {
     /// The knowledge itself.

@@ -35,6 +35,7 @@ const NAME_BYTES: usize = 512;
 
 /// A stored memory, at one version.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Memory {
     /// Stays the same through every change.
@@ -180,6 +181,7 @@ impl Memory {
 
 /// The document that a memory was taken from.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Origin {
     /// A path in the project, or a URL.
@@ -197,6 +199,7 @@ impl Origin {
 
 /// The days that a phrase such as "next week" stood for.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct DateSpan {
     /// The words, as written.
@@ -216,6 +219,7 @@ impl fmt::Display for DateSpan {
 
 /// A reason to read a memory with care.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Warning {
     /// The kind of reason.

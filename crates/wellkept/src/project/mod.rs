@@ -1,6 +1,7 @@
 //! Projects: optional labels inside a space, recognised by marks that survive moves and clones.
 
 mod checkout;
+mod marks;
 
 use std::{collections::BTreeMap, path::Path};
 
@@ -8,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 pub(crate) use self::checkout::Checkout;
+pub use self::marks::Marks;
 use crate::{
     Error, Result, Space, Status,
     memory::check_name,
@@ -17,6 +19,7 @@ use crate::{
 
 /// A project and how much is stored in it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Project {
     /// The name that its memories carry.
@@ -29,6 +32,7 @@ pub struct Project {
 
 /// The result of [`Space::merge_projects`].
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct ProjectMerge {
     /// How many memories and tasks moved.
@@ -61,9 +65,16 @@ impl Space {
     /// the project, and its files may be read to check what memories say about them.
     pub fn in_directory(&self, directory: &Path) -> Result<Self> {
         let Some(checkout) = Checkout::discover(directory) else { return Ok(self.global()) };
-        let (project, new_aliases) = self.read(|tx| identify(tx, &checkout))?;
-        let mut space = Self { project: Some(project), new_aliases, ..self.clone() };
+        let marks = Marks::of(&checkout);
+        let (project, new_aliases) =
+            self.read(|tx| marks::identify(tx, &marks, || checkout.first_commit()))?;
+        let mut space = self.enter(project, new_aliases);
         (space.workspace, space.workspace_project) = (Some(checkout.root), space.project.clone());
+        Ok(space)
+    }
+
+    fn enter(&self, project: String, new_aliases: Vec<String>) -> Self {
+        let mut space = Self { project: Some(project), new_aliases, ..self.clone() };
         // A mark that appears between writes must be noted before the older ones are gone.
         if !space.new_aliases.is_empty()
             && space.require_writer().is_ok()
@@ -71,7 +82,7 @@ impl Space {
         {
             space.new_aliases.clear();
         }
-        Ok(space)
+        space
     }
 
     /// Every project that has memories or tasks, by name.
@@ -156,45 +167,6 @@ impl Ledger<'_> {
 
 fn canonical(tx: &mut Tx<'_>, name: &str) -> Result<String> {
     Ok(tx.project_of(&format!("name:{name}"))?.unwrap_or_else(|| name.to_owned()))
-}
-
-/// The project that a checkout belongs to, and those of its marks that are not stored yet.
-fn identify(tx: &mut Tx<'_>, checkout: &Checkout) -> Result<(String, Vec<String>)> {
-    let path = checkout.main.to_string_lossy();
-    let place = fingerprint(checkout.folder.as_deref().unwrap_or(&path));
-    let remote = checkout.remote.as_ref().filter(|remote| check_name("remote", remote).is_ok());
-    let mut marks: Vec<_> = remote.iter().map(|remote| format!("remote:{remote}")).collect();
-    marks.push(format!("folder:{place}"));
-
-    let mut project = None;
-    for mark in &marks {
-        project = project.or(tx.project_of(mark)?);
-    }
-    let has = |aliases: &[String], kind: &str| aliases.iter().any(|alias| alias.starts_with(kind));
-    let known = project.as_ref().map(|name| tx.aliases_of(name)).transpose()?.unwrap_or_default();
-    // Finding the first commit walks the whole history, so it is done once for a project.
-    let commit = if has(&known, "commit:") { None } else { checkout.first_commit() };
-    if let Some(mark) = commit.as_ref().map(|commit| format!("commit:{commit}")) {
-        // Two remotes with one first commit are a template and its offspring, not one project.
-        if let (None, Some(relative)) = (&project, tx.project_of(&mark)?)
-            && (remote.is_none() || !has(&tx.aliases_of(&relative)?, "remote:"))
-        {
-            project = Some(relative);
-        }
-        marks.push(mark);
-    }
-    marks.retain(|mark| !known.contains(mark));
-
-    let project = match (project, remote) {
-        (Some(project), _) => project,
-        (None, Some(remote)) => canonical(tx, remote)?,
-        (None, None) => {
-            let folder = checkout.main.file_name().unwrap_or_default().to_string_lossy();
-            let suffix: String = commit.unwrap_or(place).chars().take(8).collect();
-            canonical(tx, &format!("{}@{suffix}", folder.replace(char::is_control, " ")))?
-        }
-    };
-    Ok((project, marks))
 }
 
 /// Sixteen hexadecimal digits that stand for some content.

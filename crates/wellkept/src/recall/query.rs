@@ -7,6 +7,7 @@ use crate::{Kind, Memory, Moment};
 
 /// A search. Only the text is needed; any text is a valid query.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Query {
@@ -44,6 +45,7 @@ impl Query {
 
 /// The result of [`Space::recall`](crate::Space::recall).
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Recalled {
     /// The best first. Empty if nothing is related.
@@ -57,6 +59,7 @@ pub struct Recalled {
 
 /// A memory that a search found.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Hit {
     /// The memory. Of a file, `text` is only the passage that matched.
@@ -77,6 +80,7 @@ pub struct Hit {
 
 /// One signal's part in a score.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Contribution {
     /// What was measured.

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::workspace::{Finding, MOST_ANCHORS, Reach, Subject, Workspace};
-use crate::{Anchor, AnchorKind, Memory, Space, Warning, WarningCode, Writer};
+use crate::{Anchor, AnchorKind, Memory, Space, Warning, WarningCode, Writer, project::Checkout};
 
 /// How long a read may look for what has left its file.
 const READING_TIME: Duration = Duration::from_millis(30);
@@ -59,11 +59,7 @@ impl Space {
     pub(crate) fn check_anchors<'a>(&self, memories: impl IntoIterator<Item = &'a mut Memory>) {
         let mut memories: Vec<_> = memories.into_iter().collect();
         let findings = self.mark_anchors(&mut memories, READING_TIME);
-        for (memory, findings) in memories.into_iter().zip(findings) {
-            memory.warnings.retain(|warning| warning.code != WarningCode::Stale);
-            let warning = warning(memory).or_else(|| doubt(memory, &findings));
-            memory.warnings.extend(warning);
-        }
+        memories.into_iter().zip(findings).for_each(|(memory, found)| rewarn(memory, &found));
     }
 
     /// Checks the anchors that belong to this checkout, and returns a finding for every anchor.
@@ -72,29 +68,13 @@ impl Space {
         memories: &mut [&mut Memory],
         time: Duration,
     ) -> Vec<Vec<Finding>> {
-        let mut ours = Vec::new();
-        for memory in memories.iter() {
-            let reach = reach(memory, memory.writer);
-            let anchors = memory.anchors.iter().filter(|anchor| self.can_check(memory, anchor));
-            ours.extend(anchors.map(|anchor| (anchor, reach)));
-        }
-        let workspace = self.checkout_files().filter(|_| !ours.is_empty());
-        let found = workspace.map(|workspace| workspace.findings(&ours, time));
-        let mut found = found.into_iter().flatten();
-        let mark = |memory: &mut &mut Memory| {
-            let next = |anchor| self.can_check(memory, anchor).then(|| found.next()).flatten();
-            let findings = memory.anchors.iter().map(next);
-            let findings: Vec<_> = findings.map(|one| one.unwrap_or(Finding::Unchecked)).collect();
-            findings.iter().zip(&mut memory.anchors).for_each(|(one, anchor)| one.mark(anchor));
-            findings
-        };
-        memories.iter_mut().map(mark).collect()
+        let reach = |memory: &Memory| reach(memory, memory.writer);
+        mark(self.checkout_files().as_ref(), self.checkout(), memories, time, reach)
     }
 
     /// Whether the anchor was seen in the files that this caller has.
     pub(super) fn can_check(&self, memory: &Memory, anchor: &Anchor) -> bool {
-        anchor.kind != AnchorKind::Revision
-            && anchor.checkout.as_deref().or(memory.project.as_deref()) == self.checkout()
+        was_seen_in(self.checkout(), memory, anchor)
     }
 
     fn is_about_checkout(&self, memory: &Memory) -> bool {
@@ -116,6 +96,60 @@ impl Space {
         let texts = texts.filter(|_| memory.kind.is_claim()).map(String::as_str).collect();
         Subject { texts, origin: memory.origin.as_ref(), reach: reach(memory, self.writer()) }
     }
+}
+
+impl Workspace {
+    /// Brings the warnings of memories that a server has returned up to date with these files,
+    /// which are those of `project`.
+    pub fn warn<'a>(&self, project: &str, memories: impl IntoIterator<Item = &'a mut Memory>) {
+        let mut memories: Vec<_> = memories.into_iter().collect();
+        let findings =
+            mark(Some(self), Some(project), &mut memories, READING_TIME, |_| Reach::Checkout);
+        memories.into_iter().zip(findings).for_each(|(memory, found)| rewarn(memory, &found));
+    }
+
+    /// The commit that is checked out.
+    pub fn commit(&self) -> Option<String> {
+        Checkout::discover(&self.root)?.head()
+    }
+}
+
+/// Checks the anchors that were seen in `checkout`, and returns a finding for every anchor.
+fn mark(
+    files: Option<&Workspace>,
+    checkout: Option<&str>,
+    memories: &mut [&mut Memory],
+    time: Duration,
+    reach: impl Fn(&Memory) -> Reach,
+) -> Vec<Vec<Finding>> {
+    let mut ours = Vec::new();
+    for memory in memories.iter() {
+        let reach = reach(memory);
+        let anchors = memory.anchors.iter().filter(|anchor| was_seen_in(checkout, memory, anchor));
+        ours.extend(anchors.map(|anchor| (anchor, reach)));
+    }
+    let workspace = files.filter(|_| !ours.is_empty());
+    let found = workspace.map(|workspace| workspace.findings(&ours, time));
+    let mut found = found.into_iter().flatten();
+    let mark = |memory: &mut &mut Memory| {
+        let next = |anchor| was_seen_in(checkout, memory, anchor).then(|| found.next()).flatten();
+        let findings = memory.anchors.iter().map(next);
+        let findings: Vec<_> = findings.map(|one| one.unwrap_or(Finding::Unchecked)).collect();
+        findings.iter().zip(&mut memory.anchors).for_each(|(one, anchor)| one.mark(anchor));
+        findings
+    };
+    memories.iter_mut().map(mark).collect()
+}
+
+fn was_seen_in(checkout: Option<&str>, memory: &Memory, anchor: &Anchor) -> bool {
+    anchor.kind != AnchorKind::Revision
+        && anchor.checkout.as_deref().or(memory.project.as_deref()) == checkout
+}
+
+fn rewarn(memory: &mut Memory, findings: &[Finding]) {
+    memory.warnings.retain(|warning| warning.code != WarningCode::Stale);
+    let warning = warning(memory).or_else(|| doubt(memory, findings));
+    memory.warnings.extend(warning);
 }
 
 /// Only a person's own word takes a check outside the checkout.

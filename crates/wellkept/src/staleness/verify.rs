@@ -21,6 +21,7 @@ const SHORTEST_HASH: usize = 7;
 
 /// What the caller knows and the engine cannot find out.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Verification {
@@ -34,6 +35,7 @@ pub struct Verification {
 
 /// A memory's anchors, on their way to a remote client or back from it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Anchored {
     /// The memory.
@@ -46,6 +48,7 @@ pub struct Anchored {
 
 /// The result of [`Space::verify`].
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct VerifyReport {
     /// How many memories were checked, wholly or in part.

@@ -24,6 +24,7 @@ const STALENESS_LIMIT: f64 = 0.1;
 /// The size and health of a space, over all its projects. A rate lies between 0 and 1, and is
 /// `None` where there was nothing to measure.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Stats {
     /// Memories in use, not counting files.
@@ -66,6 +67,7 @@ pub struct Stats {
 
 /// What came and went in one week.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Week {
     /// Its Monday.

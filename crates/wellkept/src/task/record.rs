@@ -57,6 +57,7 @@ named_enum! {
 
 /// The whole record of a piece of work.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Task {
     /// Stays the same through every change.
@@ -99,6 +100,7 @@ pub struct Task {
 
 /// One step of a task's plan.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Item {
     /// Counts from 1.
@@ -118,6 +120,7 @@ pub struct Item {
 
 /// A change of an item's status.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct ItemChange {
     /// The status that the item was given.
@@ -136,6 +139,7 @@ pub struct ItemChange {
 
 /// Something that the next worker should know.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Note {
     /// Counts from 1, through the notes of all kinds.
@@ -162,6 +166,7 @@ pub struct Note {
 
 /// A task in a line.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct TaskSummary {
     /// The task's id.
@@ -184,6 +189,7 @@ pub struct TaskSummary {
 
 /// How many items have each status.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Tally {
     /// Not begun.

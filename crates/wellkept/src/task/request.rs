@@ -10,6 +10,7 @@ use crate::{Id, Origin};
 /// An action on a task. In JSON the action's fields stand beside the others:
 /// `{"action":"set","name":"billing","item":2,"status":"done"}`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct TaskRequest {
     /// The task's name or id. A name means the open task, or else the one that was closed last.
@@ -35,6 +36,7 @@ impl TaskRequest {
 
 /// What to do with a task.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(tag = "action", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum TaskAction {
@@ -141,6 +143,7 @@ pub enum TaskAction {
 
 /// The result of [`Space::task`](crate::Space::task). An action fills in the fields that it has.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(default)]
 #[non_exhaustive]
 pub struct TaskReply {

@@ -21,6 +21,7 @@ const SOURCE_BYTES: u64 = 32 << 20;
 
 /// Something that is no longer what a task recorded.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Drift {
     /// The source's URI; `None` for the git commit.

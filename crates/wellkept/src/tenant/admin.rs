@@ -6,6 +6,7 @@ use crate::{EraseTarget, Error, Receipt, Result, ReviewItem, Role, Space, SpaceI
 
 /// One of a tenant's spaces.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct SpaceSummary {
     /// Whose it is; `None` for the shared space.
@@ -20,6 +21,7 @@ pub struct SpaceSummary {
 
 /// A question for a person, and the space in which to answer it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct SpaceReview {
     /// Whose space it is in; `None` for the shared one.
@@ -31,6 +33,7 @@ pub struct SpaceReview {
 
 /// Proof that a tenant was erased.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct TenantReceipt {
     /// One receipt for each of its spaces.

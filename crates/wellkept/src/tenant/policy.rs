@@ -9,12 +9,14 @@ use crate::{Quota, Result, Space, WritePolicy};
 /// What a tenant's admins have decided for all its spaces. Whatever is left out is as the settings
 /// of each process have it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct TenantPolicy {
     /// What happens to an agent's writes.
     pub writes: Option<WritePolicy>,
     /// For how many days the audit trail and the statistics are kept.
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<u16>, minimum = 1))]
     pub log_days: Option<NonZero<u16>>,
     /// How much each space may hold. It can lower the quota in the settings, and not raise it.
     pub quota: Quota,

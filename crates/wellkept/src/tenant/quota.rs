@@ -7,6 +7,7 @@ use crate::{Error, Result, write::Ledger};
 /// The most that a space may have in use, pending included. What is archived does not count, so
 /// forgetting makes room. By default there is no quota.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Quota {

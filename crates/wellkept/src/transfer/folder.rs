@@ -19,36 +19,48 @@ impl Import<'_> {
     ///
     /// The folder cannot be listed, or the store fails. A file that cannot be read is reported.
     pub fn add_memory_folder(&mut self, folder: &Path) -> Result<()> {
-        self.add_entries(list(locate(folder).as_deref().unwrap_or(folder))?, ROOT)
+        read(folder, self.space.settings.limits.file_bytes, &mut |at, path, file| {
+            self.batch_bytes += file.as_ref().map_or(0, String::len);
+            self.push(at, file.map(|text| Entry::File { path, text }))
+        })
     }
 
     /// Whether `path` is a folder called `memories`, or one that holds only such a folder.
     pub fn is_memory_folder(path: &Path) -> bool {
         locate(path).is_some()
     }
+}
 
-    fn add_entries(&mut self, entries: Vec<fs::DirEntry>, parent: &str) -> Result<()> {
-        for entry in entries {
-            let (at, path) = (entry.path(), format!("{parent}/{}", entry.file_name().display()));
-            let file = match entry.file_type() {
-                Ok(kind) if kind.is_dir() => match list(&at) {
-                    Ok(entries) => {
-                        self.add_entries(entries, &path)?;
-                        continue;
-                    }
-                    Err(error) => Err(error),
-                },
-                Ok(kind) if kind.is_file() => {
-                    text::read_file(&at, self.space.settings.limits.file_bytes)
+/// Is given a file's place on the disk, its path under `/memories`, and its text.
+type Each<'a> = &'a mut dyn FnMut(String, String, Result<String>) -> Result<()>;
+
+pub(super) fn read(folder: &Path, file_bytes: usize, each: Each<'_>) -> Result<()> {
+    read_entries(list(locate(folder).as_deref().unwrap_or(folder))?, ROOT, file_bytes, each)
+}
+
+fn read_entries(
+    entries: Vec<fs::DirEntry>,
+    parent: &str,
+    file_bytes: usize,
+    each: Each<'_>,
+) -> Result<()> {
+    for entry in entries {
+        let (at, path) = (entry.path(), format!("{parent}/{}", entry.file_name().display()));
+        let file = match entry.file_type() {
+            Ok(kind) if kind.is_dir() => match list(&at) {
+                Ok(entries) => {
+                    read_entries(entries, &path, file_bytes, each)?;
+                    continue;
                 }
-                // A link could lead to anything on the disk.
-                _ => Err(Error::invalid("not a regular file; put a copy in its place")),
-            };
-            self.batch_bytes += file.as_ref().map_or(0, String::len);
-            self.push(at.display().to_string(), file.map(|text| Entry::File { path, text }))?;
-        }
-        Ok(())
+                Err(error) => Err(error),
+            },
+            Ok(kind) if kind.is_file() => text::read_file(&at, file_bytes),
+            // A link could lead to anything on the disk.
+            _ => Err(Error::invalid("not a regular file; put a copy in its place")),
+        };
+        each(at.display().to_string(), path, file)?;
     }
+    Ok(())
 }
 
 fn locate(path: &Path) -> Option<PathBuf> {

@@ -39,6 +39,7 @@ const WARNINGS_LISTED: usize = 100;
 
 /// What an import did, or in a dry run would do.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct ImportReport {
     /// New memories.
@@ -63,6 +64,7 @@ pub struct ImportReport {
 
 /// An entry that could not be imported.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct ImportFailure {
     /// Where it is, such as `notes.jsonl:12`.
@@ -121,6 +123,9 @@ impl Import<'_> {
     /// Reads Wellkept's JSON Lines: drafts, or what [`Space::export`] wrote. `name` locates failures.
     pub fn add_json_lines(&mut self, name: &str, reader: impl Read) -> Result<()> {
         for (number, line) in text::lines(text::decode(reader), PIECE_BYTES) {
+            if line.as_ref().map_or(Ok(false), |line| self.take_relayed(line))? {
+                continue;
+            }
             self.batch_bytes += line.as_ref().map_or(0, String::len);
             self.push(format!("{name}:{number}"), line.and_then(|line| Entry::parse(&line)))?;
         }

@@ -7,5 +7,6 @@ mod import;
 mod line;
 mod markdown;
 mod reinstate;
+mod relay;
 
 pub use self::import::{Import, ImportFailure, ImportReport};

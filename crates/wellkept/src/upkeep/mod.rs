@@ -37,6 +37,7 @@ const ARCHIVED_LISTED: usize = 100;
 
 /// How to run [`Space::upkeep`].
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct UpkeepRequest {
@@ -48,6 +49,7 @@ pub struct UpkeepRequest {
 
 /// What upkeep did, or in a dry run would do.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct UpkeepReport {
     /// Archived because their expiry had passed.
@@ -76,6 +78,7 @@ pub struct UpkeepReport {
 
 /// A memory that upkeep archived. [`Space::restore`] brings it back.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Retired {
     /// Its id.

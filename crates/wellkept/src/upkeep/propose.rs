@@ -26,6 +26,7 @@ const REASON_BYTES: usize = 300;
 
 /// The answer that the language model would give to a review item.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Resolution {
     /// Whether it would approve.

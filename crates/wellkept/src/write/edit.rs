@@ -14,6 +14,7 @@ use crate::{
 
 /// The fields to change; the rest stay. An empty string clears an optional text.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Edit {

@@ -36,6 +36,7 @@ named_enum! {
 
 /// The result of [`Space::remember`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Remembered {
     /// What became of the write.

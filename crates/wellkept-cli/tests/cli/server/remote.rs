@@ -1,0 +1,155 @@
+//! The commands, the hooks and `mcp` with `--url`.
+
+use std::{
+    fs,
+    io::Write,
+    process::{Command, Stdio},
+};
+
+use serde_json::{Value, json};
+
+use super::Server;
+use crate::support::{Conversation, Sandbox};
+
+/// A machine with no store of its own, whose working folder is a clone of one repository.
+struct Machine {
+    sandbox: Sandbox,
+    url: String,
+    token: String,
+}
+
+impl Machine {
+    fn new(server: &Server, role: &str) -> Self {
+        let sandbox = Sandbox::without_model();
+        for git in ["init -q", "remote add origin https://example.com/acme/shop.git"] {
+            assert!(sandbox.program("git").args(git.split(' ')).status().unwrap().success());
+        }
+        Self { sandbox, url: server.url.clone(), token: server.caller(role, &[]).token }
+    }
+
+    fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = self.sandbox.command(arguments);
+        command.env("WELLKEPT_URL", &self.url).env("WELLKEPT_TOKEN", &self.token);
+        command
+    }
+
+    fn json(&self, arguments: &[&str]) -> Value {
+        let output = self.command(arguments).arg("--json").output().unwrap();
+        serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"))
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        let path = self.sandbox.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+}
+
+#[test]
+fn one_memory_follows_a_person_to_another_clone() {
+    let server = Server::start();
+    let [desk, laptop] = [(); 2].map(|()| Machine::new(&server, "person"));
+    let saved = desk.json(&["remember", "Deploys go to staging first", "--tag", "ops"]);
+    let id = saved["memory"]["id"].as_str().unwrap();
+    assert_eq!(saved["memory"]["project"], "example.com/acme/shop");
+
+    assert_eq!(laptop.json(&["recall", "deploys staging"])["hits"][0]["id"], id);
+    assert_eq!(laptop.json(&["recall", "deploys staging", "--global"])["hits"], json!([]));
+    assert_eq!(laptop.json(&["edit", id, "Deploys go to QA first"])["version"], 2);
+    for command in [&["history", id][..], &["list", "--tag", "ops"], &["review"], &["files"]] {
+        let local = [command, &["--project", "example.com/acme/shop"]].concat();
+        assert_eq!(desk.json(command), server.sandbox.json(&local), "{command:?}");
+    }
+    assert_eq!(
+        desk.json(&["forget", id, "--reason", "a & b"])["archived_because"],
+        "forgotten: a & b"
+    );
+    assert_eq!(desk.json(&["restore", id])["status"], "active");
+    assert_eq!(desk.json(&["doctor"])["ok"], true);
+    assert_eq!(desk.json(&["erase", id, "--yes"])["erased"], json!([id]));
+    assert_eq!(laptop.json(&["show", id])["error"]["code"], "not_found");
+    assert!(!desk.sandbox.home().join("wellkept.db").exists());
+}
+
+#[test]
+fn dates_are_read_in_the_clients_zone() {
+    let server = Server::start();
+    let machine = Machine::new(&server, "person");
+    let mut remember = machine.command(&["remember", "The audit is tomorrow", "--json"]);
+    let output = remember.env("TZ", "JST-9").output().unwrap();
+    let saved: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!(saved["memory"]["utc_offset"], 9 * 3600);
+}
+
+#[test]
+fn anchors_are_checked_on_the_clients_disk() {
+    let server = Server::start();
+    let machine = Machine::new(&server, "person");
+    machine.write("src/billing.rs", "fn charge() {}");
+    machine.json(&["remember", "Invoices are made in src/billing.rs"]);
+    let warning =
+        || machine.json(&["recall", "invoices made"])["hits"][0]["warnings"][0]["code"].clone();
+    assert_eq!(warning(), Value::Null);
+
+    fs::remove_file(machine.sandbox.path().join("src/billing.rs")).unwrap();
+    assert_eq!(warning(), "stale");
+    assert!(machine.json(&["verify"])["stale"][0].is_object());
+    assert_eq!(server.sandbox.json(&["review"])["items"][0]["reason"], "stale");
+}
+
+#[test]
+fn other_formats_are_read_on_the_client() {
+    let server = Server::start();
+    let machine = Machine::new(&server, "person");
+    machine.write("mem0.json", r#"{"results":[{"id":"7c1e","memory":"Drinks green tea"}]}"#);
+    machine.write("memories/plan.md", "Ship on Friday");
+    let notes: String =
+        (0..1001).map(|number| format!("{{\"text\":\"Note {number}\"}}\n")).collect();
+    machine.write("notes.jsonl", &format!("{notes}{{\"text\":\"\"}}\n"));
+
+    let report = machine.json(&["import", "mem0.json", "memories", "notes.jsonl"]);
+    assert_eq!(
+        [&report["added"], &report["failed"][0]["at"]],
+        [&json!(1003), &json!("notes.jsonl:1002")]
+    );
+    assert_eq!(machine.json(&["list"])["memories"].as_array().unwrap().len(), 1002);
+    assert_eq!(machine.json(&["files", "plan.md"])["text"], "Ship on Friday");
+    let export = machine.command(&["export"]).output().unwrap().stdout;
+    assert_eq!(export, server.sandbox.command(&["export"]).output().unwrap().stdout);
+}
+
+#[test]
+fn a_connected_host_reaches_the_server_without_any_variable() {
+    let server = Server::start();
+    let machine = Machine::new(&server, "person");
+    let command = machine.json(&["connect", "claude-code"])["command"].as_str().unwrap().to_owned();
+    assert!(command.contains(&server.url) && !command.contains(&machine.token), "{command}");
+
+    let mut mcp = Conversation::start(&mut machine.sandbox.command(&["mcp", "--url", &server.url]))
+        .initialize();
+    assert!(mcp.call("remember", json!({"text": "Tea, not coffee"})).starts_with("added"));
+    assert_eq!(server.sandbox.json(&["list"])["memories"][0]["writer"], "agent");
+
+    let mut hook = machine.sandbox.command(&["hook", "--url", &server.url]);
+    let mut hook = hook.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let event = json!({"hook_event_name": "SessionStart", "source": "startup", "cwd": machine.sandbox.path()});
+    write!(hook.stdin.take().unwrap(), "{event}").unwrap();
+    let output = hook.wait_with_output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stdout).contains("Tea, not coffee"), "{output:?}");
+}
+
+#[test]
+fn what_cannot_be_done_is_said_plainly() {
+    let server = Server::start();
+    let machine = Machine::new(&server, "agent");
+    let code = |arguments: &[&str]| machine.json(arguments)["error"]["code"].clone();
+    assert_eq!(code(&["review"]), "forbidden");
+    assert_eq!(code(&["list", "--user", "ben"]), "forbidden");
+    assert_eq!(code(&["list", "--tenant", "other"]), "forbidden");
+    assert_eq!(code(&["token", "list"]), "invalid");
+    assert_eq!(code(&["list", "--url", "localhost"]), "invalid");
+    let (_, reply) = machine.sandbox.try_json(&["list", "--url", &server.url]);
+    assert_eq!(reply["error"]["code"], "unauthenticated");
+    drop(server);
+    assert_eq!(code(&["remember", "Lost?"]), "unavailable");
+}

@@ -1,0 +1,263 @@
+//! Every operation, declared once.
+
+use axum::http::Method;
+use wellkept::*;
+
+use super::{Load, Route, declare::operations, wire::*};
+use crate::client::disk;
+
+/// How many memories a page holds unless the caller says, and at most.
+const USUAL_PAGE: usize = 100;
+const LARGEST_PAGE: usize = 1000;
+
+operations! {
+    /// Saves a memory. The outcome says whether it was added, merged or held for review.
+    #[route(POST "/v1/memories", Agent, Write)]
+    #[before(disk::note_anchors)]
+    fn remember(space, draft: Draft) -> Remembered {
+        // The project also decides which memories count as related.
+        match draft.project.as_deref().filter(|project| !project.trim().is_empty()) {
+            Some(project) => space.in_project(project)?.remember(draft),
+            None => space.remember(draft),
+        }
+    }
+
+    /// Lists memories, the newest first. A page holds 100 unless `limit` says otherwise, and at
+    /// most 1,000.
+    #[route(GET "/v1/memories", Reader, Read)]
+    fn list(space, filter: Filter) -> Page {
+        let mut filter = filter;
+        filter.limit = Some(filter.limit.unwrap_or(USUAL_PAGE).min(LARGEST_PAGE));
+        space.list(&filter)
+    }
+
+    /// Returns one memory or file.
+    #[route(GET "/v1/memories/{id}", Reader, Read)]
+    #[after(disk::check_memory)]
+    fn show(space, {id}) -> Memory {
+        space.show(id)
+    }
+
+    /// Changes a memory, keeping the previous version. What is not named stays as it is.
+    #[route(PATCH "/v1/memories/{id}", Agent, Write)]
+    fn edit(space, {id}, edit: Edit) -> Memory {
+        space.edit(id, edit)
+    }
+
+    /// Archives a memory. `restore` undoes it.
+    #[route(DELETE "/v1/memories/{id}", Agent, Write)]
+    fn forget(space, {id}, request: Forget) -> Memory {
+        space.forget(id, request.reason.as_deref())
+    }
+
+    /// Brings a memory back from the archive, or to an earlier version.
+    #[route(POST "/v1/memories/{id}/restore", Agent, Write)]
+    fn restore(space, {id}, request: Restore) -> Memory {
+        space.restore(id, request.version)
+    }
+
+    /// Returns every version of a memory.
+    #[route(GET "/v1/memories/{id}/history", Reader, Read)]
+    fn history(space, {id}) -> Versions {
+        Ok(Versions { versions: space.history(id)? })
+    }
+
+    /// Finds memories by meaning and by words. It returns nothing when nothing is related.
+    #[route(POST "/v1/recall", Reader, Read)]
+    #[after(disk::check_hits)]
+    fn recall(space, query: Query) -> Recalled {
+        space.recall(&query)
+    }
+
+    /// Returns what an agent is given without asking, within a budget of tokens.
+    #[route(POST "/v1/briefing", Reader, Read)]
+    fn briefing(space, request: BriefingRequest) -> Briefing {
+        space.briefing(&request)
+    }
+
+    /// Answers an event in an agent's conversation with what to put in its context. It remembers
+    /// what each conversation has been given, so that nothing is said twice.
+    #[route(POST "/v1/events", Reader, Write)]
+    fn on_event(space, event: Event) -> Injection {
+        space.on_event(&event)
+    }
+
+    /// Proposes what a later conversation will need from this one. Capturing the same messages
+    /// again adds nothing.
+    #[route(POST "/v1/capture", Agent, Bulk)]
+    fn capture(space, request: CaptureRequest) -> Captured {
+        space.capture(&request)
+    }
+
+    /// Runs one command of Anthropic's memory tool, as an agent. A command that fails is still
+    /// answered with 200, and `is_error`.
+    #[route(POST "/v1/tool", Reader, Write)]
+    fn tool(space, input: ToolInput) -> ToolReply {
+        Ok(space.tool(input.0))
+    }
+
+    /// Lists the memory tool's files.
+    #[route(GET "/v1/files", Reader, Read)]
+    fn files(space, filter: FilesFilter) -> Files {
+        Ok(Files { files: space.files(filter.archived)? })
+    }
+
+    /// Starts, changes, reads, lists or closes tasks, as `action` says.
+    #[route(POST "/v1/tasks", Reader, Write)]
+    #[before(disk::note_commit)]
+    fn task(space, request: TaskRequest) -> TaskReply {
+        space.task(request)
+    }
+
+    /// Lists what awaits a person.
+    #[route(GET "/v1/review", Person, Read)]
+    fn review(space) -> ReviewItems {
+        Ok(ReviewItems { items: space.review()? })
+    }
+
+    /// Accepts a review item.
+    #[route(POST "/v1/review/{id}/approve", Person, Write)]
+    fn approve(space, {id}) -> Memory {
+        space.approve(id)
+    }
+
+    /// Turns a review item down.
+    #[route(POST "/v1/review/{id}/reject", Person, Write)]
+    fn reject(space, {id}) -> Memory {
+        space.reject(id)
+    }
+
+    /// Destroys a memory, a file, a task or the whole space. It cannot be undone.
+    #[route(POST "/v1/erase", Person, Write)]
+    fn erase(space, request: Erase) -> Receipt {
+        space.erase(&EraseTarget::try_from(request)?)
+    }
+
+    /// Lists the projects that have memories or tasks.
+    #[route(GET "/v1/projects", Reader, Read)]
+    fn projects(space) -> Projects {
+        Ok(Projects { projects: space.projects()?, current: space.project().map(Into::into) })
+    }
+
+    /// Moves everything in one project to another.
+    #[route(POST "/v1/projects/merge", Person, Write)]
+    fn merge_projects(space, request: MergeProjects) -> ProjectMerge {
+        space.merge_projects(&request.from, &request.into)
+    }
+
+    /// Tells which project a git checkout on the caller's disk belongs to.
+    #[route(POST "/v1/projects/identify", Reader, Read)]
+    fn identify_project(space, marks: Marks) -> Identified {
+        Ok(Identified { project: space.identify_project(&marks)? })
+    }
+
+    /// Lists the files and symbols that memories name, for the caller to check on its own disk.
+    #[route(GET "/v1/anchors", Reader, Bulk)]
+    fn anchored(space) -> AnchoredMemories {
+        Ok(AnchoredMemories { memories: space.anchored()? })
+    }
+
+    /// Marks what has gone stale, from what the caller reports. A server reads no file and
+    /// fetches no URL.
+    #[route(POST "/v1/verify", Reader, Bulk)]
+    #[before(disk::report_anchors)]
+    fn verify(space, request: Verification) -> VerifyReport {
+        space.verify(&request)
+    }
+
+    /// Archives what is expired or idle, condenses old episodes and queues duplicates.
+    #[route(POST "/v1/upkeep", Person, Bulk)]
+    fn upkeep(space, request: UpkeepRequest) -> UpkeepReport {
+        space.upkeep(&request)
+    }
+
+    /// Says what is stored, for how long, who can see it and how to delete it.
+    #[route(GET "/v1/policy", Reader, Read)]
+    fn policy(space) -> Policy {
+        let mut policy = space.policy();
+        // A command's arguments are the operator's business, and may hold a key.
+        if let Summaries::Command(words) = &mut policy.settings.upkeep.summariser {
+            words.truncate(1);
+        }
+        Ok(policy)
+    }
+
+    /// Returns the caller's tenant, user and role.
+    #[route(GET "/v1/caller", Reader, Read)]
+    fn caller(space) -> Caller {
+        let (tenant, user) = (space.id().tenant().into(), space.id().user().map(Into::into));
+        Ok(Caller { tenant, user, role: space.role() })
+    }
+
+    /// Counts what is stored, and how healthy it is.
+    #[route(GET "/v1/stats", Reader, Read)]
+    fn stats(space) -> Stats {
+        space.stats()
+    }
+
+    /// Lists who changed what, the latest first.
+    #[route(GET "/v1/audit", Person, Read)]
+    fn audit(space, filter: AuditFilter) -> AuditPage {
+        space.audit(&filter)
+    }
+
+    /// Rebuilds the search index, and encodes what the model has not yet seen.
+    #[route(POST "/v1/reindex", Person, Bulk)]
+    fn reindex(space) -> Reindexed {
+        space.reindex(&|_, _| {})
+    }
+
+    /// Lists the tenant's spaces. An admin reaches one by naming its user in `Wellkept-User`.
+    #[route(GET "/v1/admin/spaces", Admin, Bulk)]
+    fn tenant_spaces(space) -> Spaces {
+        Ok(Spaces { spaces: space.tenant_spaces()? })
+    }
+
+    /// Lists what awaits a person anywhere in the tenant. An item is answered in its user's space.
+    #[route(GET "/v1/admin/review", Admin, Bulk)]
+    fn tenant_review(space) -> SpaceReviews {
+        Ok(SpaceReviews { items: space.tenant_review()? })
+    }
+
+    /// Returns what the tenant's admins have decided for all its spaces.
+    #[route(GET "/v1/admin/policy", Admin, Read)]
+    fn tenant_policy(space) -> TenantPolicy {
+        space.tenant_policy()
+    }
+
+    /// Replaces the tenant's policy. It applies at once, on every replica.
+    #[route(PUT "/v1/admin/policy", Admin, Write)]
+    fn set_tenant_policy(space, policy: TenantPolicy) -> TenantPolicy {
+        space.set_tenant_policy(&policy).map(|()| policy)
+    }
+
+    /// Destroys every space of the tenant, its policy and its tokens. It cannot be undone.
+    #[route(POST "/v1/admin/erase", Admin, Bulk)]
+    fn erase_tenant(space, request: EraseTenant) -> TenantReceipt {
+        if request.tenant != space.id().tenant() {
+            return Err(Error::invalid("to confirm, set `tenant` to the name of the token's tenant"));
+        }
+        space.erase_tenant()
+    }
+}
+
+// The two operations that stream are served by hand.
+
+pub(crate) static IMPORT: Route = Route {
+    name: "import",
+    about: "Brings memories in from JSON Lines. Each line is a draft or a line of an export. A bad \
+        line is reported and the rest is kept; importing the same again adds nothing.",
+    method: Method::POST,
+    path: "/v1/import",
+    role: Role::Agent,
+    load: Load::Bulk,
+};
+
+pub(crate) static EXPORT: Route = Route {
+    name: "export",
+    about: "Returns the whole space. `import` reads its JSON Lines back with nothing lost.",
+    method: Method::GET,
+    path: "/v1/export",
+    role: Role::Reader,
+    load: Load::Bulk,
+};

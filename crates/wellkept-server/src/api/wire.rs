@@ -1,0 +1,180 @@
+//! The requests and replies for which the engine takes or returns no single type of its own.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use utoipa::ToSchema;
+use wellkept::{
+    Anchored, EraseTarget, Error, FileEntry, Memory, Project, ReviewItem, Role, SpaceReview,
+    SpaceSummary,
+};
+
+/// Declares plain records that cross HTTP in both directions.
+macro_rules! records {
+    ($($record:item)+) => {
+        $(
+            #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+            $record
+        )+
+    };
+}
+
+records! {
+    /// Why a memory is forgotten.
+    pub struct Forget {
+        /// Kept with the archived memory.
+        pub reason: Option<String>,
+    }
+
+    /// Which version to bring back.
+    pub struct Restore {
+        /// An earlier version; without it, the memory leaves the archive as it is.
+        pub version: Option<u32>,
+    }
+
+    /// What to erase: exactly one of these.
+    #[serde(deny_unknown_fields)]
+    pub struct Erase {
+        /// A memory, a file or a task.
+        pub id: Option<String>,
+        /// A file, or a folder with all that is in it.
+        pub path: Option<String>,
+        /// A task, by its name.
+        pub task: Option<String>,
+        /// The whole space, in every project.
+        #[serde(default)]
+        pub all: bool,
+    }
+
+    /// Which files to list.
+    pub struct FilesFilter {
+        /// The deleted ones, which can be restored, in place of the present ones.
+        #[serde(default)]
+        pub archived: bool,
+    }
+
+    /// Two projects to make one.
+    pub struct MergeProjects {
+        /// The project that goes.
+        pub from: String,
+        /// The project that stays, which may be a new name.
+        pub into: String,
+    }
+
+    /// Confirms the erasure of a tenant.
+    pub struct EraseTenant {
+        /// The name of the token's own tenant.
+        pub tenant: String,
+    }
+
+    /// A tenant's spaces.
+    pub struct Spaces {
+        /// The shared one, then by user.
+        pub spaces: Vec<SpaceSummary>,
+    }
+
+    /// What awaits a person anywhere in a tenant.
+    pub struct SpaceReviews {
+        /// The oldest first.
+        pub items: Vec<SpaceReview>,
+    }
+
+    /// How to import.
+    pub struct ImportOptions {
+        /// Report what would happen, and change nothing.
+        #[serde(default)]
+        pub dry_run: bool,
+    }
+
+    /// How to export.
+    pub struct ExportOptions {
+        /// JSON Lines, unless it says otherwise.
+        #[serde(default)]
+        pub format: ExportFormat,
+    }
+
+    /// The project of a checkout.
+    pub struct Identified {
+        /// Null if it cannot be told without `first_commit`.
+        pub project: Option<String>,
+    }
+
+    /// What a client can check on its own disk.
+    pub struct AnchoredMemories {
+        /// The memories that have anchors in the current project.
+        pub memories: Vec<Anchored>,
+    }
+
+    /// The input of a call to Anthropic's memory tool, as the model wrote it.
+    #[schema(value_type = std::collections::HashMap<String, Value>)]
+    pub struct ToolInput(pub Value);
+
+    /// Every version of a memory.
+    pub struct Versions {
+        /// The oldest first.
+        pub versions: Vec<Memory>,
+    }
+
+    /// What awaits a person.
+    pub struct ReviewItems {
+        /// Held memories, disputes, duplicates and contradictions.
+        pub items: Vec<ReviewItem>,
+    }
+
+    /// The memory tool's files.
+    pub struct Files {
+        /// By path.
+        pub files: Vec<FileEntry>,
+    }
+
+    /// The projects of a space.
+    pub struct Projects {
+        /// By name.
+        pub projects: Vec<Project>,
+        /// The present name of the project that the request named.
+        pub current: Option<String>,
+    }
+}
+
+impl TryFrom<Erase> for EraseTarget {
+    type Error = Error;
+
+    fn try_from(request: Erase) -> Result<Self, Error> {
+        match (request.id, request.path, request.task, request.all) {
+            (Some(id), None, None, false) => Ok(Self::Id(id)),
+            (None, Some(path), None, false) => Ok(Self::Path(path)),
+            (None, None, Some(name), false) => Ok(Self::Task(name)),
+            (None, None, None, true) => Ok(Self::All),
+            _ => Err(Error::invalid("name exactly one of `id`, `path`, `task` and `all`")),
+        }
+    }
+}
+
+/// The form of an export.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum ExportFormat {
+    /// JSON Lines, which an import reads back with nothing lost.
+    #[default]
+    Jsonl,
+    /// A document for a person to read.
+    Markdown,
+}
+
+/// Who a token says that its holder is.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[non_exhaustive]
+pub struct Caller {
+    /// The tenant.
+    pub tenant: String,
+    /// The user; null in the shared space.
+    pub user: Option<String>,
+    /// What the caller may do.
+    pub role: Role,
+}
+
+/// The body of every refusal and failure.
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub(crate) struct Failure {
+    pub(crate) error: Error,
+}

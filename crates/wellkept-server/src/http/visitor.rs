@@ -1,0 +1,99 @@
+//! Who is asking. The token decides the tenant, the user and the role; headers can only narrow that.
+
+use std::time::Instant;
+
+use axum::http::{HeaderMap, request::Parts};
+use jiff::fmt::temporal::DateTimeParser;
+use serde_json::{Map, Value};
+use wellkept::{Error, ErrorCode, Result, Space};
+
+use super::{App, input};
+use crate::api::{Route, header};
+
+/// A caller whose token is good and who is within the rate limit.
+pub(super) struct Visitor {
+    space: Space,
+    project: Option<String>,
+}
+
+impl Visitor {
+    pub(super) async fn admit(app: &App, request: &Parts) -> Result<Self> {
+        let header = |name| input::header(&request.headers, name);
+        let mut space = authenticate(app, &request.headers, header(header::USER)?).await?;
+        if is_true(header(header::SHARED)?)? && space.id().user().is_some() {
+            space = space.in_space_of(None)?;
+        }
+        if let Some(role) = header(header::ROLE)? {
+            space = space.limited_to(role.parse()?);
+        }
+        if let Some(zone) = header(header::ZONE)? {
+            space = space.in_zone(DateTimeParser::new().parse_time_zone(zone).map_err(|_| {
+                Error::invalid(format!(
+                    "{} is a name like Europe/Oslo, or an offset like +01:00",
+                    header::ZONE
+                ))
+            })?);
+        }
+        if !app.rate.allows((space.actor().to_owned(), space.id().clone()), Instant::now()) {
+            let rate = app.settings.rate;
+            let message = format!("more than {rate} requests a second (`server.rate`); slow down");
+            return Err(Error::new(ErrorCode::RateLimited, message));
+        }
+        Ok(Self { space, project: header(header::PROJECT)? })
+    }
+
+    pub(super) fn tenant(&self) -> &str {
+        self.space.id().tenant()
+    }
+
+    /// Refuses a caller whose role is too low, before anything is read or queued.
+    pub(super) fn require(&self, route: &Route) -> Result<()> {
+        let (has, needs) = (self.space.role(), route.role);
+        if has >= needs {
+            return Ok(());
+        }
+        let message = format!("`{}` needs the role {needs}, and this caller has {has}", route.name);
+        Err(Error::new(ErrorCode::Forbidden, message))
+    }
+
+    /// Takes `project` out of a query or a body. It overrides the header.
+    pub(super) fn take_project(&mut self, input: &mut Map<String, Value>) -> Result<()> {
+        match input.shift_remove("project") {
+            Some(Value::String(project)) => self.project = Some(project),
+            Some(Value::Null) | None => {}
+            Some(_) => return Err(Error::invalid("`project` must be a string")),
+        }
+        Ok(())
+    }
+
+    /// The caller's space, inside the project that was named. It reads the store.
+    pub(super) fn space(&self) -> Result<Space> {
+        match self.project.as_deref().filter(|project| !project.trim().is_empty()) {
+            Some(project) => self.space.in_project(project),
+            None => Ok(self.space.clone()),
+        }
+    }
+}
+
+pub(super) async fn authenticate(
+    app: &App,
+    headers: &HeaderMap,
+    user: Option<String>,
+) -> Result<Space> {
+    let authorization = input::header(headers, "Authorization").ok().flatten().unwrap_or_default();
+    let token = match authorization.split_once(' ') {
+        Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => token.trim().to_owned(),
+        _ => {
+            let message = "send `Authorization: Bearer TOKEN`; `wellkept token create` makes one";
+            return Err(Error::new(ErrorCode::Unauthenticated, message));
+        }
+    };
+    let space = app.at_the_door(move |engine| engine.authenticate(&token, user.as_deref())).await?;
+    tracing::Span::current().record("tenant", space.id().tenant()).record("token", space.actor());
+    Ok(space)
+}
+
+fn is_true(shared: Option<String>) -> Result<bool> {
+    let value = shared.map_or(Ok(false), |value| value.to_lowercase().parse());
+    value.map_err(|_| Error::invalid(format!("{} is either true or false", header::SHARED)))
+}
