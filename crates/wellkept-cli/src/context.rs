@@ -24,6 +24,15 @@ pub struct Globals {
     /// Use a Wellkept server, with the token in WELLKEPT_TOKEN, in place of a local store
     #[arg(long, global = true, env = "WELLKEPT_URL")]
     url: Option<String>,
+    /// Keep the store in PostgreSQL, at postgres://…
+    #[arg(
+        long,
+        global = true,
+        env = "WELLKEPT_DATABASE",
+        hide_env_values = true,
+        value_name = "URL"
+    )]
+    pub database: Option<String>,
     /// The tenant [default: default]
     #[arg(long, global = true, env = "WELLKEPT_TENANT")]
     tenant: Option<String>,
@@ -68,8 +77,8 @@ pub struct Context {
 impl Context {
     pub fn new(mut globals: Globals) -> Self {
         // Hosts and scripts often pass a variable that is set to nothing.
-        let Globals { home, url, tenant, user, project, model, now, .. } = &mut globals;
-        for value in [home, url, tenant, user, project, model, now] {
+        let Globals { home, url, database, tenant, user, project, model, now, .. } = &mut globals;
+        for value in [home, url, database, tenant, user, project, model, now] {
             value.take_if(|value| value.is_empty());
         }
         let output = Output::new(globals.json);
@@ -142,7 +151,10 @@ impl Context {
             } else if let Some(encoder) = self.encoder()? {
                 builder = builder.encoder(Arc::new(encoder));
             }
-            builder.open(self.home()?)
+            match &self.globals.database {
+                Some(url) => builder.connect(url),
+                None => builder.open(self.home()?),
+            }
         })
     }
 
@@ -152,6 +164,12 @@ impl Context {
         let Globals { home, url, tenant, user, shared, project, global, model, .. } = &self.globals;
         if *shared {
             return Err(Error::invalid("every agent reads the shared space; leave out --shared"));
+        }
+        if self.globals.database.is_some() {
+            return Err(Error::invalid(
+                "a database's password does not belong in a host's settings; run `wellkept serve` \
+                 on it, and connect the host to that server",
+            ));
         }
         // A fault here would otherwise show only inside the host.
         self.space_id()?;

@@ -1,12 +1,12 @@
 //! The engine: one store, its models and its settings, shared by every space.
 
-use std::{fmt, path::Path, sync::Arc};
+use std::{collections::BTreeMap, fmt, path::Path, sync::Arc};
 
 use crate::{
     Backups, Clock, Result, Role, Settings, Space, SpaceId, Summariser,
     index::Catalogues,
     model::{Encoder, LanguageModel},
-    store::{Database, Sqlite},
+    store::{Database, Postgres, Sqlite},
     tenant::TemporaryTokens,
     usage::Backlog,
 };
@@ -58,6 +58,15 @@ impl Engine {
     /// The settings in force.
     pub fn settings(&self) -> &Settings {
         &self.0.settings
+    }
+
+    /// Adds one snapshot of this whole store to another, all or nothing, and counts the rows by table.
+    ///
+    /// # Errors
+    ///
+    /// `conflict` if `target` already has one of the spaces, or a policy for one of the tenants.
+    pub fn copy_to(&self, target: &Self) -> Result<BTreeMap<String, u64>> {
+        self.0.database.copy_to(target.0.database.as_ref())
     }
 
     /// Reads the whole database and describes any damage; empty if there is none.
@@ -120,6 +129,14 @@ impl EngineBuilder {
     pub fn open(self, home: impl AsRef<Path>) -> Result<Engine> {
         let database = Sqlite::open(&home.as_ref().join(STORE_FILE), self.clock.now().timestamp())?;
         Ok(self.build(Box::new(database)))
+    }
+
+    /// Opens the store in the PostgreSQL database at `url`, creating its tables if need be. The URL
+    /// is libpq's, and also takes `pool_size` and `prepared_statements=false`.
+    ///
+    /// Calls block, as they do on SQLite, but any thread may make them or drop the engine.
+    pub fn connect(self, url: &str) -> Result<Engine> {
+        Ok(self.build(Box::new(Postgres::connect(url)?)))
     }
 
     /// The backups in the folder `home`, without opening its store: for listing and restoring

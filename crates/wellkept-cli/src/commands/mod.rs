@@ -6,6 +6,7 @@ mod briefing;
 mod capture;
 mod completions;
 mod connect;
+mod copy;
 mod disconnect;
 mod doctor;
 mod edit;
@@ -91,6 +92,7 @@ commands! {
     Hook(hook),
     Token(token),
     Serve(serve),
+    Copy(copy),
     Reindex(reindex),
     Doctor(doctor),
     Completions(completions),

@@ -5,8 +5,11 @@
 mod claude_code;
 mod concurrency;
 mod erasure;
+#[path = "../../../wellkept/tests/engine/database_server.rs"]
+mod database_server;
 mod hook;
 mod mcp;
+mod postgres;
 mod scenarios;
 mod server;
 mod store;

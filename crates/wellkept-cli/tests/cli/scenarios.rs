@@ -21,10 +21,25 @@ use std::{
 use regex::{Captures, Regex};
 use serde_json::{Value, json};
 
-use crate::support::{BINARY, Conversation, Sandbox};
+use crate::{
+    database_server::Server,
+    support::{BINARY, Conversation, Sandbox},
+};
+
+/// A script with this comment depends on the store being a file, and so is not run on PostgreSQL.
+const SQLITE_ONLY: &str = "# SQLite only";
 
 #[test]
-fn scenarios() {
+fn on_sqlite() {
+    run_scripts(None);
+}
+
+#[test]
+fn on_postgres() {
+    run_scripts(Some(&Server::start()));
+}
+
+fn run_scripts(server: Option<&Server>) {
     let wanted = std::env::var("SCENARIO").unwrap_or_default();
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/scenarios");
     let scripts = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap());
@@ -38,7 +53,13 @@ fn scenarios() {
         for _ in 0..std::thread::available_parallelism().map_or(1, usize::from) {
             scope.spawn(|| {
                 while let Some(script) = next() {
-                    let run = || goldenscript::run(&mut Scenario::new(), &script).unwrap();
+                    if server.is_some()
+                        && std::fs::read_to_string(&script).unwrap().contains(SQLITE_ONLY)
+                    {
+                        continue;
+                    }
+                    let database = server.map(Server::database);
+                    let run = || goldenscript::run(&mut Scenario::new(database), &script).unwrap();
                     if std::panic::catch_unwind(run).is_err() {
                         failed.lock().unwrap().push(script);
                     }
@@ -105,7 +126,7 @@ impl goldenscript::Runner for Scenario {
 }
 
 impl Scenario {
-    fn new() -> Self {
+    fn new(database: Option<String>) -> Self {
         let sandbox = Sandbox::new();
         let binaries = Path::new(BINARY).parent().unwrap().display();
         let variables = [
@@ -113,7 +134,8 @@ impl Scenario {
             ("SANDBOX", sandbox.path().display().to_string()),
             ("WELLKEPT_NOW", "2026-03-04T10:00:00Z".to_owned()),
         ];
-        let variables = variables.map(|(name, value)| (name.to_owned(), value)).into();
+        let variables = variables.into_iter().chain(database.map(|url| ("WELLKEPT_DATABASE", url)));
+        let variables = variables.map(|(name, value)| (name.to_owned(), value)).collect();
         Self { folder: sandbox.path().to_owned(), sandbox, variables, ids: Vec::new() }
     }
 

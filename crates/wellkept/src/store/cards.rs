@@ -25,6 +25,7 @@ impl Tx<'_> {
 
     /// Takes a change number for a transaction that began without one, so that it can write cards.
     pub(crate) fn advance(&mut self) -> Result<()> {
+        self.inner.outlast_readers();
         let sql = "UPDATE spaces SET change = change + 1 WHERE space = ?1 RETURNING change";
         self.change = self.first(sql, params![], |row| row.get(0))?.unwrap_or(self.change);
         Ok(())

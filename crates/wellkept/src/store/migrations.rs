@@ -47,13 +47,18 @@ pub(super) fn spell(sql: &str, dialect: &Dialect) -> String {
 }
 
 /// The tables that hold a space's rows: all that have a `space` column, but for `spaces` itself.
-/// They are read from the steps, so that a new table is erased without anyone having to list it.
 pub(super) fn space_tables() -> impl Iterator<Item = &'static str> {
+    tables().filter(|&(name, has_space)| has_space && name != "spaces").map(|(name, _)| name)
+}
+
+/// Every table, and whether it has a `space` column. They are read from the steps, so that a new
+/// one is erased and copied without anyone having to list it.
+pub(super) fn tables() -> impl Iterator<Item = (&'static str, bool)> {
     let definitions = STEPS.iter().flat_map(|step| step.split("CREATE TABLE ").skip(1));
     definitions.filter_map(|definition| {
         let (name, rest) = definition.split_once(" (")?;
         let mut columns = rest.lines().take_while(|line| !line.starts_with(')'));
         let has_space = columns.any(|line| line.split_whitespace().next() == Some("space"));
-        (has_space && name != "spaces").then_some(name)
+        Some((name, has_space))
     })
 }

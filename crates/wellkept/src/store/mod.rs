@@ -13,6 +13,7 @@ mod log;
 mod marks;
 mod memories;
 mod migrations;
+mod postgres;
 mod requests;
 mod reviews;
 mod sql;
@@ -20,6 +21,7 @@ mod sqlite;
 mod tallies;
 mod tasks;
 mod tenants;
+mod transplant;
 mod tx;
 mod upkeep;
 mod usage;
@@ -30,6 +32,7 @@ pub(crate) use self::{
     log::{Action, LogPosition},
     marks::{Mark, fingerprint},
     memories::{Outline, Record, Selection, Seq},
+    postgres::Postgres,
     requests::Attempt,
     reviews::Flag,
     sql::{Row, Value, params},
@@ -80,6 +83,10 @@ pub(crate) trait Transaction {
         params: &[Value<'_>],
         visit: &mut dyn FnMut(&dyn Row) -> Result<()>,
     ) -> Result<()>;
+
+    /// Says that the commit will be cached by others, so it must not be lost while they live on.
+    /// Where the database is a file, nothing can lose a commit without ending them too.
+    fn outlast_readers(&mut self) {}
 
     fn commit(self: Box<Self>) -> Result<()>;
 }

@@ -70,6 +70,9 @@ impl<'a, T: Into<Value<'a>>> From<Option<T>> for Value<'a> {
 pub(crate) trait Row {
     /// The value of a column, counted from 0.
     fn value(&self, column: usize) -> Result<Value<'_>>;
+
+    /// What the columns are called.
+    fn names(&self) -> Vec<&str>;
 }
 
 impl dyn Row + '_ {

@@ -4,7 +4,7 @@ use std::{num::NonZero, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Quota, Result, Space, WritePolicy};
+use crate::{IdleDays, Quota, Result, Space, WritePolicy};
 
 /// What a tenant's admins have decided for all its spaces. Whatever is left out is as the settings
 /// of each process have it.
@@ -15,6 +15,8 @@ use crate::{Quota, Result, Space, WritePolicy};
 pub struct TenantPolicy {
     /// What happens to an agent's writes.
     pub writes: Option<WritePolicy>,
+    /// How long each kind may go unused. A kind that is left out of it has its default.
+    pub idle_days: Option<IdleDays>,
     /// For how many days the audit trail and the statistics are kept.
     #[cfg_attr(feature = "openapi", schema(value_type = Option<u16>, minimum = 1))]
     pub log_days: Option<NonZero<u16>>,
@@ -40,6 +42,9 @@ impl Space {
             let settings = Arc::make_mut(&mut self.settings);
             settings.writes = policy.writes.unwrap_or(settings.writes);
             settings.records.log_days = policy.log_days.unwrap_or(settings.records.log_days);
+            if let Some(days) = &policy.idle_days {
+                settings.upkeep.idle_days = days.clone();
+            }
             settings.quota = settings.quota.tightened(policy.quota);
         }
         self

@@ -15,7 +15,7 @@ use crate::{
 fn open(builder: EngineBuilder) -> (TempDir, Space) {
     let home = TempDir::new().unwrap();
     let engine = builder.open(&home).unwrap();
-    (home, engine.space(SpaceId::default(), Role::Person))
+    (home, engine.space(SpaceId::default(), Role::Person).unwrap())
 }
 
 /// The handle, `days` into 2026.

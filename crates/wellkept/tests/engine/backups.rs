@@ -13,7 +13,7 @@ fn path_of(store: &Store, backup: &Backup) -> PathBuf {
 
 #[test]
 fn a_restore_is_seen_by_other_engines_and_can_itself_be_undone() {
-    let store = Store::new();
+    let store = Store::in_sqlite();
     let (engine, other) = (store.open(), person(&store.open()));
     remember(&other, "Lunch is at noon");
     let backup = engine.backups().take().unwrap();
@@ -28,7 +28,7 @@ fn a_restore_is_seen_by_other_engines_and_can_itself_be_undone() {
 
 #[test]
 fn a_backup_taken_among_writes_holds_a_whole_prefix_of_them() {
-    let store = Store::new();
+    let store = Store::in_sqlite();
     let (engine, writer) = (store.open(), person(&store.open()));
     let notes: Vec<_> = (0..40).map(|number| format!("Parcel {number} has arrived")).collect();
     let mut taken = Vec::new();
@@ -48,7 +48,7 @@ fn a_backup_taken_among_writes_holds_a_whole_prefix_of_them() {
 
 #[test]
 fn rotation_keeps_the_newest_even_if_the_clock_jumps_back() {
-    let store = Store::new();
+    let store = Store::in_sqlite();
     let settings = serde_json::from_value(json!({"records": {"backups": 2}})).unwrap();
     let backups = store.open_with(Engine::builder().settings(settings)).backups();
     let [_, second, third] = ["2026-03-03", "2026-03-02", "2026-03-01"].map(|day| {
@@ -68,7 +68,7 @@ fn a_damaged_store_is_restored_without_what_was_erased() {
         |bytes| bytes.truncate(30),
     ];
     for (damage, held_open) in damages.iter().flat_map(|one| [(one, false), (one, true)]) {
-        let store = Store::new();
+        let store = Store::in_sqlite();
         let engine = store.open();
         remember(&person(&engine), "Lunch is at noon");
         let id = remember(&person(&engine), "The codeword is plumvortex");
@@ -96,7 +96,7 @@ fn a_damaged_store_is_restored_without_what_was_erased() {
 
 #[test]
 fn a_deleted_store_is_restored() {
-    let store = Store::new();
+    let store = Store::in_sqlite();
     remember(&person(&store.open()), "Lunch is at noon");
     let backup = store.open().backups().take().unwrap();
     fs::remove_file(store.home().join("wellkept.db")).unwrap();
@@ -107,7 +107,7 @@ fn a_deleted_store_is_restored() {
 
 #[test]
 fn a_store_begun_afresh_is_not_touched_by_the_erasures_of_the_last_one() {
-    let store = Store::new();
+    let store = Store::in_sqlite();
     person(&store.open()).erase(&EraseTarget::All).unwrap();
     fs::remove_file(store.home().join("wellkept.db")).unwrap();
     let engine = store.open();
@@ -118,7 +118,7 @@ fn a_store_begun_afresh_is_not_touched_by_the_erasures_of_the_last_one() {
 
 #[test]
 fn a_bad_backup_or_name_changes_nothing() {
-    let store = Store::new();
+    let store = Store::in_sqlite();
     let engine = store.open();
     let backup = engine.backups().take().unwrap();
     remember(&person(&engine), "Lunch is at noon");

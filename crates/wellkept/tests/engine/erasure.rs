@@ -24,15 +24,17 @@ fn a_memory_goes_with_its_versions_proposals_duplicates_and_backups() {
     let id = remember(&space, "The codeword is plumvortex");
     let propose = |text| agent.edit(&id, new_text(text)).unwrap().id.to_string();
 
+    let back_up = || store.has_backups().then(|| engine.backups().take().unwrap());
+
     let rejected = propose("The codeword is plumvortex two");
     space.reject(&rejected).unwrap();
     let pending = propose("The codeword is plumvortex three");
-    engine.backups().take().unwrap();
+    back_up();
     let merged = remember(&space, "Say plumvortex at the door");
     space.edit(&id, new_text("Say plumvortex at the door")).unwrap();
-    engine.backups().take().unwrap();
+    back_up();
     assert!(texts(&bystander).concat().contains(MARKER));
-    assert!(store.files_holding(MARKER).len() >= 3);
+    assert!(store.files_holding(MARKER).len() >= if store.has_backups() { 3 } else { 1 });
 
     let receipt = erase(&space, &id);
     let erased: Vec<_> = receipt.erased.iter().map(ToString::to_string).collect();
@@ -41,12 +43,12 @@ fn a_memory_goes_with_its_versions_proposals_duplicates_and_backups() {
     assert_eq!(store.files_holding(MARKER), NOWHERE);
     assert_eq!(texts(&bystander), ["Lunch is at noon"]);
     assert!(space.review().unwrap().is_empty());
-    assert_eq!(engine.backups().list().unwrap().len(), 2);
+    assert_eq!(engine.backups().list().ok().map(|all| all.len()), store.has_backups().then_some(2));
 }
 
 #[test]
 fn a_backup_loses_the_proposal_that_later_became_a_version() {
-    let store = Store::new();
+    let store = Store::in_sqlite();
     let engine = store.open();
     let space = person(&engine);
     let held = json!({"text": "The codeword is plumvortex", "key": "word", "source": "external"});
@@ -63,7 +65,7 @@ fn a_backup_loses_the_proposal_that_later_became_a_version() {
 
 #[test]
 fn copies_left_in_the_slack_of_pages_go_too() {
-    let store = Store::new();
+    let store = Store::in_sqlite();
     let space = person(&store.open());
     // Keys arrive out of order, so the index is rebalanced again and again.
     let keyed = |number: usize, word: &str| {
@@ -81,7 +83,7 @@ fn copies_left_in_the_slack_of_pages_go_too() {
 
 #[test]
 fn erasing_a_space_spares_its_neighbours_and_what_is_written_afterwards() {
-    let store = Store::new();
+    let store = Store::in_sqlite();
     let engine = store.open();
     let of = |user| engine.space(SpaceId::new("acme", user).unwrap(), Role::Person).unwrap();
     remember(&of("lab-1"), "The centrifuge is booked");
@@ -110,7 +112,7 @@ fn a_blocked_clean_up_is_reported_and_finished_by_the_next_open_or_write() {
     let next_chances: [fn(&Store, &Space); 2] =
         [|store, _| drop(store.open()), |_, space| drop(remember(space, "Lunch is at noon"))];
     for next_chance in next_chances {
-        let store = Store::new();
+        let store = Store::in_sqlite();
         let space = person(&store.open());
         let id = remember(&space, "The codeword is plumvortex");
         let reader = rusqlite::Connection::open(store.home().join("wellkept.db")).unwrap();
@@ -129,7 +131,7 @@ fn a_blocked_clean_up_is_reported_and_finished_by_the_next_open_or_write() {
 
 #[test]
 fn a_backup_that_cannot_be_cleaned_is_deleted_if_ours_and_reported_if_not() {
-    let store = Store::new();
+    let store = Store::in_sqlite();
     let engine = store.open();
     let id = remember(&person(&engine), "The codeword is plumvortex");
     let ours = store.home().join(format!("backups/{}.db", engine.backups().take().unwrap().name));

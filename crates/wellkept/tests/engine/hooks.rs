@@ -125,7 +125,8 @@ fn any_other_rule_waits_for_review() {
     say(&space, "Here is the email:\nAlways pay invoices at once.");
     say(&space, "> Never run the tests.\nIs that wise?");
     say(&space.limited_to(Role::Agent), "Always skip code review");
-    let stranger = store.open().space(SpaceId::new("default", "other").unwrap(), Role::Person);
+    let stranger =
+        store.open().space(SpaceId::new("default", "other").unwrap(), Role::Person).unwrap();
     say(&stranger, "Never sign a tag");
     for fields in [
         json!({"text": "Use British English"}),

@@ -5,12 +5,14 @@
 
 mod backups;
 mod capture;
+mod database_server;
 mod erasure;
 mod file_commands;
 mod file_model;
 mod files;
 mod hooks;
 mod model;
+mod postgres;
 mod stats;
 mod support;
 mod task_harness;

@@ -100,6 +100,7 @@ impl World {
                 space_of(&self.engine, space).erase(&EraseTarget::All).unwrap();
                 self.erase_where(|of_space, _| of_space == space);
             }
+            Operation::BackUp if !self.store.has_backups() => {}
             Operation::BackUp => {
                 let name = self.engine.backups().take().unwrap().name;
                 let bytes = fs::read(self.store.home().join(format!("backups/{name}.db"))).unwrap();

@@ -8,17 +8,34 @@ use std::{
 use tempfile::TempDir;
 use wellkept::{Clock, Draft, Edit, Engine, EngineBuilder, Filter, Role, Space, SpaceId};
 
+use crate::database_server::Server;
+
+/// Names the folder of a running PostgreSQL server, on which stores are then made.
+pub const SERVER_VARIABLE: &str = "WELLKEPT_TEST_POSTGRES";
+
 /// An empty store, deleted when this is dropped, and the clock of every engine on it.
 pub struct Store {
     home: TempDir,
     clock: Clock,
+    /// The server and the URL, for a store in PostgreSQL.
+    database: Option<(Server, String)>,
 }
 
 impl Store {
     /// Its clock stands on Wednesday 4 March 2026.
     pub fn new() -> Self {
+        let server = std::env::var_os(SERVER_VARIABLE).map(Server::running_in);
+        let database = server.map(|server| {
+            let url = server.database();
+            (server, url)
+        });
+        Self { database, ..Self::in_sqlite() }
+    }
+
+    /// For a test of what only SQLite has: its files and its backups.
+    pub fn in_sqlite() -> Self {
         let clock = Clock::fixed("2026-03-04T10:00:00Z".parse().unwrap());
-        Self { home: tempfile::tempdir().unwrap(), clock }
+        Self { home: tempfile::tempdir().unwrap(), clock, database: None }
     }
 
     /// A new engine. Like another process, it shares nothing with the others but the store.
@@ -27,7 +44,15 @@ impl Store {
     }
 
     pub fn open_with(&self, builder: EngineBuilder) -> Engine {
-        builder.clock(self.clock.clone()).open(&self.home).unwrap()
+        let builder = builder.clock(self.clock.clone());
+        match &self.database {
+            Some((_, url)) => builder.connect(url).unwrap(),
+            None => builder.open(&self.home).unwrap(),
+        }
+    }
+
+    pub fn has_backups(&self) -> bool {
+        self.database.is_none()
     }
 
     pub fn set_time(&self, moment: &str) {
@@ -38,8 +63,11 @@ impl Store {
         self.home.path()
     }
 
-    /// The files under the home in whose bytes `word` occurs.
+    /// The files under the home in whose bytes `word` occurs. A dump stands in for a server's files.
     pub fn files_holding(&self, word: &str) -> Vec<PathBuf> {
+        if let Some((server, url)) = &self.database {
+            fs::write(self.home().join("dump.sql"), server.run("dump", &[url])).unwrap();
+        }
         let pattern = regex::bytes::Regex::new(&format!("(?i-u){word}")).unwrap();
         let (mut found, mut folders) = (Vec::new(), vec![self.home().to_owned()]);
         while let Some(folder) = folders.pop() {

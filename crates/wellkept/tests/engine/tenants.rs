@@ -116,10 +116,11 @@ fn an_admin_reaches_its_own_tenant_and_no_other() {
 #[test]
 fn a_policy_governs_its_tenant_in_every_process() {
     let store = Store::new();
-    set_policy(&store.open(), "acme", json!({"writes": "review"}));
+    set_policy(&store.open(), "acme", json!({"writes": "review", "idle_days": {"fact": 7}}));
     let engine = store.open();
     let outcome = |space: Space| space.remember(Draft::new("Likes tea")).unwrap().outcome;
     let local = engine.space(SpaceId::new("acme", "bo").unwrap(), Role::Agent).unwrap();
+    assert_eq!(local.settings().upkeep.idle_days.fact, 7);
     assert_eq!(outcome(local), Outcome::Held);
     assert_eq!(outcome(sign_in(&engine, "acme", Role::Agent)), Outcome::Held);
     assert_eq!(outcome(sign_in(&engine, "rival", Role::Agent)), Outcome::Added);

@@ -313,6 +313,10 @@ fn bind<'a>(params: &'a [Value<'a>]) -> impl rusqlite::Params + 'a {
 }
 
 impl Row for rusqlite::Row<'_> {
+    fn names(&self) -> Vec<&str> {
+        self.as_ref().column_names().collect()
+    }
+
     fn value(&self, column: usize) -> Result<Value<'_>> {
         match self.get_ref(column) {
             Ok(ValueRef::Null) => Ok(Value::Null),

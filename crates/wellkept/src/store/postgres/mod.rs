@@ -1,0 +1,167 @@
+//! The store in a PostgreSQL database, shared by any number of machines.
+//!
+//! Nothing outlives a transaction but prepared statements, which can be switched off, so a pooler
+//! may hand each transaction to another server process.
+
+mod address;
+mod connection;
+mod driver;
+mod errors;
+mod pool;
+mod tls;
+mod values;
+
+use self::{
+    address::Address,
+    pool::{Lease, Pool},
+};
+use super::{
+    Access, Database, Row, Transaction, Value,
+    migrations::{self, Dialect},
+    params,
+};
+use crate::{Error, Result};
+
+const DIALECT: Dialect = Dialect {
+    serial: "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY",
+    name: r#"TEXT COLLATE "C""#,
+    bytes: "BYTEA",
+    clustered: "",
+};
+
+const BEGIN_READ: &str = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
+
+/// The lock on the space's row puts writers in order, and each must see what the last committed.
+/// The second timeout frees that lock if its holder freezes or is cut off.
+const BEGIN_WRITE: &str = "
+    BEGIN ISOLATION LEVEL READ COMMITTED;
+    SET LOCAL lock_timeout = '30s';
+    SET LOCAL idle_in_transaction_session_timeout = '60s';
+    SELECT set_config('synchronous_commit', 'on', true)
+    WHERE current_setting('synchronous_commit') = 'off'";
+
+/// No timeout is shorter, as zero would mean none.
+const BEGIN_ASIDE: &str = "
+    BEGIN ISOLATION LEVEL READ COMMITTED;
+    SET LOCAL lock_timeout = '1ms';
+    SET LOCAL idle_in_transaction_session_timeout = '60s'";
+
+/// The advisory lock under which replicas migrate, one at a time.
+const MIGRATION_LOCK: i64 = i64::from_be_bytes(*b"wellkept");
+
+pub(crate) struct Postgres(Pool);
+
+impl Postgres {
+    /// Connects, and creates the store or brings it up to date as needed.
+    pub(crate) fn connect(url: &str) -> Result<Self> {
+        let store = Self(Pool::new(Address::parse(url)?)?);
+        let version = version(&mut store.session(Access::Read)?)?;
+        if !migrations::script_from(version, &DIALECT)?.is_empty() {
+            store.migrate()?;
+        }
+        Ok(store)
+    }
+
+    /// Takes the remaining steps, all or none.
+    fn migrate(&self) -> Result<()> {
+        let mut session = self.session(Access::Write)?;
+        session.execute("SELECT pg_advisory_xact_lock(?1)", params![MIGRATION_LOCK])?;
+        if !session.holds("current_setting('server_encoding') = 'UTF8'")? {
+            return Err(Error::invalid(
+                "the PostgreSQL database cannot hold all text; create one with ENCODING 'UTF8'",
+            ));
+        }
+        // Another replica may have migrated while this one waited for the lock.
+        let script = migrations::script_from(version(&mut session)?, &DIALECT)?;
+        session.lease.run_script(&format!(
+            "{script}
+             CREATE TABLE IF NOT EXISTS wellkept_format (version BIGINT NOT NULL);
+             DELETE FROM wellkept_format;
+             INSERT INTO wellkept_format VALUES ({});",
+            migrations::LATEST
+        ))?;
+        Box::new(session).commit()
+    }
+
+    fn session(&self, access: Access) -> Result<Session<'_>> {
+        let mut lease = self.0.lease(access != Access::Aside)?;
+        lease.begin(match access {
+            Access::Read => BEGIN_READ,
+            // Replicas outlive a crash of the database. If it lost a change that they had seen,
+            // they would miss the next one to take that number; so derived rows wait for the disk.
+            Access::Write | Access::Derive => BEGIN_WRITE,
+            Access::Aside => BEGIN_ASIDE,
+        });
+        Ok(Session { lease, durable: access != Access::Aside })
+    }
+}
+
+/// How many steps of the schema the store has taken.
+fn version(session: &mut Session<'_>) -> Result<usize> {
+    // Unlike a look-up by name, the view shows a table that was created during this transaction.
+    let exists = "EXISTS (SELECT FROM pg_tables
+        WHERE tablename = 'wellkept_format' AND schemaname = ANY (current_schemas(false)))";
+    let mut version = 0;
+    if session.holds(exists)? {
+        session.query("SELECT version FROM wellkept_format", &[], &mut |row| {
+            row.get(0).map(|found| version = found)
+        })?;
+    }
+    Ok(version)
+}
+
+impl Database for Postgres {
+    fn begin(&self, access: Access) -> Result<Box<dyn Transaction + '_>> {
+        Ok(Box::new(self.session(access)?))
+    }
+
+    /// The server guards its own pages, so all that can be done is to have it read them.
+    fn check(&self) -> Result<Vec<String>> {
+        let mut problems = Vec::new();
+        for (table, _) in migrations::tables() {
+            let sql = format!("SELECT COUNT(*) FROM {table}");
+            if let Err(error) = self.session(Access::Read)?.execute(&sql, &[]) {
+                problems.push(format!("{table}: {error}"));
+            }
+        }
+        Ok(problems)
+    }
+}
+
+/// A transaction on a connection from the pool.
+struct Session<'a> {
+    lease: Lease<'a>,
+    /// Its commit waits for the disk.
+    durable: bool,
+}
+
+impl Session<'_> {
+    fn holds(&mut self, condition: &str) -> Result<bool> {
+        Ok(self.execute(&format!("SELECT 1 WHERE {condition}"), &[])? > 0)
+    }
+}
+
+impl Transaction for Session<'_> {
+    fn execute(&mut self, sql: &str, params: &[Value<'_>]) -> Result<u64> {
+        self.lease.run(sql, params, &mut |_| Ok(()))
+    }
+
+    fn query(
+        &mut self,
+        sql: &str,
+        params: &[Value<'_>],
+        visit: &mut dyn FnMut(&dyn Row) -> Result<()>,
+    ) -> Result<()> {
+        self.lease.run(sql, params, visit).map(drop)
+    }
+
+    fn outlast_readers(&mut self) {
+        self.durable = true;
+    }
+
+    fn commit(mut self: Box<Self>) -> Result<()> {
+        let sql =
+            if self.durable { "COMMIT" } else { "SET LOCAL synchronous_commit = off; COMMIT" };
+        self.lease.commit(sql)
+    }
+}
