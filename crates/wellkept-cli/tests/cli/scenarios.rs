@@ -128,6 +128,10 @@ impl goldenscript::Runner for Scenario {
 impl Scenario {
     fn new(database: Option<String>) -> Self {
         let sandbox = Sandbox::new();
+        // Scripts write settings into the home, which only a SQLite store makes by itself.
+        if database.is_some() {
+            std::fs::create_dir(sandbox.home()).unwrap();
+        }
         let binaries = Path::new(BINARY).parent().unwrap().display();
         let variables = [
             ("PATH", format!("{binaries}:{}", std::env::var("PATH").unwrap())),
