@@ -245,8 +245,9 @@ pub(crate) fn suspect<'a>(
         Likeness::Duplicate => Reason::Duplicate,
         Likeness::Contradiction => Reason::Contradiction,
     };
-    // The newer leads exactly when it could have replaced the older under a key.
-    let newer_leads = merge::contest(&older.memory, &newer.memory) == Outcome::Updated
+    // The newer leads if it is as well sourced, and could have replaced the older under a key.
+    let newer_leads = newer.memory.source <= older.memory.source
+        && merge::contest(&older.memory, &newer.memory) == Outcome::Updated
         && !(reason == Reason::Duplicate && older.memory.is_standing());
     Some(if newer_leads { (reason, newer, older) } else { (reason, older, newer) })
 }

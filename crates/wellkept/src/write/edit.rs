@@ -168,8 +168,7 @@ impl Ledger<'_> {
             && distrust == gate::distrust(&old.memory)
             && (distrust != Some(Hold::Steering) || new.text == old.memory.text);
         new.approved &= reviewed;
-        new.hold =
-            distrust.filter(|_| !reviewed).or(gate::overreach(&new, self.space.settings.writes));
+        new.hold = distrust.filter(|_| !reviewed).or(self.overreach(&new)?);
         if new.writer == Writer::Person && new.hold.is_none() {
             self.require_free_key(&new, &old)?;
             return self.replace(old, new);

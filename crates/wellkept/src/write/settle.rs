@@ -33,9 +33,10 @@ impl Ledger<'_> {
             Some(target) => inherit(new, &target.memory),
             None => new.memory,
         };
-        memory.hold = memory.hold.or(gate::overreach(&memory, self.space.settings.writes));
+        memory.hold = memory.hold.or(self.overreach(&memory)?);
         match target {
             Some(target) if merge::same_value(&target.memory, &memory) => {
+                self.require_free_key(&memory, &target)?;
                 self.repeat(target, &memory)
             }
             Some(target) => self.challenge(target, memory),
@@ -100,10 +101,7 @@ impl Ledger<'_> {
         Ok(Some(record))
     }
 
-    fn introduce(&mut self, mut memory: Memory) -> Result<Settled> {
-        if memory.hold.is_none() && self.would_shadow_an_instruction(&memory)? {
-            memory.hold = Some(Hold::Dispute);
-        }
+    fn introduce(&mut self, memory: Memory) -> Result<Settled> {
         if memory.hold.is_some() {
             let record = self.hold(memory, Reason::Held, None)?;
             return Ok(Settled::new(Outcome::Held, record));
@@ -111,14 +109,17 @@ impl Ledger<'_> {
         Ok(Settled::new(Outcome::Added, self.add(memory)?))
     }
 
-    /// A project's key hides the same key without a project. That must not give an agent a way to
-    /// switch off a rule or a pin.
-    fn would_shadow_an_instruction(&mut self, memory: &Memory) -> Result<bool> {
-        let (Writer::Agent, Some(_), Some(slot)) = (memory.writer, &memory.project, memory.slot())
+    /// Why a memory must wait for a person because an agent wrote it. Beyond what the gate sees: a
+    /// project's key hides the same key without a project, which must not switch off a rule or a pin.
+    pub(super) fn overreach(&mut self, memory: &Memory) -> Result<Option<Hold>> {
+        let hold = gate::overreach(memory, self.space.settings.writes);
+        let (None, Writer::Agent, Some(_), Some(slot)) =
+            (hold, memory.writer, &memory.project, memory.slot())
         else {
-            return Ok(false);
+            return Ok(hold);
         };
-        Ok(self.tx.memory_by_slot(None, &slot)?.is_some_and(|held| held.memory.is_standing()))
+        let hidden = self.tx.memory_by_slot(None, &slot)?;
+        Ok(hidden.filter(|hidden| hidden.memory.is_standing()).map(|_| Hold::Dispute))
     }
 
     fn repeat(&mut self, mut record: Record, new: &Memory) -> Result<Settled> {
