@@ -8,7 +8,7 @@ use wellkept_server::http::Server;
 
 use crate::{context::Context, output::Output};
 
-/// Serve the HTTP API and MCP
+/// Serve the console, MCP and the HTTP API
 ///
 /// The first line printed is {"url":"…"}. Callers need a token from `wellkept token create`. Limits
 /// are set under [server] in config.toml.
@@ -43,7 +43,8 @@ impl Cmd {
         let mut server = Server::bind(engine.clone(), settings)?;
 
         let url = server.url();
-        let mut first_line = json!({"url": url});
+        let mut first_line = json!({"url": url, "mcp": format!("{url}/mcp")});
+        let mut console = url.clone();
         if self.embedded {
             let mut token = NewToken::new(context.space_id()?, Role::Person);
             token.any_user = true;
@@ -51,12 +52,16 @@ impl Cmd {
             let chosen = chosen.as_deref().filter(|secret| !secret.is_empty());
             first_line["token"] = engine.create_temporary_token(&token, chosen)?.secret.into();
             server = server.embedded();
+        } else if context.globals.database.is_none() {
+            // Replicas' output goes to logs that many read, so only a personal store has the link.
+            console = server.invite(context.space_id()?)?;
+            first_line["console"] = console.as_str().into();
         }
         server.run(|| {
             Output::new(true).show(&first_line, |_| String::new())?;
             context.output.hint(&format!(
-                "MCP  {url}/mcp\nAPI  {url}/openapi.json\n\
-                 Both take a token: wellkept token create --role agent"
+                "\nConsole  {console}\nMCP      {url}/mcp\nAPI      {url}/openapi.json\n\n\
+                 MCP and the API take a token: wellkept token create --role agent"
             ));
             Ok(())
         })

@@ -36,7 +36,8 @@ fn a_write_to_a_full_disk_is_an_error_and_changes_nothing() {
     let sandbox = Sandbox::without_model();
     sandbox.json(&["remember", "Written while there was room"]);
     // A cap on the size of files stands in for the disk, which only root could fill safely.
-    let capped = |command| shell(&sandbox, &format!("trap '' XFSZ; ulimit -f 40; \"$0\" --json {command}"));
+    let capped =
+        |command| shell(&sandbox, &format!("trap '' XFSZ; ulimit -f 40; \"$0\" --json {command}"));
     let refused = reply(&capped(r#"remember "$(seq 5000)""#));
     assert_eq!(refused["error"]["code"], "unavailable");
     assert!(refused["error"]["message"].as_str().unwrap().contains("space"), "{refused}");
@@ -97,7 +98,10 @@ fn a_clock_that_jumps_back_hides_and_archives_nothing() {
     let at = |now, arguments: &[&str]| sandbox.json(&[arguments, &["--now", now]].concat());
     at("2030-06-01", &["remember", "The shell is zsh", "--key", "shell"]);
     at("2030-06-02", &["recall", "shell"]);
-    assert_eq!(at("2001-01-01", &["remember", "The shell is fish", "--key", "shell"])["outcome"], "updated");
+    assert_eq!(
+        at("2001-01-01", &["remember", "The shell is fish", "--key", "shell"])["outcome"],
+        "updated"
+    );
     at("2001-01-01", &["upkeep"]);
     assert_eq!(at("2001-01-01", &["recall", "shell"])["hits"][0]["text"], "The shell is fish");
     at("2030-06-03", &["upkeep"]);
@@ -108,7 +112,8 @@ fn a_clock_that_jumps_back_hides_and_archives_nothing() {
 fn input_past_a_limit_is_refused_under_a_memory_cap() {
     let sandbox = Sandbox::without_model();
     let endless = "tr '\\0' x < /dev/zero";
-    let deep = "(printf '{\"text\":\"x\",\"fields\":'; yes '{\"a\":' | head -n 100000 | tr -d '\\n')";
+    let deep =
+        "(printf '{\"text\":\"x\",\"fields\":'; yes '{\"a\":' | head -n 100000 | tr -d '\\n')";
     let long_line = format!("(printf '{{\"query\":\"'; {endless} | head -c 6000000)");
     for (input, command, complaint) in [
         (endless, "remember -", "limit"),
@@ -118,7 +123,8 @@ fn input_past_a_limit_is_refused_under_a_memory_cap() {
         (deep, "recall --batch", "nest"),
         (deep, "tool", "nest"),
     ] {
-        let output = shell(&sandbox, &format!("ulimit -d 200000; {input} | \"$0\" --json {command}"));
+        let output =
+            shell(&sandbox, &format!("ulimit -d 200000; {input} | \"$0\" --json {command}"));
         assert!(reply(&output).to_string().contains(complaint), "{command}: {output:?}");
     }
     assert_eq!(sandbox.texts(), [""; 0]);

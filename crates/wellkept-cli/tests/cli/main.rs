@@ -4,9 +4,12 @@
 
 mod claude_code;
 mod concurrency;
-mod erasure;
+mod console;
 #[path = "../../../wellkept/tests/engine/database_server.rs"]
 mod database_server;
+mod erasure;
+#[cfg(target_os = "linux")]
+mod faults;
 mod hook;
 mod mcp;
 mod postgres;

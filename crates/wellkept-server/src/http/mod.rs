@@ -3,6 +3,7 @@
 //! A request passes the check of `hosts`, becomes a `visitor` by its token, waits its turn among
 //! the `workers`, and reaches the engine on a thread that may block.
 
+mod console;
 mod endpoint;
 mod hosts;
 mod input;
@@ -60,6 +61,7 @@ impl Server {
         let app = App {
             engine,
             embedded: false,
+            invitation: None,
             workers: Workers::new(&settings),
             // A connection has one request at a time, so a flood delays the others and refuses none.
             door: Workers::new(&ServerSettings { queue: NonZero::<u16>::MAX, ..settings.clone() }),
@@ -76,6 +78,14 @@ impl Server {
     pub fn embedded(mut self) -> Self {
         self.app.embedded = true;
         self
+    }
+
+    /// Makes the link that signs the owner of `space` into the console. It works once, within an
+    /// hour, and on this replica only.
+    pub fn invite(&mut self, space: SpaceId) -> Result<String> {
+        let (invitation, path) = console::Invitation::new(space)?;
+        self.app.invitation = Some(invitation);
+        Ok(format!("{}{path}", self.url()))
     }
 
     /// Where it is reached from this machine.
@@ -120,6 +130,7 @@ pub(crate) struct App {
     pub(crate) engine: Engine,
     pub(crate) settings: ServerSettings,
     pub(crate) embedded: bool,
+    invitation: Option<console::Invitation>,
     pub(crate) workers: Workers,
     /// For work on behalf of a caller who is not yet known.
     door: Workers,

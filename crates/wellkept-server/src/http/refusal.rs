@@ -12,8 +12,8 @@ use crate::api::Failure;
 /// An error on its way to a client.
 #[derive(Debug)]
 pub(crate) struct Refusal {
-    status: StatusCode,
-    error: Error,
+    pub(super) status: StatusCode,
+    pub(super) error: Error,
 }
 
 impl Refusal {

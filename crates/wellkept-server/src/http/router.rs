@@ -17,7 +17,7 @@ use serde_json::{Value, json};
 use tracing::{Instrument, field::Empty};
 use wellkept::{Engine, ErrorCode};
 
-use super::{App, Refusal, endpoint, hosts, json, mcp, metrics, streams, visitor};
+use super::{App, Refusal, console, endpoint, hosts, json, mcp, metrics, streams, visitor};
 use crate::api::{self, EXPORT, Endpoint, IMPORT};
 
 static ENDPOINTS: LazyLock<Vec<Endpoint>> = LazyLock::new(api::endpoints);
@@ -36,6 +36,9 @@ pub(super) fn router(app: Arc<App>) -> Router {
         let method = MethodFilter::try_from(endpoint.route.method.clone());
         let serve = move |State(app), request| endpoint::serve(app, endpoint, request);
         router = router.route(endpoint.route.path, on(method.expect("a usual method"), serve));
+    }
+    if !app.embedded {
+        router = router.merge(console::router());
     }
     router
         .fallback(async || {

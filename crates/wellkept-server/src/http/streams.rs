@@ -59,10 +59,18 @@ pub(super) async fn export(
     let word = json!({"type": "string"});
     let options = input::query(parts.uri.query(), |name| (name == "format").then_some(&word))?;
     let ExportOptions { format } = text::from_value(options.into())?;
+    download(&app, visitor, format).await
+}
+
+pub(super) async fn download(
+    app: &App,
+    visitor: Visitor,
+    format: ExportFormat,
+) -> Result<Response, Refusal> {
     let place = app.workers.turn(app.workers.enter(visitor.tenant())?, EXPORT.load).await?;
 
     let (sender, mut chunks) = mpsc::channel(1);
-    let download = Download { chunks: sender, wait: Wait::new(&app) };
+    let download = Download { chunks: sender, wait: Wait::new(app) };
     let outcome = place.spawn(move || {
         Handle::from(visitor.space()?)
             .export(format, &mut BufWriter::with_capacity(CHUNK_BYTES, download))

@@ -46,6 +46,10 @@ impl Visitor {
         self.space.id().tenant()
     }
 
+    pub(super) fn role(&self) -> Role {
+        self.space.role()
+    }
+
     /// Refuses a caller whose role is too low, before anything is read or queued.
     pub(super) fn require(&self, route: &Route) -> Result<()> {
         let (has, needs) = (self.space.role(), route.role);
