@@ -7,6 +7,7 @@ mod concurrency;
 mod console;
 #[path = "../../../wellkept/tests/engine/database_server.rs"]
 mod database_server;
+mod docs;
 mod erasure;
 #[cfg(target_os = "linux")]
 mod faults;
