@@ -1,0 +1,355 @@
+"""The operations on a space and on its tenant, each declared once."""
+
+from __future__ import annotations
+
+import builtins
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import date
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic_core import to_json
+
+from . import types
+from ._operation import given, operation
+from ._request import Request
+from .types import Entry, Hit, Kind, Origin, Source
+
+Moment = date | str
+"""A date, a datetime, or either in ISO 8601."""
+
+UPLOAD_CHUNK_BYTES = 64 << 10
+
+
+class Hits(list[Hit]):
+    """What recall found, the best first."""
+
+    def __init__(self, reply: object) -> None:
+        recalled = types.Recalled.model_validate(reply)
+        super().__init__(recalled.hits)
+        self.archived_matches = recalled.archived_matches
+        self.warnings = recalled.warnings
+
+
+class Operations:
+    @operation
+    def remember(
+        self,
+        text: str,
+        *,
+        kind: Kind | None = None,
+        key: str | None = None,
+        source: Source | None = None,
+        title: str | None = None,
+        why: str | None = None,
+        applies: str | None = None,
+        trigger: types.Trigger | None = None,
+        tags: Sequence[str] | None = None,
+        fields: Mapping[str, Any] | None = None,
+        pinned: bool = False,
+        at: Moment | None = None,
+        expires: Moment | None = None,
+        origin: Origin | None = None,
+        project: str | None = None,
+        speaker: str | None = None,
+        thread: str | None = None,
+        ref: str | None = None,
+        replaces: str | None = None,
+        anchors: Sequence[types.Anchor] | None = None,
+    ) -> Request[types.Remembered]:
+        """Saves a memory. The outcome says whether it was added, merged or held for review."""
+        return Request("POST /v1/memories", types.Remembered.model_validate, given(locals()))
+
+    @operation
+    def recall(
+        self,
+        query: str,
+        *,
+        limit: int | None = None,
+        kind: Kind | None = None,
+        tags: Sequence[str] | None = None,
+        since: Moment | None = None,
+        until: Moment | None = None,
+        archived: bool = False,
+        explain: bool = False,
+        deep: bool = False,
+        peek: bool = False,
+        strict: bool = False,
+    ) -> Request[Hits]:
+        """Finds memories by meaning and by words. The list is empty when nothing is related."""
+        return Request("POST /v1/recall", Hits, given(locals()))
+
+    @operation
+    def briefing(
+        self, prompt: str | None = None, *, budget: int | None = None
+    ) -> Request[types.Briefing]:
+        """What an agent is given without asking, and what applies to the user's `prompt`."""
+        return Request("POST /v1/briefing", types.Briefing.model_validate, given(locals()))
+
+    @operation
+    def on_event(
+        self,
+        stage: Literal["start", "resume", "prompt", "compact", "end"],
+        *,
+        conversation: str | None = None,
+        prompt: str | None = None,
+        budget: int | None = None,
+    ) -> Request[types.Injection]:
+        """What to put in an agent's context at this stage. A conversation is told nothing twice."""
+        return Request("POST /v1/events", types.Injection.model_validate, given(locals()))
+
+    @operation
+    def capture(
+        self,
+        messages: Sequence[Mapping[str, Any]],
+        *,
+        thread: str | None = None,
+        episodes: bool = False,
+        dry_run: bool = False,
+    ) -> Request[types.Captured]:
+        """Proposes, as an agent, what to keep from messages that have a `role` and `content`."""
+        return Request(
+            "POST /v1/capture", types.Captured.model_validate, given(locals()), bulk=True
+        )
+
+    @operation
+    def list(
+        self,
+        *,
+        kind: Kind | None = None,
+        status: types.Status | None = None,
+        tags: Sequence[str] | None = None,
+        all_projects: bool = False,
+        limit: int | None = None,
+        after: str | None = None,
+    ) -> Request[types.Page]:
+        """A page of memories, the newest first. Pass its `next` as `after` to go on."""
+        return Request("GET /v1/memories", types.Page.model_validate, given(locals()))
+
+    @operation
+    def show(self, id: str) -> Request[Entry]:
+        """One memory or file."""
+        return Request("GET /v1/memories/{id}", Entry.model_validate, given(locals()))
+
+    @operation
+    def edit(
+        self,
+        id: str,
+        *,
+        text: str | None = None,
+        kind: Kind | None = None,
+        key: str | None = None,
+        source: Source | None = None,
+        title: str | None = None,
+        why: str | None = None,
+        applies: str | None = None,
+        tags: Sequence[str] | None = None,
+        fields: Mapping[str, Any] | None = None,
+        pinned: bool | None = None,
+        at: Moment | None = None,
+        expires: Moment | None = None,
+        origin: Origin | None = None,
+        project: str | None = None,
+        anchors: Sequence[types.Anchor] | None = None,
+        if_version: int | None = None,
+    ) -> Request[Entry]:
+        """Changes what is named, keeping the previous version. An empty string clears a text."""
+        return Request("PATCH /v1/memories/{id}", Entry.model_validate, given(locals()))
+
+    @operation
+    def forget(self, id: str, *, reason: str | None = None) -> Request[Entry]:
+        """Archives a memory. `restore` undoes it."""
+        return Request("DELETE /v1/memories/{id}", Entry.model_validate, given(locals()))
+
+    @operation
+    def restore(self, id: str, *, version: int | None = None) -> Request[Entry]:
+        """Brings a memory back from the archive, or to an earlier version."""
+        return Request("POST /v1/memories/{id}/restore", Entry.model_validate, given(locals()))
+
+    @operation
+    def history(self, id: str) -> Request[builtins.list[Entry]]:
+        """Every version of a memory, the oldest first."""
+        return Request(
+            "GET /v1/memories/{id}/history",
+            lambda reply: types.Versions(**reply).versions,
+            given(locals()),
+        )
+
+    @operation
+    def erase(
+        self,
+        id: str | None = None,
+        *,
+        path: str | None = None,
+        task: str | None = None,
+        all: bool = False,
+    ) -> Request[types.Receipt]:
+        """Destroys a memory, a task, a file or the whole space. It cannot be undone."""
+        return Request("POST /v1/erase", types.Receipt.model_validate, given(locals()))
+
+    @operation
+    def tool(self, command: Mapping[str, Any]) -> Request[types.ToolReply]:
+        """Runs a command of Anthropic's memory tool, as an agent. A failure sets `is_error`."""
+        return Request("POST /v1/tool", types.ToolReply.model_validate, command)
+
+    @operation
+    def files(self, *, archived: bool = False) -> Request[builtins.list[types.FileEntry]]:
+        """The memory tool's files."""
+        return Request("GET /v1/files", lambda reply: types.Files(**reply).files, given(locals()))
+
+    @operation
+    def review(self) -> Request[builtins.list[types.ReviewItem]]:
+        """What awaits a person."""
+        return Request("GET /v1/review", lambda reply: types.ReviewItems(**reply).items)
+
+    @operation
+    def approve(self, id: str) -> Request[Entry]:
+        """Accepts a review item."""
+        return Request("POST /v1/review/{id}/approve", Entry.model_validate, given(locals()))
+
+    @operation
+    def reject(self, id: str) -> Request[Entry]:
+        """Turns a review item down."""
+        return Request("POST /v1/review/{id}/reject", Entry.model_validate, given(locals()))
+
+    @operation
+    def projects(self) -> Request[types.Projects]:
+        """The projects that have memories or tasks."""
+        return Request("GET /v1/projects", types.Projects.model_validate)
+
+    @operation
+    def merge_projects(self, from_: str, into: str) -> Request[types.ProjectMerge]:
+        """Moves everything in one project to another, which may be a new name."""
+        return Request(
+            "POST /v1/projects/merge", types.ProjectMerge.model_validate, given(locals())
+        )
+
+    @operation
+    def identify_project(
+        self, name: str, place: str, *, remote: str | None = None, first_commit: str | None = None
+    ) -> Request[types.Identified]:
+        """Tells which project a git checkout belongs to. `place` is a hash of its path."""
+        return Request(
+            "POST /v1/projects/identify", types.Identified.model_validate, given(locals())
+        )
+
+    @operation
+    def anchored(self) -> Request[builtins.list[types.Anchored]]:
+        """The files and symbols that memories name, to be checked and reported to `verify`."""
+        return Request(
+            "GET /v1/anchors", lambda reply: types.AnchoredMemories(**reply).memories, bulk=True
+        )
+
+    @operation
+    def verify(
+        self,
+        revisions: Mapping[str, str] | None = None,
+        *,
+        checked: Sequence[types.Anchored] | None = None,
+        dry_run: bool = False,
+    ) -> Request[types.VerifyReport]:
+        """Marks what has gone stale, given the current revisions of origins by their URIs."""
+        return Request(
+            "POST /v1/verify", types.VerifyReport.model_validate, given(locals()), bulk=True
+        )
+
+    @operation
+    def upkeep(
+        self, *, dry_run: bool = False, keep_recent: int | None = None
+    ) -> Request[types.UpkeepReport]:
+        """Archives what is expired or idle, condenses old episodes and queues duplicates."""
+        return Request(
+            "POST /v1/upkeep", types.UpkeepReport.model_validate, given(locals()), bulk=True
+        )
+
+    @operation
+    def policy(self) -> Request[types.Policy]:
+        """What is stored, for how long, who can see it and how to delete it."""
+        return Request("GET /v1/policy", types.Policy.model_validate)
+
+    @operation
+    def caller(self) -> Request[types.Caller]:
+        """The tenant, user and role that requests have."""
+        return Request("GET /v1/caller", types.Caller.model_validate)
+
+    @operation
+    def stats(self) -> Request[types.Stats]:
+        """Counts what is stored, and how healthy it is."""
+        return Request("GET /v1/stats", types.Stats.model_validate)
+
+    @operation
+    def audit(
+        self, id: str | None = None, *, limit: int | None = None, after: str | None = None
+    ) -> Request[types.AuditPage]:
+        """Who changed what, the latest first."""
+        return Request("GET /v1/audit", types.AuditPage.model_validate, given(locals()))
+
+    @operation
+    def reindex(self) -> Request[types.Reindexed]:
+        """Rebuilds the search index, and encodes what the model has not yet seen."""
+        return Request("POST /v1/reindex", types.Reindexed.model_validate, bulk=True)
+
+    @operation
+    def import_(
+        self,
+        source: str | os.PathLike[str] | Iterable[Mapping[str, Any]],
+        *,
+        dry_run: bool = False,
+    ) -> Request[types.ImportReport]:
+        """Streams in a JSON Lines file, or memories as mappings. Bad ones are listed in `failed`."""
+        if isinstance(source, str | os.PathLike):
+            upload = _chunks(Path(source))
+        else:
+            upload = (to_json(dict(memory)) + b"\n" for memory in source)
+        read = types.ImportReport.model_validate
+        return Request("POST /v1/import", read, {"dry_run": dry_run}, upload=upload, bulk=True)
+
+    @operation
+    def export(
+        self, path: str | os.PathLike[str], *, format: Literal["jsonl", "markdown"] = "jsonl"
+    ) -> Request[Path]:
+        """Streams the whole space to a file, which appears only once it is complete."""
+        return Request("GET /v1/export", Path, {"format": format}, download=Path(path), bulk=True)
+
+    @operation
+    def tenant_spaces(self) -> Request[builtins.list[types.SpaceSummary]]:
+        """The tenant's spaces. For admins."""
+        return Request(
+            "GET /v1/admin/spaces", lambda reply: types.Spaces(**reply).spaces, bulk=True
+        )
+
+    @operation
+    def tenant_review(self) -> Request[builtins.list[types.SpaceReview]]:
+        """What awaits a person anywhere in the tenant. For admins."""
+        return Request(
+            "GET /v1/admin/review", lambda reply: types.SpaceReviews(**reply).items, bulk=True
+        )
+
+    @operation
+    def tenant_policy(self) -> Request[types.TenantPolicy]:
+        """What has been decided for all the tenant's spaces. For admins."""
+        return Request("GET /v1/admin/policy", types.TenantPolicy.model_validate)
+
+    @operation
+    def set_tenant_policy(
+        self,
+        *,
+        writes: types.WritePolicy | None = None,
+        log_days: int | None = None,
+        quota: types.Quota | None = None,
+    ) -> Request[types.TenantPolicy]:
+        """Replaces the tenant's whole policy. For admins."""
+        return Request("PUT /v1/admin/policy", types.TenantPolicy.model_validate, given(locals()))
+
+    @operation
+    def erase_tenant(self, tenant: str) -> Request[types.TenantReceipt]:
+        """Destroys the token's tenant, named to confirm it, with its tokens. For admins."""
+        read = types.TenantReceipt.model_validate
+        return Request("POST /v1/admin/erase", read, {"tenant": tenant}, bulk=True)
+
+
+def _chunks(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        while chunk := file.read(UPLOAD_CHUNK_BYTES):
+            yield chunk

@@ -1,0 +1,85 @@
+import json
+import subprocess
+import sys
+
+from conftest import ROOT, serving
+
+
+def run(example, *arguments):
+    command = [sys.executable, ROOT / "examples" / example, *arguments]
+    return subprocess.check_output(command, text=True)
+
+
+def test_the_claude_agent_remembers_in_its_second_run(claude):
+    text = "The staging server is called birch"
+    claude.plan = [("memory", {"command": "create", "path": "/memories/a.md", "file_text": text})]
+    run("claude_agent.py", "Remember the name of our staging server")
+    claude.plan = [("recall", {"query": "staging server"})]
+    assert run("claude_agent.py", "What is it called?") == "Done.\n"
+    assert text in claude.results[-1]["content"]
+
+
+def test_a_replacement_worker_finishes_the_task():
+    first, second = run("resume_task.py").split("--- Its replacement reads:")
+    assert first.count(" did: ") == second.count(" did: ") == 2
+    assert "Amounts are in cents" in second
+    assert "Its replacement did: Send the receipt" in second
+
+
+def test_the_service_keeps_tenants_and_users_apart(server, command, monkeypatch):
+    for tenant in ("acme", "globex"):
+        token = command("token", "create", "--tenant", tenant, "--role", "agent", "--any-user")
+        monkeypatch.setenv(f"{tenant.upper()}_TOKEN", token["token"])
+    monkeypatch.setenv("WELLKEPT_URL", server)
+    assert run("multi_tenant_service.py").splitlines() == [
+        "acme/u-1: ['Invoices are in euros']",
+        "acme/u-2: ['Invoices are in pounds']",
+        "globex/u-1: ['Invoices are in yen']",
+        "globex/u-2: []",
+    ]
+
+
+def test_langgraph_takes_the_functions_as_tools(claude):
+    claude.plan = [("remember", {"text": "Takes tea black"}), ("recall", {"query": "tea"})]
+    assert run("langgraph_agent.py", "I take my tea black") == "Done.\n"
+    remember = claude.requests[0]["tools"][0]
+    assert remember["input_schema"]["properties"]["why"]["description"] == "The reason."
+    assert "Takes tea black" in claude.results[-1]["content"]
+
+
+def test_the_openai_agents_sdk_takes_the_functions_as_tools(monkeypatch):
+    def call(name, **arguments):
+        return {
+            "type": "function_call",
+            "call_id": name,
+            "name": name,
+            "arguments": json.dumps(arguments),
+        }
+
+    text = {"type": "output_text", "text": "Done.", "annotations": []}
+    done = {
+        "type": "message",
+        "id": "m",
+        "role": "assistant",
+        "status": "completed",
+        "content": [text],
+    }
+    plan = [call("remember", text="Takes tea black", key=None), call("recall", query="tea"), done]
+    requests = []
+
+    def respond(_, body):
+        requests.append(json.loads(body))
+        return 200, json.dumps({"id": "r", "object": "response", "output": [plan.pop(0)]}).encode()
+
+    with serving(respond) as url:
+        monkeypatch.setenv("OPENAI_BASE_URL", url)
+        monkeypatch.setenv("OPENAI_API_KEY", "dummy")
+        monkeypatch.setenv("OPENAI_AGENTS_DISABLE_TRACING", "1")
+        assert run("openai_agent.py", "I take my tea black") == "Done.\n"
+    assert requests[0]["tools"][0]["description"].startswith("Save one lasting fact")
+    assert "Takes tea black" in requests[-1]["input"][-1]["output"]
+
+
+def test_the_quick_start_recalls_by_meaning(monkeypatch):
+    monkeypatch.delenv("WELLKEPT_MODEL")
+    assert run("quick_start.py") == "Prefers short answers\n"
