@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, de::DeserializeOwned};
 use wellkept::{Error, ErrorCode, Result, Settings, text};
+use wellkept_models::RemoteSettings;
 use wellkept_server::http::ServerSettings;
 
 /// Far more than any real file of settings.
@@ -14,6 +15,7 @@ pub struct Config {
     /// A name on the hub, a folder, or `none`.
     pub model: Option<String>,
     pub server: ServerSettings,
+    pub language_model: Option<RemoteSettings>,
     pub settings: Settings,
 }
 
@@ -40,6 +42,7 @@ impl Config {
         Ok(Self {
             model: take(&mut table, "model")?,
             server: take(&mut table, "server")?,
+            language_model: take(&mut table, "language_model")?,
             settings: Settings::deserialize(table)?,
         })
     }

@@ -10,7 +10,7 @@ use wellkept::{
     Backups, Clock, Engine, EngineBuilder, Error, ErrorCode, Moment, Result, Role, Space, SpaceId,
     model::Encoder,
 };
-use wellkept_models::{DEFAULT_MODEL, LocalEncoder};
+use wellkept_models::{DEFAULT_MODEL, LocalEncoder, RemoteModel};
 use wellkept_server::{Client, Handle};
 
 use crate::{config::Config, output::Output, progress, remote};
@@ -140,7 +140,12 @@ impl Context {
                 "this works on the store itself; run it there, without --url or WELLKEPT_URL",
             ));
         }
-        Ok(Engine::builder().settings(self.config()?.settings.clone()).clock(self.clock()?))
+        let config = self.config()?;
+        let builder = Engine::builder().settings(config.settings.clone()).clock(self.clock()?);
+        Ok(match config.language_model.clone() {
+            Some(settings) => builder.language_model(Arc::new(RemoteModel::new(settings))),
+            None => builder,
+        })
     }
 
     pub fn engine(&self) -> Result<&Engine> {

@@ -14,6 +14,16 @@ pub fn counter(message: &'static str) -> impl Fn(usize, usize) + Sync {
     }
 }
 
+/// A bar for a series of named steps, each of a number of things.
+pub fn steps() -> impl Fn(&str, usize, usize) + Sync {
+    let bar = bar("{msg} {wide_bar} {human_pos}/{human_len}");
+    move |step, done, total| {
+        bar.set_message(crate::view::safe(step));
+        bar.set_length(total as u64);
+        bar.set_position(done as u64);
+    }
+}
+
 /// A bar for the bytes of `name`, of which there may be an unknown number.
 pub fn bytes(name: String, total: Option<u64>) -> ProgressBar {
     let Some(total) = total else { return bar("{msg} {bytes}").with_message(name) };

@@ -11,6 +11,7 @@ mod disconnect;
 mod doctor;
 mod edit;
 mod erase;
+mod eval;
 mod export;
 mod files;
 mod forget;
@@ -93,6 +94,7 @@ commands! {
     Token(token),
     Serve(serve),
     Copy(copy),
+    Eval(eval),
     Reindex(reindex),
     Doctor(doctor),
     Completions(completions),

@@ -9,6 +9,7 @@ mod console;
 mod database_server;
 mod docs;
 mod erasure;
+mod eval;
 #[cfg(target_os = "linux")]
 mod faults;
 mod hook;

@@ -1,6 +1,7 @@
 //! Reads a model's folder, laid out as on the hub: where its weights are, and how it wants to be run.
 
 use std::{
+    collections::HashMap,
     fs::{self, File},
     io::{self, Read, Seek, SeekFrom},
     path::{Path, PathBuf},
@@ -40,11 +41,9 @@ pub(super) enum Pooling {
 }
 
 /// What the model expects in front of a text.
-#[derive(Clone, Default, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Default)]
 pub(super) struct Prefixes {
     pub query: String,
-    #[serde(alias = "document")]
     pub passage: String,
 }
 
@@ -58,23 +57,39 @@ struct PoolingFile {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct PromptsFile {
-    prompts: Prefixes,
+    prompts: HashMap<String, String>,
+}
+
+impl PromptsFile {
+    fn prefixes(&self) -> Option<Prefixes> {
+        let stated = |name| self.prompts.get(name).filter(|prompt| !prompt.is_empty()).cloned();
+        match (stated("query"), stated("passage").or_else(|| stated("document"))) {
+            (None, None) => None,
+            (query, passage) => Some(Prefixes {
+                query: query.unwrap_or_default(),
+                passage: passage.unwrap_or_default(),
+            }),
+        }
+    }
 }
 
 impl Folder {
-    pub fn read(folder: &Path) -> Result<Self> {
+    pub fn read(folder: &Path, name: &str) -> Result<Self> {
         let (weights, tokenizer) = essentials(folder).ok_or_else(|| {
             Error::invalid(format!(
                 "{} is not a model: it needs {TOKENIZER} and model.onnx (see docs/models.md)",
                 folder.display()
             ))
         })?;
+        let (usual_pooling, usual_prefixes) = conventions(name);
         let pooling = match settings(&folder.join(POOLING))? {
-            PoolingFile { pooling_mode_cls_token: true, .. } => Pooling::First,
-            PoolingFile { pooling_mode_lasttoken: true, .. } => Pooling::Last,
-            PoolingFile { .. } => Pooling::Mean,
+            Some(PoolingFile { pooling_mode_cls_token: true, .. }) => Pooling::First,
+            Some(PoolingFile { pooling_mode_lasttoken: true, .. }) => Pooling::Last,
+            Some(PoolingFile { .. }) => Pooling::Mean,
+            None => usual_pooling,
         };
-        let PromptsFile { prompts: prefixes } = settings(&folder.join(PROMPTS))?;
+        let prompts: Option<PromptsFile> = settings(&folder.join(PROMPTS))?;
+        let prefixes = prompts.and_then(|file| file.prefixes()).unwrap_or(usual_prefixes);
 
         let mut hash = Sha256::new();
         hash.update(
@@ -87,18 +102,29 @@ impl Folder {
     }
 }
 
+/// How two common families are run. Their repositories say so only in prose.
+fn conventions(name: &str) -> (Pooling, Prefixes) {
+    let name = Path::new(name).file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let is_of = |family| name.split(['-', '_']).any(|word| word == family);
+    if is_of("e5") {
+        (Pooling::Mean, Prefixes { query: "query: ".into(), passage: "passage: ".into() })
+    } else {
+        (if is_of("bge") { Pooling::First } else { Pooling::Mean }, Prefixes::default())
+    }
+}
+
 /// The weights and the tokenizer, if the folder has both.
 pub(super) fn essentials(folder: &Path) -> Option<(PathBuf, PathBuf)> {
     let existing = |file: &str| Some(folder.join(file)).filter(|path| path.is_file());
     WEIGHTS.into_iter().find_map(existing).zip(existing(TOKENIZER))
 }
 
-fn settings<T: DeserializeOwned + Default>(path: &Path) -> Result<T> {
+fn settings<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     match fs::read_to_string(path) {
         Ok(text) => serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|cause| {
             Error::invalid(format!("cannot understand {}: {cause}", path.display()))
         }),
-        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(T::default()),
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
         Err(cause) => Err(Error::io(format!("cannot read {}", path.display()), cause)),
     }
 }

@@ -169,3 +169,52 @@ fn write_whole(
     file.persist(path)?;
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use std::{io::BufRead, net::TcpListener, thread};
+
+    use super::*;
+
+    /// A hub that gives these bodies in turn, each with the length that it claims, and then is gone.
+    fn hub(cache: &Path, bodies: Vec<(&'static str, usize)>) -> Hub {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let endpoint = format!("http://{}", listener.local_addr().unwrap());
+        thread::spawn(move || {
+            for (body, length) in bodies {
+                let (mut stream, _) = listener.accept().unwrap();
+                io::BufReader::new(&stream).lines().find(|line| line.as_ref().unwrap().is_empty());
+                write!(
+                    stream,
+                    "HTTP/1.1 200 OK\r\nconnection: close\r\ncontent-length: {length}\r\n\r\n{body}"
+                )
+                .unwrap();
+            }
+        });
+        Hub { cache: cache.into(), endpoint, token: None, offline: false, report: Box::new(|_| {}) }
+    }
+
+    #[test]
+    fn half_a_download_is_never_used_and_a_whole_one_needs_no_network() {
+        const LISTING: &str = r#"{"sha":"c0ffee","siblings":[{"rfilename":"model.onnx"}]}"#;
+        let cache = tempfile::tempdir().unwrap();
+        let whole = |body: &'static str| (body, body.len());
+
+        let broken = hub(cache.path(), vec![whole(LISTING), whole("{}"), ("wei", 7)]);
+        assert!(broken.fetch("some/model").unwrap_err().to_string().contains("cannot download"));
+        let offline = Hub { offline: true, ..broken };
+        assert!(
+            offline
+                .fetch("some/model")
+                .unwrap_err()
+                .to_string()
+                .contains("has not been downloaded")
+        );
+
+        let sound = hub(cache.path(), vec![whole(LISTING), whole("weights")]);
+        let folder = sound.fetch("some/model").unwrap();
+        assert_eq!(fs::read_to_string(folder.join("model.onnx")).unwrap(), "weights");
+        assert_eq!(fs::read_dir(&folder).unwrap().count(), 2);
+        assert_eq!(sound.fetch("some/model").unwrap(), folder);
+    }
+}

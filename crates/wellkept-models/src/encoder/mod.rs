@@ -1,5 +1,6 @@
 //! The local encoder: an ONNX model, from the Hugging Face hub or a folder, that loads when it is first needed.
 
+mod centre;
 mod folder;
 mod hub;
 mod network;
@@ -80,7 +81,7 @@ impl LocalEncoder {
     }
 
     fn folder(&self) -> Result<Arc<Folder>> {
-        self.folder.get(|| Folder::read(&self.locate()?))
+        self.folder.get(|| Folder::read(&self.locate()?, &self.model))
     }
 
     fn network(&self) -> Result<Arc<Network>> {
@@ -139,5 +140,74 @@ impl<T> Lazy<T> {
             Err(error) => State::Failed(copy(error), Instant::now()),
         };
         loaded
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    /// A copy of the default model in a folder called `name`, with these further files.
+    fn copy(parent: &Path, name: &str, files: &[(&str, &str)]) -> LocalEncoder {
+        let original = LocalEncoder::new(DEFAULT_MODEL).folder().unwrap();
+        let folder = parent.join(name);
+        fs::create_dir_all(folder.join("1_Pooling")).unwrap();
+        fs::copy(&original.weights, folder.join("model.onnx")).unwrap();
+        fs::copy(&original.tokenizer, folder.join("tokenizer.json")).unwrap();
+        files.iter().for_each(|(file, text)| fs::write(folder.join(file), text).unwrap());
+        LocalEncoder::new(folder.to_str().unwrap())
+    }
+
+    #[test]
+    fn a_models_pooling_and_prefixes_are_part_of_its_identity_and_its_place_is_not() {
+        let parent = tempfile::tempdir().unwrap();
+        let identity = |name, files| copy(parent.path(), name, files).identity().unwrap();
+        let usual = LocalEncoder::new(DEFAULT_MODEL).identity().unwrap();
+        let first = identity("first", &[(folder::POOLING, r#"{"pooling_mode_cls_token":true}"#)]);
+        let prefixed = identity(
+            "prefixed",
+            &[(folder::PROMPTS, r#"{"prompts":{"query":"query: ","document":"passage: "}}"#)],
+        );
+        assert_eq!(identity("moved", &[]), usual);
+        assert_eq!([identity("bge-small", &[]), identity("e5-small", &[])], [&*first, &*prefixed]);
+        assert!(usual != first && usual != prefixed);
+    }
+
+    #[test]
+    fn a_prefix_changes_the_vectors_but_not_the_spans() {
+        let parent = tempfile::tempdir().unwrap();
+        let encoder = copy(parent.path(), "e5-small", &[]);
+        let text = "café in Orléans";
+        let [query, passage] = [Purpose::Query, Purpose::Passage]
+            .map(|purpose| encoder.encode(text, purpose).unwrap());
+        assert_ne!(query.pooled, passage.pooled);
+        let words: Vec<_> = query.tokens.iter().map(|token| &text[token.span.clone()]).collect();
+        assert_eq!(words, ["café", "in", "Orléans"]);
+    }
+
+    #[test]
+    fn the_english_model_knows_which_scripts_it_cannot_read() {
+        let encoder = LocalEncoder::new(DEFAULT_MODEL);
+        let known = |text| encoder.encode(text, Purpose::Query).unwrap().known;
+        assert_eq!(
+            ["Réunion at 9", "我的生日", "Встреча", "备份 backup"].map(known),
+            [1.0, 0.0, 0.0, 0.5]
+        );
+    }
+
+    #[test]
+    fn what_is_not_a_model_is_named_with_the_remedy() {
+        let parent = tempfile::tempdir().unwrap();
+        for (encoder, expected) in [
+            (copy(parent.path(), "cut", &[("model.onnx", "half a file")]), "replace it"),
+            (copy(parent.path(), "odd", &[(folder::POOLING, "mean")]), "cannot understand"),
+            (LocalEncoder::new(parent.path().to_str().unwrap()), "is not a model"),
+            (LocalEncoder::new("../no/such/folder"), "neither a folder nor a name"),
+        ] {
+            let error = encoder.load().unwrap_err().to_string();
+            assert!(error.contains(expected), "{error}");
+        }
     }
 }

@@ -10,6 +10,7 @@ use wellkept::{
 };
 
 use super::{
+    centre::{self, Centre},
     folder::{Folder, Pooling, Prefixes},
     scripts::Scripts,
 };
@@ -17,7 +18,11 @@ use super::{
 /// Sentence models are trained on no more than this. Passages are shorter; only a long query is cut.
 const MOST_TOKENS: usize = 256;
 
+/// The default model is known to need no centring, which spares every start the probes.
+const DEFAULT_IDENTITY: &str = "812b5a971e1a3570";
+
 pub(super) struct Network {
+    centre: Option<Centre>,
     model: Model,
     output: NodeId,
     tokenizer: Tokenizer,
@@ -42,7 +47,13 @@ impl Network {
             .first()
             .ok_or_else(|| unreadable(&folder.weights, "it has no output"))?;
         let (pooling, prefixes) = (folder.pooling, folder.prefixes.clone());
-        Ok(Self { model, output, tokenizer, pooling, prefixes, scripts: Scripts::default() })
+        let scripts = Scripts::default();
+        let mut network =
+            Self { centre: None, model, output, tokenizer, pooling, prefixes, scripts };
+        if folder.identity != DEFAULT_IDENTITY {
+            network.centre = Centre::measure(|text, purpose| network.encode(text, purpose))?;
+        }
+        Ok(network)
     }
 
     /// Texts go through one at a time. An 8-bit model scales its activations over the whole batch, so in a batch a
@@ -55,9 +66,7 @@ impl Network {
         let pooled = match self.pooling {
             Pooling::First => vectors[0].clone(),
             Pooling::Last => vectors[vectors.len() - 1].clone(),
-            Pooling::Mean => (0..vectors[0].len())
-                .map(|at| vectors.iter().map(|vector| vector[at]).sum())
-                .collect(),
+            Pooling::Mean => centre::mean(vectors.iter()),
         };
         // The model's own markers have empty spans, and are dropped here with the prefix.
         let tokens = (input.get_offsets().iter().zip(vectors))
@@ -65,7 +74,12 @@ impl Network {
             .map(|((start, end), vector)| {
                 Token::new(start.saturating_sub(prefix.len())..end - prefix.len(), vector)
             });
-        Ok(Encoding::new(pooled, tokens.collect(), self.scripts.known_share(&self.tokenizer, text)))
+        let known = self.scripts.known_share(&self.tokenizer, text);
+        let encoding = Encoding::new(pooled, tokens.collect(), known);
+        Ok(match &self.centre {
+            Some(centre) => centre.remove(encoding),
+            None => encoding,
+        })
     }
 
     /// A vector for each of `ids`, and at least one.

@@ -54,6 +54,22 @@ pub enum Report {
     Conversation(Replay),
 }
 
+impl Report {
+    /// Whether every expectation was met. A labelled set has none.
+    pub fn passed(&self) -> bool {
+        !matches!(self, Self::Conversation(replay) if !replay.failed.is_empty())
+    }
+
+    /// What may have lowered the result, such as a missing model.
+    pub fn warnings(&self) -> impl Iterator<Item = &str> {
+        let warnings = match self {
+            Self::Labelled(measurement) => &measurement.warnings,
+            Self::Conversation(replay) => &replay.warnings,
+        };
+        warnings.iter().map(String::as_str)
+    }
+}
+
 /// Evaluates `file`, which is a labelled set if it begins with `{` and else a regression
 /// conversation, with the models and settings of `engine`. `docs/recall.md` describes both.
 ///

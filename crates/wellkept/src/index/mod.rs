@@ -23,7 +23,7 @@ pub(crate) use self::{
     embed::{NO_MODEL, READABLE, unavailable},
     parts::parts,
     terms::{Form, Term, Word, words},
-    vectors::{Probe, Signs, quantise},
+    vectors::{Needle, Probe, Signs, quantise},
     writing::{is_searchable, put, remove},
 };
 

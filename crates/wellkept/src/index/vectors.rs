@@ -81,6 +81,43 @@ impl Signs {
     }
 }
 
+/// A vector that is to be compared, at its full precision, with the signs of many tokens.
+pub(crate) struct Needle {
+    /// For each byte of a token and each of its values, that byte's part in the cosine.
+    parts: Vec<[f32; 256]>,
+}
+
+impl Needle {
+    pub(crate) fn new(vector: &[f32]) -> Self {
+        let scale = (vector.len() as f32).sqrt().recip();
+        let part = |values: &[f32], byte: usize| {
+            let value = |bit: usize| {
+                values.iter().rev().nth(8 * byte + bit).map_or(0.0, |value| value * scale)
+            };
+            let mut sums = [-(0..8).map(value).sum::<f32>(); 256];
+            for bits in 1..256_usize {
+                sums[bits] = sums[bits & (bits - 1)] + 2.0 * value(bits.trailing_zeros() as usize);
+            }
+            sums
+        };
+        Self {
+            parts: vector
+                .chunks(64)
+                .flat_map(|values| (0..8).map(move |byte| part(values, byte)))
+                .collect(),
+        }
+    }
+
+    /// The cosine with the nearest token; `None` if there is none.
+    pub(crate) fn nearest_in(&self, passage: &Signs) -> Option<f32> {
+        let cosine = |token: &[u64]| -> f32 {
+            let bytes = token.iter().flat_map(|bits| bits.to_le_bytes());
+            bytes.zip(&self.parts).map(|(byte, part)| part[usize::from(byte)]).sum()
+        };
+        passage.0.chunks_exact((self.parts.len() / 8).max(1)).map(cosine).reduce(f32::max)
+    }
+}
+
 fn distance(left: &[u64], right: &[u64]) -> u32 {
     left.iter().zip(right).map(|(left, right)| (left ^ right).count_ones()).sum()
 }
@@ -100,6 +137,15 @@ mod tests {
         let exact: f32 = left.iter().zip(&right).map(|(left, right)| left * right).sum();
         let stored = Probe::new(&quantise(&left)).unwrap().cosine(&quantise(&right)).unwrap();
         assert!(exact > 0.5 && (exact - stored).abs() < 0.005, "{exact} against {stored}");
+    }
+
+    #[test]
+    fn a_needle_gives_the_cosine_with_a_tokens_signs() {
+        let (query, token) = (wave(0.30), wave(0.31));
+        let exact: f32 =
+            query.iter().zip(&token).map(|(query, token)| query * token.signum() / 10.0).sum();
+        let found = Needle::new(&query).nearest_in(&Signs::of([&wave(1.7), &token])).unwrap();
+        assert!((exact - found).abs() < 1e-4, "{exact} against {found}");
     }
 
     #[test]

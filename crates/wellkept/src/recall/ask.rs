@@ -5,13 +5,16 @@ use std::{collections::HashMap, sync::LazyLock};
 use jiff::{Timestamp, ZonedDateTime};
 
 use crate::{
-    Result, dates,
-    index::{self, Day, Form, Name, Probe, READABLE, Signs, Term, Word},
+    DateSpan, Result, dates,
+    index::{self, Day, Form, Name, Needle, Probe, READABLE, Signs, Term, Word},
+    judge,
     model::{Encoder, Encoding, Purpose},
 };
 
 /// A variant repeats letters that are already counted, so it only tips the balance.
 const VARIANT_WEIGHT: f32 = 0.4;
+
+const MESHES: usize = 1 << 12;
 
 /// How a question that wants a date begins.
 const ASKING_WHEN: [&str; 8] = [
@@ -25,47 +28,62 @@ const ASKING_WHEN: [&str; 8] = [
     "what date",
 ];
 
+/// Verbs that ask about a period without narrowing it, as in "what happened last week?".
+const EVENT_WORDS: &str = "happen say tell talk discuss decide work done go change learn";
+
+/// What a query is about.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Topic {
+    /// Nothing, like "yes, do that".
+    #[default]
+    None,
+    /// Whatever happened in a period.
+    Period,
+    Subject,
+}
+
 /// What can be known of a query without a model.
 pub(super) struct Ask {
     /// Each distinct term, where it first stands.
     pub(super) words: Vec<Word>,
-    /// It has no subject of its own, like "yes, do that".
-    pub(super) is_grammar: bool,
+    pub(super) topic: Topic,
     pub(super) period: Option<[Day; 2]>,
     pub(super) wants_date: bool,
     pub(super) now: Timestamp,
     places: HashMap<Term, usize>,
     /// Whether any term has these low bits. Nearly every stored term is turned away by this alone.
-    sieve: Box<[bool; 1 << 12]>,
+    sieve: Box<[bool; MESHES]>,
 }
 
 impl Ask {
     pub(super) fn new(text: &str, now: &ZonedDateTime) -> Self {
-        static OPENINGS: LazyLock<Vec<Vec<Term>>> = LazyLock::new(|| {
-            ASKING_WHEN
-                .map(|opening| index::words(opening).iter().map(|word| word.term).collect())
-                .into()
-        });
-        let mut words = index::words(text);
-        let terms: Vec<Term> = words.iter().map(|word| word.term).collect();
-        let wants_date = OPENINGS.iter().any(|opening| terms.starts_with(opening));
-        let is_grammar = words.iter().all(|word| word.form != Form::Content);
+        static OPENINGS: LazyLock<[Vec<Term>; ASKING_WHEN.len()]> =
+            LazyLock::new(|| ASKING_WHEN.map(terms));
+        let opening = terms(&text[..text.floor_char_boundary(32)]);
+        let wants_date = OPENINGS.iter().any(|asking| opening.starts_with(asking));
 
-        let (mut places, mut sieve) = (HashMap::new(), Box::new([false; _]));
+        let mut words = index::words(text);
+        let period = dates::period_in(text, now);
+        let topic = topic(text, &words, period.as_ref());
+        // The memories of a period seldom name it, so they lose nothing for lacking its words.
+        let dating = period.as_ref().map_or_else(Vec::new, |period| terms(&period.phrase));
+        for word in words
+            .iter_mut()
+            .filter(|word| word.form == Form::Content && dating.contains(&word.term))
+        {
+            word.form = Form::Variant;
+        }
+
+        let only_grammar = words.iter().all(|word| word.form == Form::Function);
+        let (mut places, mut sieve) = (HashMap::new(), Box::new([false; MESHES]));
         words.retain(|word| {
-            // "IT" and "WHO" are names, unless the whole query is in capitals.
-            let written = &text[word.span.clone()];
-            let is_acronym = written.len() > 1
-                && !written.contains(char::is_lowercase)
-                && text.contains(char::is_lowercase);
-            let counts = word.form != Form::Function || is_grammar || is_acronym;
+            let counts = word.form != Form::Function || only_grammar || is_acronym(text, word);
             let place = places.len();
             counts && *places.entry(word.term).or_insert(place) == place
         });
         words.iter().for_each(|word| sieve[mesh(word.term)] = true);
-        let period =
-            dates::period_in(text, now).map(|span| [index::day(span.from), index::day(span.to)]);
-        Self { words, is_grammar, period, wants_date, now: now.timestamp(), places, sieve }
+        let period = period.map(|span| [index::day(span.from), index::day(span.to)]);
+        Self { words, topic, period, wants_date, now: now.timestamp(), places, sieve }
     }
 
     /// Which of the query's words `term` is.
@@ -99,7 +117,30 @@ impl Ask {
 }
 
 fn mesh(term: Term) -> usize {
-    u32::from_le_bytes(term) as usize % (1 << 12)
+    u32::from_le_bytes(term) as usize % MESHES
+}
+
+fn terms(text: &str) -> Vec<Term> {
+    index::words(text).iter().map(|word| word.term).collect()
+}
+
+/// "IT" and "WHO" are names, unless the whole query is in capitals.
+fn is_acronym(text: &str, word: &Word) -> bool {
+    let written = &text[word.span.clone()];
+    written.len() > 1 && !written.contains(char::is_lowercase) && text.contains(char::is_lowercase)
+}
+
+fn topic(text: &str, words: &[Word], period: Option<&DateSpan>) -> Topic {
+    let mut content = words.iter().filter(|word| word.form == Form::Content).peekable();
+    if content.peek().is_none() || judge::is_small_talk(text) {
+        return Topic::None;
+    }
+    let general = period.map(|period| terms(&format!("{} {EVENT_WORDS}", period.phrase)));
+    if general.is_some_and(|general| content.all(|word| general.contains(&word.term))) {
+        Topic::Period
+    } else {
+        Topic::Subject
+    }
 }
 
 /// What a model made of a query.
@@ -109,8 +150,8 @@ pub(super) struct Meaning {
     pub(super) trust: f32,
     pub(super) dimensions: usize,
     pub(super) probe: Option<Probe>,
-    /// The whole query, in the form of a token.
-    pub(super) whole: Signs,
+    /// The whole query, to compare with single tokens.
+    pub(super) whole: Needle,
     /// The tokens of each of the query's words.
     pub(super) words: Vec<Signs>,
 }
@@ -120,7 +161,7 @@ impl Meaning {
         let model = index::hash(&encoder.identity()?);
         let Encoding { pooled, tokens, known } = encoder.encode(text, Purpose::Query)?;
         // "How does it go?" is near to anything and about nothing.
-        let trust = if ask.is_grammar {
+        let trust = if ask.topic == Topic::None {
             0.0
         } else {
             ((known - READABLE) / (1.0 - READABLE)).clamp(0.0, 1.0)
@@ -136,7 +177,7 @@ impl Meaning {
             trust,
             dimensions: pooled.len(),
             probe: Probe::new(&index::quantise(&pooled)).filter(|_| trust > 0.0),
-            whole: Signs::of([&pooled]),
+            whole: Needle::new(&pooled),
             words: ask.words.iter().map(signs).collect(),
         })
     }

@@ -61,7 +61,7 @@ impl Search<'_> {
         })?;
         let Some((memory, rivals)) = read else { return Ok(()) };
         let identity =
-            (entry.space, entry.seq, (memory.kind == Kind::File).then_some(entry.passage));
+            (entry.space, entry.seq, entry.passage.filter(|_| memory.kind == Kind::File));
         if seen.contains(&identity) {
             return Ok(());
         }
@@ -104,11 +104,13 @@ impl Search<'_> {
 }
 
 /// The passage with this digest, or else the first, with as much around it as fits in `room` bytes.
-fn excerpt(memory: &Memory, digest: Name, room: usize) -> Range<usize> {
+fn excerpt(memory: &Memory, digest: Option<Name>, room: usize) -> Range<usize> {
     let parts = index::parts(memory);
     let spans: Vec<_> = parts.iter().filter_map(|part| part.span.clone()).collect();
-    let place =
-        parts[..spans.len()].iter().position(|part| index::hash(&part.text) == digest).unwrap_or(0);
+    let place = parts[..spans.len()]
+        .iter()
+        .position(|part| Some(index::hash(&part.text)) == digest)
+        .unwrap_or(0);
     let Some(Range { mut start, mut end }) = spans.get(place).cloned() else { return 0..0 };
     end = spans[place..]
         .iter()

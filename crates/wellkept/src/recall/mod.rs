@@ -1,11 +1,13 @@
 //! Recall: the memories that bear on a query, the best first, or none.
 //!
-//! A search makes two passes. [`scan`] measures every card in scope by its words and its vector;
-//! [`shortlist`] reads token vectors for the likely ones. [`rank`] then adds up weighted
-//! [`signals`], and [`bar`] drops what is unrelated. `docs/recall.md` has the reasons and figures.
+//! A search makes two passes. `scan` measures every card in scope by its words and its vector, and
+//! `close` reads token vectors for a `shortlist`. `rank` then adds up weighted `signals`, and `bar`
+//! drops what is unrelated. `docs/recall.md` has the reasons and the figures.
 
 mod ask;
 mod bar;
+mod close;
+mod context;
 mod deep;
 mod hits;
 mod query;
@@ -17,6 +19,8 @@ mod shortlist;
 mod signals;
 #[cfg(test)]
 mod tests;
+
+use std::collections::BTreeSet;
 
 pub(crate) use self::search::{Baseline, Search};
 pub use self::{
@@ -50,11 +54,8 @@ impl Space {
         let text = &query.text[..query.text.floor_char_boundary(self.settings.limits.query_bytes)];
         let search = Search::new(self, query);
         let mut found = search.find(text, limit)?;
-        if query.strict && found.is_grammar {
-            return Ok(Recalled { warnings: found.warnings, ..Recalled::default() });
-        }
         let chosen = query.deep.then(|| search.deep(text, &found.ranked, limit));
-        bar::apply(&mut found.ranked, query.strict);
+        bar::apply(&mut found.ranked, found.topic, query.strict);
         let hits = match chosen {
             Some(Ok(hits)) => hits,
             Some(Err(error)) => {
@@ -64,7 +65,7 @@ impl Space {
             None => search.hits(&found.ranked, limit)?,
         };
 
-        bar::apply(&mut found.archived, query.strict);
+        bar::apply(&mut found.archived, found.topic, query.strict);
         let to_beat = found.ranked.get(limit - 1).map_or(f32::MIN, |last| last.points);
         let archived_matches =
             found.archived.iter().filter(|entry| entry.points > to_beat).take(limit).count();

@@ -14,14 +14,19 @@ const SATURATION: f32 = 1.2;
 /// BM25's `b`. It is below the usual 0.75 because a short memory is seldom the better for it.
 const LENGTH_EFFECT: f32 = 0.5;
 
+/// No text counts as more than this many times the mean length. Otherwise a word in one long
+/// document among short notes would count for nothing.
+const LONGEST: f32 = 4.0;
+
 /// Something that can be a hit: a memory, or one passage of a file.
 pub(super) struct Entry<'a> {
     /// Which of the searched spaces it is in.
     pub(super) space: usize,
     pub(super) card: &'a Card,
     /// Of a file, the one passage.
-    only: Option<Box<(usize, Passage<'a>)>>,
-    length: u32,
+    only: Option<Box<Passage<'a>>>,
+    /// How many content words it has.
+    pub(super) length: u32,
     matches: Range<u32>,
     /// BM25, scaled so that having each of the query's words once gives about 1.
     pub(super) words: f32,
@@ -31,11 +36,19 @@ pub(super) struct Entry<'a> {
 }
 
 impl<'a> Entry<'a> {
-    /// Its passages, with their places in the card.
-    pub(super) fn passages(&self) -> impl Iterator<Item = (usize, Passage<'a>)> {
-        let all = self.only.is_none().then(|| self.card.passages().enumerate());
+    pub(super) fn passages(&self) -> impl Iterator<Item = Passage<'a>> {
+        let all = self.only.is_none().then(|| self.card.passages());
         self.only.as_deref().copied().into_iter().chain(all.into_iter().flatten())
     }
+}
+
+/// A conversation.
+#[derive(Default)]
+pub(super) struct Thread {
+    /// Its entries, in the order of their arrival.
+    turns: Vec<usize>,
+    /// How well all of them together have the query's words.
+    pub(super) words: f32,
 }
 
 /// An entry's place in a conversation.
@@ -48,8 +61,7 @@ pub(super) struct Turn {
 /// Everything in scope, measured against one query.
 pub(super) struct Scan<'a> {
     pub(super) entries: Vec<Entry<'a>>,
-    /// The entries of each conversation, in the order of their arrival.
-    pub(super) threads: Vec<Vec<usize>>,
+    pub(super) threads: Vec<Thread>,
     /// How much each of the query's words counts. They add up to 1.
     pub(super) weights: Vec<f32>,
     /// Whether the query names anyone who speaks in this space.
@@ -74,15 +86,15 @@ impl<'a> Scan<'a> {
         for (space, card) in cards {
             if card.facts.kind == Kind::File {
                 card.passages()
-                    .enumerate()
                     .for_each(|only| scan.push(ask, space, card, Some(Box::new(only)), None));
                 continue;
             }
             let turn = card.facts.thread.filter(|_| card.facts.kind == Kind::Episode).map(|name| {
                 let thread = *threads.entry((space, name)).or_insert(scan.threads.len());
-                scan.threads.resize_with(threads.len(), Vec::new);
-                scan.threads[thread].push(scan.entries.len());
-                Turn { thread: thread as u32, position: scan.threads[thread].len() as u32 - 1 }
+                scan.threads.resize_with(threads.len(), Thread::default);
+                let turns = &mut scan.threads[thread].turns;
+                turns.push(scan.entries.len());
+                Turn { thread: thread as u32, position: turns.len() as u32 - 1 }
             });
             scan.names_speaker |= ask.names(&card.facts.speaker);
             scan.push(ask, space, card, None, turn);
@@ -96,14 +108,14 @@ impl<'a> Scan<'a> {
         ask: &Ask,
         space: usize,
         card: &'a Card,
-        only: Option<Box<(usize, Passage<'a>)>>,
+        only: Option<Box<Passage<'a>>>,
         turn: Option<Turn>,
     ) {
         let start = self.matches.len();
         let mut entry =
             Entry { space, card, only, length: 0, matches: 0..0, words: 0.0, cosine: None, turn };
         let mut length = 0;
-        for (_, passage) in entry.passages() {
+        for passage in entry.passages() {
             length += passage.length;
             for place in passage.terms.iter().filter_map(|&term| ask.place(term)) {
                 match self.matches[start..].iter_mut().find(|(word, _)| *word as usize == place) {
@@ -126,6 +138,10 @@ impl<'a> Scan<'a> {
             self.entries[entry].words =
                 self.strengths(entry).map(|(word, strength)| self.weights[word] * strength).sum();
         }
+        for thread in 0..self.threads.len() {
+            self.threads[thread].words =
+                self.words_together(self.threads[thread].turns.iter().copied());
+        }
     }
 
     pub(super) fn compare(&mut self, meaning: &Meaning) {
@@ -134,7 +150,7 @@ impl<'a> Scan<'a> {
         {
             entry.cosine = entry
                 .passages()
-                .filter_map(|(_, passage)| probe.cosine(passage.vector))
+                .filter_map(|passage| probe.cosine(passage.vector))
                 .reduce(f32::max);
         }
     }
@@ -142,8 +158,8 @@ impl<'a> Scan<'a> {
     /// The query's words that an entry has, each with BM25's weight: 1 for once in a text of mean length.
     pub(super) fn strengths(&self, entry: usize) -> impl Iterator<Item = (usize, f32)> {
         let Entry { matches, length, .. } = &self.entries[entry];
-        let damping =
-            SATURATION * (1.0 - LENGTH_EFFECT + LENGTH_EFFECT * *length as f32 / self.mean_length);
+        let length = (*length as f32 / self.mean_length).min(LONGEST);
+        let damping = SATURATION * (1.0 - LENGTH_EFFECT + LENGTH_EFFECT * length);
         self.matches[matches.start as usize..matches.end as usize].iter().map(
             move |&(word, count)| {
                 (word as usize, (1.0 + SATURATION) * count as f32 / (count as f32 + damping))
@@ -151,13 +167,18 @@ impl<'a> Scan<'a> {
         )
     }
 
-    /// The turn that is `steps` later, or earlier, in the same conversation.
-    pub(super) fn neighbour(&self, entry: usize, steps: isize) -> Option<usize> {
-        let Turn { thread, position } = self.entries[entry].turn?;
-        self.threads[thread as usize].get((position as usize).checked_add_signed(steps)?).copied()
+    /// The turns that are these steps later, or earlier, in an entry's conversation.
+    pub(super) fn around(&self, entry: usize, steps: &[isize]) -> impl Iterator<Item = usize> {
+        steps.iter().filter_map(move |&steps| {
+            let Turn { thread, position } = self.entries[entry].turn?;
+            self.threads[thread as usize]
+                .turns
+                .get((position as usize).checked_add_signed(steps)?)
+                .copied()
+        })
     }
 
-    /// BM25 of several entries taken as one text.
+    /// How well several entries, taken as one text, have the query's words: from 0 to 1.
     pub(super) fn words_together(&self, entries: impl Iterator<Item = usize>) -> f32 {
         let mut totals = vec![0.0; self.weights.len()];
         entries

@@ -4,7 +4,8 @@ use std::{collections::HashMap, thread};
 
 use super::{
     Query,
-    ask::{Ask, Meaning},
+    ask::{Ask, Meaning, Topic},
+    close,
     rank::{self, Ranked},
     scan::Scan,
     scope::Scope,
@@ -34,7 +35,7 @@ pub(crate) struct Found {
     pub(crate) ranked: Vec<Ranked>,
     /// The same for the archive, where that was not asked for.
     pub(super) archived: Vec<Ranked>,
-    pub(super) is_grammar: bool,
+    pub(super) topic: Topic,
     pub(super) warnings: Vec<String>,
 }
 
@@ -137,13 +138,18 @@ impl<'a> Search<'a> {
             if let Some(meaning) = meaning {
                 scan.compare(meaning);
             }
-            let shortlist = shortlist::shortlist(&scan, ask, meaning, wanted, &read)?;
-            Ok(rank::rank(&scan, ask, meaning, &shortlist))
+            let shortlist = shortlist::shortlist(&scan, ask, meaning, wanted);
+            Ok(rank::rank(
+                &scan,
+                ask,
+                meaning,
+                &close::examine(&scan, ask, meaning, shortlist, &read)?,
+            ))
         });
         Ok(Found {
             ranked: ranked?,
             archived: archived?,
-            is_grammar: ask.is_grammar,
+            topic: ask.topic,
             warnings: warning.into_iter().collect(),
         })
     }

@@ -1,0 +1,97 @@
+//! `wellkept eval`, and through it a floor on the quality of recall with the real model.
+
+use std::{fs, io::Write};
+
+use flate2::{Compression, write::GzEncoder};
+use serde_json::{Value, json};
+
+use crate::support::Sandbox;
+
+const REPOSITORY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
+
+/// A set, the flags for a bar, and the least recall and silence: a little under what is measured.
+const FLOORS: [(&str, &[&str], f64, f64); 5] = [
+    ("everyday", &[], 0.85, 0.65),
+    ("everyday", &["--strict"], 0.65, 0.85),
+    ("two-memories", &[], 0.8, 0.85),
+    ("two-memories", &["--strict"], 0.6, 0.95),
+    ("chinese", &[], 0.9, 0.8),
+];
+
+const KILN: &str = r#"{"case":"pottery","memories":[{"ref":"a","text":"The kiln fires on Tuesdays"},{"ref":"b","text":"Glaze is in the shed"}],
+"questions":[{"query":"kiln","relevant":["a","b"],"category":"half"},{"query":"oven","relevant":["a"]},
+{"query":"shed","relevant":[]},{"query":"zebra","relevant":[]}]}"#;
+
+fn evaluate(sandbox: &Sandbox, arguments: &[&str]) -> Value {
+    sandbox.json(&[&["eval"], arguments].concat())["files"][0].take()
+}
+
+#[test]
+fn recall_and_silence_stay_above_their_floors() {
+    let sandbox = Sandbox::new();
+    for (set, bar, recall, silence) in FLOORS {
+        let file = format!("{REPOSITORY}/bench/recall/sets/{set}.jsonl");
+        let scores = evaluate(&sandbox, &[&[&file, "--cache", "cache"], bar].concat());
+        let share = |name: &str| scores[name].as_f64().unwrap();
+        assert!(share("recall") >= recall && share("silence") >= silence, "{bar:?} {scores}");
+        assert!(!bar.is_empty() || share("recall") >= share("words_only"), "{scores}");
+    }
+}
+
+#[test]
+fn the_example_conversation_holds() {
+    let replay = evaluate(&Sandbox::new(), &[&format!("{REPOSITORY}/examples/regression.txt")]);
+    assert_eq!((&replay["passed"], &replay["failed"]), (&json!(15), &json!([])));
+}
+
+#[test]
+fn a_set_is_scored_the_same_plain_gzipped_or_saved_on_windows() {
+    let sandbox = Sandbox::without_model();
+    let line = KILN.replace('\n', "");
+    let mut gzipped = GzEncoder::new(Vec::new(), Compression::fast());
+    gzipped.write_all(line.as_bytes()).unwrap();
+    let utf16 =
+        format!("\u{feff}\r\n{line}\r\n").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [line.clone().into_bytes(), gzipped.finish().unwrap(), utf16] {
+        fs::write(sandbox.path().join("set"), bytes).unwrap();
+        let scores = evaluate(&sandbox, &["set", "--misses"]);
+        let figures = ["recall", "precision", "omissions", "silence", "vectors_only"]
+            .map(|name| &scores[name]);
+        assert_eq!(json!(figures), json!([0.25, 0.5, 1, 0.5, null]));
+        assert_eq!(scores["categories"]["half"]["recall"], 0.5);
+        assert_eq!(scores["misses"][0]["missing"], json!(["b: Glaze is in the shed"]));
+    }
+    assert!(!sandbox.home().exists());
+}
+
+#[test]
+fn a_failed_expectation_gives_its_line_and_exit_status_1() {
+    let sandbox = Sandbox::without_model();
+    fs::write(
+        sandbox.path().join("talk"),
+        "user: The kiln is hot\n\nrecall: kiln\n  finds: cold\n",
+    )
+    .unwrap();
+    let (output, reply) = sandbox.try_json(&["eval", "talk"]);
+    assert_eq!(output.status.code(), Some(1));
+    let failure = json!({"line": 4, "expected": "finds: cold", "got": "\"The kiln is hot\""});
+    assert_eq!(reply["files"][0]["failed"], json!([failure]));
+}
+
+#[test]
+fn a_file_that_could_not_measure_anything_is_refused() {
+    let sandbox = Sandbox::without_model();
+    for (text, expected) in [
+        ("", "it is empty"),
+        ("user: The kiln is hot", "it expects nothing"),
+        ("recall: kiln\n  fnds: hot", "line 1: an indented line is not understood"),
+        ("recall: kiln\n  finds:", "take some words"),
+        ("# A comment\nsing: la", "line 2: not a step"),
+        (r#"{"memories":[],"questions":[{"query":"kiln","relevant":["a"]}]}"#, "no memory's `ref`"),
+        (r#"{"memories":[]}"#, "questions"),
+    ] {
+        fs::write(sandbox.path().join("bad"), text).unwrap();
+        let message = sandbox.try_json(&["eval", "bad"]).1["error"]["message"].to_string();
+        assert!(message.contains(expected), "{message}");
+    }
+}

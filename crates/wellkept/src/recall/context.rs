@@ -1,0 +1,65 @@
+//! The signals that need no token vectors: when, by whom and how something was said.
+
+use super::{Signal, ask::Ask, scan::Scan};
+use crate::index::{Day, Facts};
+
+const RECENCY_HALF_LIFE_DAYS: f32 = 30.0;
+
+/// People tell of things for some days after they happen, and seldom before.
+const DAYS_TOLD_BEFORE: f32 = 2.0;
+const DAYS_TOLD_AFTER: f32 = 7.0;
+
+/// Beyond these counts, more makes no difference.
+const ENOUGH_NAMES: u8 = 2;
+const ENOUGH_FIRST_PERSON: u8 = 3;
+const ENOUGH_WORDS: u32 = 20;
+const LATE_POSITION: u32 = 30;
+
+/// The value of `signal` for an entry, or 0 if it does not apply or needs token vectors.
+pub(super) fn measure(scan: &Scan<'_>, ask: &Ask, entry: usize, signal: Signal) -> f32 {
+    let entry = &scan.entries[entry];
+    let facts = &entry.card.facts;
+    let up_to = |count: u8, enough: u8| f32::from(count.min(enough)) / f32::from(enough);
+    match (signal, entry.turn) {
+        (Signal::Words, _) => entry.words,
+        (Signal::Period, _) => period(ask, facts),
+        (Signal::Speaker, _) => speaker(scan, ask, facts),
+        (Signal::Dated, _) => f32::from(ask.wants_date && !facts.dates.is_empty()),
+        (Signal::Recency, _) => {
+            let days = ask.now.duration_since(facts.at).as_secs().max(0) as f32 / 86_400.0;
+            0.5_f32.powf(days / RECENCY_HALF_LIFE_DAYS)
+        }
+        (Signal::Chatter, Some(_)) => 1.0,
+        (Signal::ThreadWords, Some(turn)) => scan.threads[turn.thread as usize].words,
+        (Signal::News, Some(_)) => f32::from(!facts.dates.is_empty()),
+        (Signal::Question, Some(_)) => f32::from(facts.manner.questions) / 100.0,
+        (Signal::Names, Some(_)) => up_to(facts.manner.names, ENOUGH_NAMES),
+        (Signal::FirstPerson, Some(_)) => up_to(facts.manner.first_person, ENOUGH_FIRST_PERSON),
+        (Signal::Position, Some(turn)) => (turn.position.min(LATE_POSITION) as f32).ln_1p(),
+        (Signal::Length, Some(_)) => (entry.passages().count().max(1) as f32).ln(),
+        (Signal::Brevity, Some(_)) => {
+            (ENOUGH_WORDS as f32).ln_1p() - (entry.length.min(ENOUGH_WORDS) as f32).ln_1p()
+        }
+        _ => 0.0,
+    }
+}
+
+/// 1 inside the query's period, fading to 0 with distance from it.
+pub(super) fn period(ask: &Ask, facts: &Facts) -> f32 {
+    let Some([first, last]) = ask.period else { return 0.0 };
+    // "Last year" overlaps any month of that year, and says little about that month.
+    let speaks_of =
+        |&[from, to]: &[Day; 2]| from <= last && first <= to && to - from <= (last - first).max(31);
+    if facts.dates.iter().any(speaks_of) {
+        return 1.0;
+    }
+    let distance = ((first - facts.day) as f32 / DAYS_TOLD_BEFORE)
+        .max((facts.day - last) as f32 / DAYS_TOLD_AFTER);
+    if distance < 4.0 { (-distance.max(0.0)).exp() } else { 0.0 }
+}
+
+/// -1 for the words of someone other than the speaker whom the query names.
+pub(super) fn speaker(scan: &Scan<'_>, ask: &Ask, facts: &Facts) -> f32 {
+    let is_another = scan.names_speaker && !facts.speaker.is_empty() && !ask.names(&facts.speaker);
+    if is_another { -1.0 } else { 0.0 }
+}
