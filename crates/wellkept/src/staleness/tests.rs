@@ -18,7 +18,7 @@ fn set_up(role: Role) -> (TempDir, Space, Workspace) {
     assert!(git.unwrap().success());
     let engine = Engine::builder().open(folder.path().join("home")).unwrap();
     let workspace = Workspace::discover(&root).unwrap();
-    (folder, engine.space(SpaceId::default(), role), workspace)
+    (folder, engine.space(SpaceId::default(), role).unwrap(), workspace)
 }
 
 fn from_origin(path: &Path) -> Draft {
