@@ -13,7 +13,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let home = tempfile::tempdir()?;
     let encoder = Arc::new(LocalEncoder::new(DEFAULT_MODEL));
     let engine = Engine::builder().encoder(encoder).open(&home)?;
-    let space = engine.space(SpaceId::new("acme", "u-42")?, Role::Person);
+    let space = engine.space(SpaceId::new("acme", "u-42")?, Role::Person)?;
 
     // A key names a fact with one answer, so the second value takes the place of the first.
     for text in ["Prefers long answers", "Prefers short answers"] {

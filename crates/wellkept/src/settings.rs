@@ -194,6 +194,7 @@ pub enum Summaries {
 
 /// The days without use after which an episode is condensed, and anything else archived; 0 is never.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct IdleDays {

@@ -5,7 +5,7 @@ use std::time::Instant;
 use axum::http::{HeaderMap, request::Parts};
 use jiff::fmt::temporal::DateTimeParser;
 use serde_json::{Map, Value};
-use wellkept::{Error, ErrorCode, Result, Space};
+use wellkept::{Error, ErrorCode, Result, Role, Space};
 
 use super::{App, input};
 use crate::api::{Route, header};

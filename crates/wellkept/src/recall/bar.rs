@@ -37,8 +37,7 @@ pub(super) fn apply(ranked: &mut Vec<Ranked>, topic: Topic, strict: bool) {
         ranked.clear();
     }
     // A reply may be relevant for the sake of the turns around it.
-    ranked
-        .retain(|Ranked { signals, .. }| own(signals) + signals.value(Signal::Nearby) >= bar.rest);
+    ranked.retain(|entry| own(entry) + entry.signals.value(Signal::Nearby) >= bar.rest);
 }
 
 fn similarity(signals: &Signals) -> f32 {

@@ -27,8 +27,6 @@ pub use self::{
     query::{Contribution, Hit, Query, Recalled},
     signals::Signal,
 };
-use std::collections::BTreeSet;
-
 use crate::{Error, Result, Space, Status};
 
 pub(crate) const DEFAULT_LIMIT: usize = 5;

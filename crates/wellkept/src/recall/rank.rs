@@ -34,6 +34,8 @@ pub(crate) struct Ranked {
     pub(super) passage: Option<Name>,
     pub(crate) signals: Signals,
     pub(super) points: f32,
+    /// How many entries of its sort were searched: turns, or those that stand alone.
+    pub(super) crowd: usize,
 }
 
 /// The examined entries, the best first. Of equals, the later arrival comes first.
@@ -56,7 +58,7 @@ pub(super) fn rank(
     }
     let leader = |entry| Probe::new(examined[&entry].passage?.vector);
     let leaders = shortlist::best(alone, LEADERS).into_iter().filter_map(leader).collect();
-    let ranker = Ranker { scan, ask, meaning, examined, thread_best, leaders };
+    let ranker = Ranker { scan, ask, meaning, examined, thread_best, leaders, turns: scan.turns() };
 
     let mut ranked: Vec<_> =
         examined.iter().rev().map(|(&entry, close)| ranker.measure(entry, close)).collect();
@@ -71,6 +73,7 @@ struct Ranker<'a> {
     examined: &'a BTreeMap<usize, Close<'a>>,
     thread_best: HashMap<u32, f32>,
     leaders: Vec<Probe>,
+    turns: usize,
 }
 
 impl<'a> Ranker<'a> {
@@ -102,6 +105,7 @@ impl<'a> Ranker<'a> {
             passage,
             points: signals.total(),
             signals,
+            crowd: if entry.turn.is_some() { self.turns } else { scan.entries.len() - self.turns },
         }
     }
 

@@ -144,6 +144,11 @@ impl<'a> Scan<'a> {
         }
     }
 
+    /// How many of the entries are turns of conversations.
+    pub(super) fn turns(&self) -> usize {
+        self.threads.iter().map(|thread| thread.turns.len()).sum()
+    }
+
     pub(super) fn compare(&mut self, meaning: &Meaning) {
         let Some(probe) = &meaning.probe else { return };
         for entry in self.entries.iter_mut().filter(|entry| entry.card.model == Some(meaning.model))
