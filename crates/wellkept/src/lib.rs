@@ -30,6 +30,8 @@ mod erase;
 mod error;
 pub mod eval;
 mod files;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
 mod guard;
 mod hook;
 mod index;

@@ -67,7 +67,9 @@ fn mend_surrogates(text: &str) -> Cow<'_, str> {
 
 /// Syntax errors give a position and none of the input.
 fn malformed(error: &serde_json::Error) -> Error {
-    Error::invalid(format!("not valid JSON: {}", error.to_string().replace(" at line 1 ", " at ")))
+    let cause = error.to_string().replace(" at line 1 ", " at ");
+    let cause = cause.replace("recursion limit exceeded", "nested past the limit of 128 levels");
+    Error::invalid(format!("not valid JSON: {cause}"))
 }
 
 /// The original error quotes the value, so it is not kept as the cause.

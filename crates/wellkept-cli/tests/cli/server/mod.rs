@@ -5,6 +5,7 @@ mod isolation;
 mod lifecycle;
 mod limits;
 mod remote;
+mod replicas;
 mod suites;
 
 use std::{
@@ -39,7 +40,7 @@ impl Server {
         Self::spawn(sandbox, command)
     }
 
-    fn spawn(sandbox: Sandbox, mut command: Command) -> Self {
+    pub fn spawn(sandbox: Sandbox, mut command: Command) -> Self {
         let log = File::create(sandbox.path().join("log")).unwrap();
         let command = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(log);
         let mut child = command.spawn().unwrap();
@@ -112,6 +113,10 @@ impl Caller {
 
     /// `route` is a method and a path, such as `GET /v1/stats`.
     pub fn send(&self, route: &str, body: impl ToString) -> Reply {
+        self.try_send(route, body).unwrap()
+    }
+
+    pub fn try_send(&self, route: &str, body: impl ToString) -> Result<Reply, ureq::Error> {
         let (method, path) = route.split_once(' ').unwrap();
         let mut request = Request::builder().method(method).uri(format!("{}{path}", self.url));
         for (name, value) in &self.headers {
@@ -123,9 +128,9 @@ impl Caller {
             "GET" | "DELETE" => agent.run(request.body(()).unwrap()),
             _ => agent.run(request.body(body.to_string()).unwrap()),
         };
-        let (head, mut body) = response.unwrap().into_parts();
-        let text = body.read_to_string().unwrap();
-        Reply { status: head.status.as_u16(), headers: head.headers, text }
+        let (head, mut body) = response?.into_parts();
+        let text = body.read_to_string()?;
+        Ok(Reply { status: head.status.as_u16(), headers: head.headers, text })
     }
 
     pub fn get(&self, path: &str) -> Reply {

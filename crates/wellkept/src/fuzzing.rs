@@ -1,0 +1,90 @@
+//! What must hold of our own parsers for any input. `scripts/fuzz` searches for an exception with
+//! coverage to guide it, and the tests try a seeded sample.
+
+use jiff::{ZonedDateTime, civil::date, tz::TimeZone};
+
+use crate::{CaptureRequest, dates, files::FilePath, formats::Reader, guard, index, judge, text};
+
+/// A path that is accepted stays beneath the root, and has one spelling.
+pub fn paths(spelled: &str) {
+    let Ok(path) = FilePath::parse(spelled) else { return };
+    let path = path.as_str();
+    let mut names = path.split('/');
+    assert_eq!([names.next(), names.next()], [Some(""), Some("memories")]);
+    assert!(names.all(|name| !matches!(name, "" | "." | "..") && !name.contains('\\')));
+    // Composing can lengthen a path, and so take it past the limit.
+    assert!(FilePath::parse(path).map_or(true, |again| again.as_str() == path));
+}
+
+/// Days come in order, also at the ends of the calendar.
+pub fn dates(said: &str) {
+    let at = |year| date(year, 12, 28).to_zoned_datetime(TimeZone::UTC);
+    let moments: [Result<ZonedDateTime, _>; 3] = [at(1), at(2026), at(9999)];
+    for now in moments.iter().flatten() {
+        let single = [dates::until(said, now), dates::period_in(said, now)];
+        for span in dates::resolve(said, now).iter().chain(single.iter().flatten()) {
+            assert!(span.from <= span.to, "{span:?}");
+        }
+    }
+}
+
+/// Masking leaves no secret, and touches no text without one.
+pub fn guard(said: &str) {
+    let masked = guard::mask(said);
+    assert_eq!(masked.is_some(), guard::find_secret(said).is_some());
+    assert_eq!(masked.as_deref().and_then(guard::find_secret), None);
+    guard::steers(said);
+}
+
+/// Whatever is wrong with a file is an item, under any name that hints at a format.
+pub fn importers(input: &[u8]) {
+    let reader = Reader { text_bytes: 200, ..Reader::default() };
+    for name in ["a", "a.json", "a.jsonl", "a.md", "a.csv", "a.txt"] {
+        assert!(reader.read(name, input, &mut |_| Ok(())).is_ok());
+    }
+    let _ = CaptureRequest::read(input);
+}
+
+/// What is taken from a prompt was in it.
+pub fn prompts(prompt: &str) {
+    assert!(judge::standing_instructions(prompt).iter().all(|rule| prompt.contains(rule)));
+    assert!(index::words(prompt).iter().all(|word| prompt.get(word.span.clone()).is_some()));
+    assert!(text::sentences(prompt).all(|sentence| prompt.contains(sentence)));
+    judge::trigger(prompt);
+    judge::is_small_talk(prompt);
+    if let Some((older, newer)) = prompt.split_once('\n') {
+        judge::compare(older, newer);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::{prelude::*, sample::select, test_runner::RngSeed};
+
+    /// The pieces from which the fuzzer also builds, one to a line and in quotes.
+    fn pieces() -> Vec<String> {
+        let lines = include_str!("fuzzing.dict").lines();
+        lines.map(|line| serde_json::from_str(&line.replace("\\x", "\\u00")).unwrap()).collect()
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            cases: 300,
+            rng_seed: RngSeed::Fixed(9),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn the_parsers_keep_their_promises(
+            parts in prop::collection::vec(prop_oneof![4 => select(pieces()), 1 => ".{0,3}"], 0..24),
+        ) {
+            let input = parts.concat();
+            super::paths(&format!("/memories/{input}"));
+            super::dates(&input);
+            super::guard(&input);
+            super::importers(input.as_bytes());
+            super::prompts(&input);
+        }
+    }
+}
