@@ -17,10 +17,13 @@ def test_every_operation_and_field_of_the_api_has_a_method_and_a_parameter(serve
         name = schema.get("$ref", "").rpartition("/")[2]
         return document["components"]["schemas"].get(name, schema)
 
-    def check(name, route, fields):
+    def check(name, route, fields, optional=()):
         method = getattr(Memory, name)
         parameters = list(inspect.signature(method).parameters.values())[1:]
-        assert set(fields) - {"project"} <= {one.name.removesuffix("_") for one in parameters}, name
+        names = {one.name.removesuffix("_") for one in parameters}
+        # These name what is streamed or passed on whole, and are no fields.
+        names -= {{"tool": "command", "import_": "source", "export": "path"}.get(name)}
+        assert set(fields) - {"project"} <= names <= {*fields, *optional}, name
         required = [{} if name == "tool" else "x" for one in parameters if one.default is one.empty]
         assert method.__wrapped__(None, *required).route == route
 
@@ -30,14 +33,20 @@ def test_every_operation_and_field_of_the_api_has_a_method_and_a_parameter(serve
             content = operation.get("requestBody", {}).get("content", {})
             body = resolved(content.get("application/json", {}).get("schema", {}))
             if name == "task":
-                for action in resolved(body["allOf"][0])["oneOf"]:
+                actions, common = body["allOf"]
+                for action in resolved(actions)["oneOf"]:
                     fields = dict(action["properties"])
-                    check(f"task_{fields.pop('action')['enum'][0]}", route, fields)
+                    method = f"task_{fields.pop('action')['enum'][0]}"
+                    check(method, route, fields, common["properties"])
             else:
-                query = [one["name"] for one in operation["parameters"] if one.get("in") == "query"]
-                check(
-                    name.replace("import", "import_"), route, [*query, *body.get("properties", [])]
-                )
+                places = ("path", "query")
+                fields = [one["name"] for one in operation["parameters"] if one.get("in") in places]
+                fields += body.get("properties", [])
+                check(name.replace("import", "import_"), route, fields)
+
+    with Memory() as memory:
+        view = memory.for_user("a").in_project("b").in_zone("UTC").as_agent().shared()
+    assert {*view._headers, "Idempotency-Key"} == set(document["components"]["parameters"])
 
     errors = wellkept.WellkeptError.__subclasses__()
     assert [error.code for error in errors] == resolved({"$ref": "ErrorCode"})["enum"]
@@ -67,6 +76,21 @@ def test_a_memory_goes_through_its_whole_life(memory):
     assert memory.erase(first.id).erased == [first.id]
     with pytest.raises(wellkept.NotFoundError):
         memory.show(first.id)
+
+
+def test_an_edit_clears_only_what_is_given_as_empty(memory):
+    details = {"why": "Asked", "expires": date(2999, 1, 1), "origin": Origin(uri="wiki:tea")}
+    id = memory.remember("Likes tea", fields={"sugar": None}, **details).memory.id
+    kept = memory.edit(id, title="Tea", expires=None, origin=None)
+    assert kept.why and kept.expires and kept.origin
+    cleared = memory.edit(id, why="", expires="", origin="")
+    assert (cleared.why, cleared.expires, cleared.origin) == (None, None, None)
+    assert cleared.fields == {"sugar": None}
+
+
+def test_times_are_read_in_the_users_zone(memory):
+    entry = memory.in_zone("+14:00").remember("Moved house", at="2026-03-04T10:00").memory
+    assert entry.at == datetime(2026, 3, 3, 20, tzinfo=timezone.utc)
 
 
 def test_refusals_are_exceptions_of_their_own(memory, card):
@@ -176,8 +200,11 @@ def test_an_admin_runs_a_tenant(server, command, monkeypatch):
         admin.shared().remember("The office shuts at six")
         assert admin.for_user("u-1").recall("office")[0].shared
 
-        admin.set_tenant_policy(writes="review", quota=types.Quota(memories=9))
-        assert admin.tenant_policy().quota.memories == 9
+        admin.set_tenant_policy(
+            writes="review", idle_days=types.IdleDays(fact=30), quota=types.Quota(memories=9)
+        )
+        policy = admin.tenant_policy()
+        assert (policy.idle_days.fact, policy.quota.memories) == (30, 9)
         admin.for_user("u-1").as_agent().remember("Likes tea")
         assert [item.user for item in admin.tenant_review()] == ["u-1"]
         assert "u-1" in [space.user for space in admin.tenant_spaces()]

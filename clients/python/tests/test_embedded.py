@@ -79,3 +79,9 @@ def test_settings_that_would_reach_the_wrong_memory_are_refused(server):
     ]:
         with pytest.raises(InvalidError), Memory(**settings) as memory:
             memory.stats()
+
+
+def test_an_empty_token_does_not_fall_back_on_another(monkeypatch, server, command):
+    monkeypatch.setenv("WELLKEPT_TOKEN", command("token", "create", "--role", "agent")["token"])
+    with pytest.raises(InvalidError, match="needs a token"):
+        Memory(url=server, token="")

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -83,3 +84,14 @@ def test_the_openai_agents_sdk_takes_the_functions_as_tools(monkeypatch):
 def test_the_quick_start_recalls_by_meaning(monkeypatch):
     monkeypatch.delenv("WELLKEPT_MODEL")
     assert run("quick_start.py") == "Prefers short answers\n"
+
+
+def test_the_snippets_in_the_docs_run(claude, monkeypatch):
+    monkeypatch.delenv("WELLKEPT_MODEL")
+    page = (ROOT / "docs/python.md").read_text(encoding="utf-8")
+    first, *rest = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    # The first snippet closes its client, and the others assume an open one.
+    program = "\n".join([first, 'memory = Memory(user="u-42")', *rest])
+    output = subprocess.check_output([sys.executable, "-c", program], text=True)
+    assert output == "Prefers short answers\n"
+    assert "Prefers short answers" in claude.requests[0]["system"]

@@ -59,6 +59,11 @@ export class Memory implements AsyncDisposable {
     return this.#view({ "Wellkept-Project": project ?? undefined });
   }
 
+  /** The same memory, reading "tomorrow" in a zone such as "Europe/Oslo" or "+01:00". */
+  inZone(zone: string): Memory {
+    return this.#view({ "Wellkept-Zone": zone });
+  }
+
   /** The same memory with no more than an agent's rights, for whatever a model decides. */
   asAgent(): Memory {
     return this.#view({ "Wellkept-Role": "agent" });
@@ -117,7 +122,11 @@ export class Memory implements AsyncDisposable {
     return this.#send({ route: "GET /v1/memories/{id}", id });
   }
 
-  /** Changes what is named, keeping the previous version. An empty string clears a text. */
+  /**
+   * Changes what is named, keeping the previous version.
+   *
+   * An empty string clears an optional text, and `null` the expiry or the origin.
+   */
   edit(id: string, input: api.Edit): Promise<api.Memory> {
     return this.#send({ route: "PATCH /v1/memories/{id}", id, input });
   }

@@ -29,7 +29,7 @@ export interface Options {
   retries?: number;
 }
 
-/** Headers that narrow a request to a user, a project or a role. */
+/** Headers that narrow a request to a user, a project, a zone or a role. */
 export type Scope = Record<string, string | undefined>;
 
 export function resolve(options: Options): { server: Server; scope: Scope } {

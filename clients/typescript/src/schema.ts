@@ -336,6 +336,34 @@ export interface components {
             /** @description Null if it cannot be told without `first_commit`. */
             project: string | null;
         };
+        /** @description The days without use after which an episode is condensed, and anything else archived; 0 is never. */
+        IdleDays: {
+            /**
+             * Format: int32
+             * @description For a fact.
+             */
+            fact?: number;
+            /**
+             * Format: int32
+             * @description For a procedure.
+             */
+            procedure?: number;
+            /**
+             * Format: int32
+             * @description For an episode.
+             */
+            episode?: number;
+            /**
+             * Format: int32
+             * @description For a summary.
+             */
+            summary?: number;
+            /**
+             * Format: int32
+             * @description For a file of the memory tool.
+             */
+            file?: number;
+        };
         /** @description An entry that could not be imported. */
         ImportFailure: {
             /** @description Where it is, such as `notes.jsonl:12`. */
@@ -629,13 +657,6 @@ export interface components {
             /** @description The memory; after `held` and `kept`, the one that waits for review. */
             memory: components["schemas"]["Memory"];
         };
-        /** @description The answer that the language model would give to a review item. */
-        ProposedAnswer: {
-            /** @description Whether it would approve. */
-            approve: boolean;
-            /** @description Its reason. */
-            because: string;
-        };
         /** @description A search. Only the text is needed; any text is a valid query. */
         Query: {
             /** @description A question, a request or some words. A period that it names, such as "in March", is preferred. */
@@ -716,6 +737,13 @@ export interface components {
             /** @description What is degraded, such as search by meaning. The write itself is safe. */
             warnings: string[];
         };
+        /** @description The answer that the language model would give to a review item. */
+        Resolution: {
+            /** @description Whether it would approve. */
+            approve: boolean;
+            /** @description Its reason. */
+            because: string;
+        };
         /** @description Which version to bring back. */
         Restore: {
             /**
@@ -749,7 +777,7 @@ export interface components {
             memory: components["schemas"]["Memory"];
             other: components["schemas"]["Memory"] | null;
             /** @description What the language model would answer, if one is configured and upkeep has asked it. */
-            proposal?: components["schemas"]["ProposedAnswer"];
+            proposal?: components["schemas"]["Resolution"];
             /**
              * Format: date-time
              * @description When it was queued.
@@ -764,7 +792,7 @@ export interface components {
         /** @enum {string} */
         Role: "reader" | "agent" | "person" | "admin";
         /** @enum {string} */
-        Signal: "meaning" | "words" | "coverage" | "near-words" | "near-squared" | "together" | "subject" | "focus" | "standout" | "agreement" | "hub" | "period" | "speaker" | "dated" | "has-date" | "answer" | "previous" | "window" | "nearby" | "thread" | "thread-words" | "fresh" | "question" | "names" | "first-person" | "position" | "length" | "brevity" | "chatter" | "recency";
+        Signal: "meaning" | "words" | "near-words" | "together" | "subject" | "focus" | "agreement" | "period" | "speaker" | "dated" | "recency" | "chatter" | "answer" | "previous" | "nearby" | "thread" | "thread-words" | "news" | "question" | "names" | "first-person" | "position" | "length" | "brevity";
         /** @enum {string} */
         Source: "user" | "tool" | "inferred" | "external";
         /** @description A question for a person, and the space in which to answer it. */
@@ -1077,6 +1105,7 @@ export interface components {
         /** @description What a tenant's admins have decided for all its spaces. Whatever is left out is as the settings of each process have it. */
         TenantPolicy: {
             writes?: components["schemas"]["WritePolicy"] | null;
+            idle_days?: components["schemas"]["IdleDays"] | null;
             /**
              * Format: int32
              * @description For how many days the audit trail and the statistics are kept.
@@ -1302,6 +1331,7 @@ export type Hit = components['schemas']['Hit'];
 export type Hold = components['schemas']['Hold'];
 export type Id = components['schemas']['Id'];
 export type Identified = components['schemas']['Identified'];
+export type IdleDays = components['schemas']['IdleDays'];
 export type ImportFailure = components['schemas']['ImportFailure'];
 export type ImportReport = components['schemas']['ImportReport'];
 export type Injection = components['schemas']['Injection'];
@@ -1324,7 +1354,6 @@ export type Project = components['schemas']['Project'];
 export type ProjectMerge = components['schemas']['ProjectMerge'];
 export type Projects = components['schemas']['Projects'];
 export type Proposal = components['schemas']['Proposal'];
-export type ProposedAnswer = components['schemas']['ProposedAnswer'];
 export type Query = components['schemas']['Query'];
 export type Quota = components['schemas']['Quota'];
 export type Reason = components['schemas']['Reason'];
@@ -1332,6 +1361,7 @@ export type Recalled = components['schemas']['Recalled'];
 export type Receipt = components['schemas']['Receipt'];
 export type Reindexed = components['schemas']['Reindexed'];
 export type Remembered = components['schemas']['Remembered'];
+export type Resolution = components['schemas']['Resolution'];
 export type Restore = components['schemas']['Restore'];
 export type Retired = components['schemas']['Retired'];
 export type ReviewItem = components['schemas']['ReviewItem'];

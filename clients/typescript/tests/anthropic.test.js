@@ -1,17 +1,20 @@
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { promisify } from "node:util";
 
-import { open, serving } from "./support.js";
+import ts from "typescript";
+
+import { folder, open, serving } from "./support.js";
 
 const [A, B] = ["/memories/a.md", "/memories/b.md"];
 
 /**
- * Runs the example against a Messages endpoint that makes the planned calls, one a turn.
+ * Runs Node.js against a Messages endpoint that makes the planned calls, one a turn.
  * The endpoint keeps its own place, since a runner that continues a thread sends only what is new.
  */
-async function runAgent(t, plan) {
+async function runWithClaude(t, words, plan) {
   const requests = [];
   const url = await serving(t, (_, body) => {
     const [name, input] = plan[requests.length] ?? [];
@@ -30,10 +33,15 @@ async function runAgent(t, plan) {
     return [200, JSON.stringify(message)];
   });
   const env = { ...process.env, ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: "dummy" };
-  const example = ["dist/examples/claude-agent.js", "Go"];
-  assert.equal((await promisify(execFile)(process.execPath, example, { env })).stdout, "Done.\n");
+  const { stdout } = await promisify(execFile)(process.execPath, words, { env });
   const results = requests.slice(1).map((request) => request.messages.at(-1).content[0]);
-  return { system: requests[0].system, results };
+  return { stdout, system: requests[0].system, results };
+}
+
+async function runAgent(t, plan) {
+  const run = await runWithClaude(t, ["dist/examples/claude-agent.js", "Go"], plan);
+  assert.equal(run.stdout, "Done.\n");
+  return run;
 }
 
 test("the tool runner runs all six commands over two runs, and reports failures", async (t) => {
@@ -62,4 +70,15 @@ test("the tool runner runs all six commands over two runs, and reports failures"
 
   await runAgent(t, [["memory", { command: "delete", path: B }]]);
   assert.deepEqual(await memory.files(), []);
+});
+
+test("the snippets in the docs run", async (t) => {
+  delete process.env.WELLKEPT_MODEL;
+  const page = readFileSync("../../docs/typescript.md", "utf8");
+  const snippets = [...page.matchAll(/```ts\n(.*?)```/gs)].map((match) => match[1]);
+  const source = [`process.chdir(${JSON.stringify(folder())});`, ...snippets].join("\n");
+  const program = ts.transpile(source, { target: "es2022", module: "es2022" });
+  const { stdout, system } = await runWithClaude(t, ["--input-type=module", "-e", program], []);
+  assert.equal(stdout, "Prefers short answers\n");
+  assert.match(system, /Customers can get refunds/);
 });

@@ -72,6 +72,15 @@ test("users and projects are kept apart whatever their names", async (t) => {
   assert.equal((await memory.inProject("café").recall("tabs")).length, 1);
 });
 
+test("times are read in the user's zone, and null clears an expiry", async (t) => {
+  const memory = open(t);
+  const times = { at: "2026-03-04T10:00", expires: "2999-01-01" };
+  const { id, at } = (await memory.inZone("+14:00").remember("Moved house", times)).memory;
+  assert.equal(new Date(at).toISOString(), "2026-03-03T20:00:00.000Z");
+  assert.ok((await memory.edit(id, { title: "The move" })).expires);
+  assert.equal((await memory.edit(id, { expires: null })).expires, null);
+});
+
 test("a write whose reply is lost happens once", async (t) => {
   const target = await server(t);
   let seen = 0;

@@ -76,7 +76,7 @@ class Client(Operations, TaskOperations, Generic[Http]):
         if url is not None and store:
             raise InvalidError("a server's token decides the home, database and tenant; omit them")
         elif url is not None:
-            self._server = Remote(url, token or _variable("TOKEN"))
+            self._server = Remote(url, _variable("TOKEN") if token is None else token)
         elif token is not None:
             raise InvalidError("a token is for a server; pass `url` or set WELLKEPT_URL")
         else:
@@ -99,6 +99,10 @@ class Client(Operations, TaskOperations, Generic[Http]):
     def in_project(self, project: str | None) -> "Self":
         """The same memory in another project, or outside any."""
         return self._view({"Wellkept-Project": project})
+
+    def in_zone(self, zone: str) -> "Self":
+        """The same memory, reading "tomorrow" in a zone such as "Europe/Oslo" or "+01:00"."""
+        return self._view({"Wellkept-Zone": zone})
 
     def as_agent(self) -> "Self":
         """The same memory with no more than an agent's rights, for whatever a model decides."""

@@ -149,13 +149,18 @@ class Operations:
         pinned: bool | None = None,
         at: Moment | None = None,
         expires: Moment | None = None,
-        origin: Origin | None = None,
+        origin: Origin | Literal[""] | None = None,
         project: str | None = None,
-        anchors: Sequence[types.Anchor] | None = None,
         if_version: int | None = None,
     ) -> Request[Entry]:
-        """Changes what is named, keeping the previous version. An empty string clears a text."""
-        return Request("PATCH /v1/memories/{id}", Entry.model_validate, given(locals()))
+        """Changes what is named, keeping the previous version.
+
+        An empty string clears an optional text, the expiry or the origin.
+        """
+        changes = given(locals())
+        # The API clears these two with null, which here means that they were left out.
+        changes |= {name: None for name in ("expires", "origin") if changes.get(name) == ""}
+        return Request("PATCH /v1/memories/{id}", Entry.model_validate, changes)
 
     @operation
     def forget(self, id: str, *, reason: str | None = None) -> Request[Entry]:
@@ -336,6 +341,7 @@ class Operations:
         self,
         *,
         writes: types.WritePolicy | None = None,
+        idle_days: types.IdleDays | None = None,
         log_days: int | None = None,
         quota: types.Quota | None = None,
     ) -> Request[types.TenantPolicy]:

@@ -61,7 +61,8 @@ class Exchange(Generic[T]):
             if self._method in ("GET", "DELETE") or request.upload is not None:
                 self._options = {"params": to_jsonable_python(fields)}
             else:
-                self._options = {"content": to_json(fields)}
+                # As with arguments, a model's field that is None takes the server's default.
+                self._options = {"content": to_json(fields, exclude_none=True)}
                 self._headers["Content-Type"] = "application/json"
         except ValueError as cause:
             raise InvalidError(f"the request cannot be written as JSON: {cause}") from None

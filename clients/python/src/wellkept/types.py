@@ -195,34 +195,28 @@ Signal = SkipValidation[
     Literal[
         "meaning",
         "words",
-        "coverage",
         "near-words",
-        "near-squared",
         "together",
         "subject",
         "focus",
-        "standout",
         "agreement",
-        "hub",
         "period",
         "speaker",
         "dated",
-        "has-date",
+        "recency",
+        "chatter",
         "answer",
         "previous",
-        "window",
         "nearby",
         "thread",
         "thread-words",
-        "fresh",
+        "news",
         "question",
         "names",
         "first-person",
         "position",
         "length",
         "brevity",
-        "chatter",
-        "recency",
     ]
 ]
 
@@ -537,7 +531,7 @@ Reason = SkipValidation[
 ]
 
 
-class ProposedAnswer(Model):
+class Resolution(Model):
     """The answer that the language model would give to a review item."""
 
     approve: bool
@@ -558,7 +552,7 @@ class ReviewItem(Model):
     memory: Entry
     """The memory in question."""
     other: Entry | None
-    proposal: ProposedAnswer | None = Field(default=None)
+    proposal: Resolution | None = Field(default=None)
     """What the language model would answer, if one is configured and upkeep has asked it."""
     created: datetime.datetime
     """When it was queued."""
@@ -846,6 +840,22 @@ class SpaceReviews(Model):
 WritePolicy = SkipValidation[Literal["automatic", "review", "read-only"]]
 
 
+class IdleDays(Model):
+    """The days without use after which an episode is condensed, and anything else archived; 0 is
+    never."""
+
+    fact: int | None = Field(default=None)
+    """For a fact."""
+    procedure: int | None = Field(default=None)
+    """For a procedure."""
+    episode: int | None = Field(default=None)
+    """For an episode."""
+    summary: int | None = Field(default=None)
+    """For a summary."""
+    file: int | None = Field(default=None)
+    """For a file of the memory tool."""
+
+
 class Quota(Model):
     """The most that a space may have in use, pending included. What is archived does not count,
     so forgetting makes room. By default there is no quota."""
@@ -861,6 +871,7 @@ class TenantPolicy(Model):
     settings of each process have it."""
 
     writes: WritePolicy | None = Field(default=None)
+    idle_days: IdleDays | None = Field(default=None)
     log_days: int | None = Field(default=None)
     """For how many days the audit trail and the statistics are kept."""
     quota: Quota | None = Field(default=None)
