@@ -8,6 +8,7 @@ services:
     build: .
     environment:
       WELLKEPT_DATABASE: postgres://wellkept:${POSTGRES_PASSWORD:?}@database/wellkept
+      WELLKEPT_HOSTS: wellkept
     ports: ["127.0.0.1:7471:7471"]
     volumes: ["wellkept:/data"]
     depends_on:

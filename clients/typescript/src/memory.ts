@@ -173,8 +173,8 @@ export class Memory implements AsyncDisposable {
   }
 
   /** Accepts a review item. */
-  approve(id: string): Promise<api.Memory> {
-    return this.#send({ route: "POST /v1/review/{id}/approve", id });
+  approve(id: string, input: api.Approve = {}): Promise<api.Memory> {
+    return this.#send({ route: "POST /v1/review/{id}/approve", id, input });
   }
 
   /** Turns a review item down. */

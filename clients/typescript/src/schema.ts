@@ -40,6 +40,16 @@ export interface components {
             /** @description The memories that have anchors in the current project. */
             memories: components["schemas"]["Anchored"][];
         };
+        /** @description What is being approved. */
+        Approve: {
+            /**
+             * Format: int32
+             * @description The version of the item's memory that the person saw. If it has another by now, nothing is approved.
+             */
+            if_version?: number | null;
+            /** @description The current project. Without one, only global memories are seen. */
+            project?: string | null;
+        };
         /** @description One change. It holds ids and never content. */
         AuditEntry: {
             /**
@@ -1305,6 +1315,7 @@ export type Anchor = components['schemas']['Anchor'];
 export type AnchorKind = components['schemas']['AnchorKind'];
 export type Anchored = components['schemas']['Anchored'];
 export type AnchoredMemories = components['schemas']['AnchoredMemories'];
+export type Approve = components['schemas']['Approve'];
 export type AuditEntry = components['schemas']['AuditEntry'];
 export type AuditPage = components['schemas']['AuditPage'];
 export type Briefing = components['schemas']['Briefing'];

@@ -34,6 +34,13 @@ pub fn field(pair: &str) -> Result<(String, Value)> {
     Ok((name.trim().to_owned(), value.into()))
 }
 
+/// `URI=REVISION`. A URL may hold `=`, and a revision may end in the padding of base 64.
+pub fn revision(argument: &str) -> Result<(String, String), &'static str> {
+    let at = argument.trim_end_matches('=').rfind('=').filter(|at| *at > 0);
+    let at = at.ok_or("write it as URI=REVISION")?;
+    Ok((argument[..at].to_owned(), argument[at + 1..].to_owned()))
+}
+
 /// The argument itself, or for `-` up to `limit` bytes of standard input.
 pub fn or_stdin(argument: String, limit: usize) -> Result<String> {
     if argument != "-" {

@@ -33,6 +33,11 @@ impl Config {
             // With a line, the full message would quote it, and it might hold a key.
             let what = if line.is_some() { cause.message().into() } else { cause.to_string() };
             let what = what.trim().replace('\n', " ").replace("unknown field", "unknown key");
+            let what =
+                what.replace("usize", "whole number").replace("expected whole", "expected a whole");
+            // The engine lists the keys that it knows, which leaves out this program's.
+            let what =
+                what.replace("of `writes`", "of `model`, `language_model`, `server`, `writes`");
             Error::invalid(format!("{}{place}: {what}; correct or remove it", path.display()))
         })
     }

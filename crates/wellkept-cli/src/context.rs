@@ -45,6 +45,9 @@ pub struct Globals {
     /// The project [default: the enclosing git repository]
     #[arg(long, global = true, env = "WELLKEPT_PROJECT")]
     project: Option<String>,
+    /// The project, if the flag named it and not the variable.
+    #[arg(skip)]
+    pub typed_project: Option<String>,
     /// Work outside any project
     #[arg(long, global = true)]
     pub global: bool,
@@ -96,11 +99,7 @@ impl Context {
                 Error::invalid("this account has no data folder; name one with --home")
             });
         };
-        // A host's JSON settings pass `~` on as it is, since no shell has read them.
-        Ok(match (home.strip_prefix("~/"), dirs::home_dir()) {
-            (Some(rest), Some(account)) => account.join(rest),
-            _ => home.into(),
-        })
+        Ok(expand_tilde(home))
     }
 
     pub fn config(&self) -> Result<&Config> {
@@ -216,7 +215,10 @@ impl Context {
 
     /// The store's backups, which can be listed and restored even if the store will not open.
     pub fn backups(&self) -> Result<Backups> {
-        self.builder()?.backups(self.home()?)
+        match self.globals.database {
+            Some(_) => Ok(self.engine()?.backups()),
+            None => self.builder()?.backups(self.home()?),
+        }
     }
 
     pub fn space_id(&self) -> Result<SpaceId> {
@@ -244,6 +246,11 @@ impl Context {
     }
 
     fn client(&self, url: &str) -> Result<Client> {
+        if self.globals.database.is_some() {
+            return Err(Error::invalid(
+                "both a server and a database are named; leave out --url or --database",
+            ));
+        }
         let mut client = Client::new(url, &remote::token(&self.home()?, url)?)?;
         if let Some(user) = &self.globals.user {
             client = client.for_user(user);
@@ -277,6 +284,14 @@ impl Context {
             Some(project) => space.in_project(project),
             None => Ok(space),
         }
+    }
+}
+
+/// A host's JSON settings pass `~` on as it is, since no shell has read them.
+pub fn expand_tilde(path: &str) -> PathBuf {
+    match (path.strip_prefix("~/"), dirs::home_dir()) {
+        (Some(rest), Some(account)) => account.join(rest),
+        _ => path.into(),
     }
 }
 

@@ -10,11 +10,12 @@ mod inputs;
 mod output;
 mod progress;
 mod remote;
+mod replace;
 mod view;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser, error::ErrorKind, parser::ValueSource};
 use tracing::Level;
 use tracing_subscriber::{filter::Targets, prelude::*};
 use wellkept::Error;
@@ -40,7 +41,7 @@ const EXAMPLES: &str = "Examples:
   wellkept recall \"how do we release?\"";
 
 fn main() -> ExitCode {
-    let cli = match Cli::try_parse() {
+    let cli = match parse() {
         Ok(cli) => cli,
         Err(error) => return wrong_usage(&error),
     };
@@ -50,6 +51,23 @@ fn main() -> ExitCode {
         context.output.error(&error);
         ExitCode::FAILURE
     })
+}
+
+fn parse() -> Result<Cli, clap::Error> {
+    let matches = Cli::command().try_get_matches()?;
+    let typed = |name: &str| {
+        let is_typed = matches.value_source(name) == Some(ValueSource::CommandLine);
+        matches.get_one::<String>(name).filter(|_| is_typed)
+    };
+    // A script's `--user "$UNSET"` must not reach the default user's memory.
+    let is_empty = |name: &&str| typed(name).is_some_and(String::is_empty);
+    if let Some(name) = ["home", "tenant", "user"].into_iter().find(is_empty) {
+        let message = format!("--{name} is empty; give it a value, or leave it out");
+        return Err(Cli::command().error(ErrorKind::InvalidValue, message));
+    }
+    let mut cli = Cli::from_arg_matches(&matches)?;
+    cli.globals.typed_project = typed("project").cloned();
+    Ok(cli)
 }
 
 /// Prints help, or says what is wrong with the arguments: as JSON too, if they asked for JSON.

@@ -2,7 +2,7 @@
 
 use std::io::{self, IsTerminal, Write};
 
-use console::style;
+use console::{Term, style};
 use serde::Serialize;
 use wellkept::{Error, Result, text};
 
@@ -21,6 +21,11 @@ impl Output {
         !self.json && io::stdout().is_terminal()
     }
 
+    /// Whether that person can also answer.
+    pub fn can_ask(self) -> bool {
+        self.is_terminal() && io::stdin().is_terminal()
+    }
+
     /// Prints `value` as a line of JSON, or else what `for_people` makes of it. That must pass stored
     /// text through [`crate::view::safe`].
     pub fn show<T: Serialize>(
@@ -35,6 +40,13 @@ impl Output {
     /// A remark for a person at a terminal, such as what to do next. A pipe never gets it.
     pub fn hint(self, text: &str) {
         if self.is_terminal() {
+            self.remark(text);
+        }
+    }
+
+    /// A remark that an agent with a shell should see too.
+    pub fn remark(self, text: &str) {
+        if !self.json {
             let _ = writeln!(io::stderr(), "{}", style(text).dim().for_stderr());
         }
     }
@@ -54,6 +66,16 @@ impl Output {
             let _ = writeln!(io::stderr(), "{label} {}", text::printable(&error.to_string()));
         }
     }
+}
+
+/// Asks a question at the terminal. Anything but yes is no.
+pub fn ask(question: &str) -> Result<bool> {
+    let mut answer = String::new();
+    Term::stdout()
+        .write_str(&format!("{question} {} ", style("[y/N]").dim()))
+        .and_then(|()| io::stdin().read_line(&mut answer))
+        .map_err(|cause| Error::io("cannot ask at the terminal", cause))?;
+    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
 }
 
 fn json(value: &impl Serialize) -> String {

@@ -23,10 +23,11 @@ pub fn token(home: &Path, url: &str) -> Result<String> {
 }
 
 /// Keeps the token in use for `url`. A host's settings would be no place for it: they are often
-/// shared, and a command line is visible to every account.
-pub fn keep_token(home: &Path, url: &str) -> Result<()> {
+/// shared, and a command line is visible to every account. Returns a warning if another is replaced.
+pub fn keep_token(home: &Path, url: &str) -> Result<Option<String>> {
     let mut tokens = read(home)?;
-    tokens.insert(key(url).to_owned(), token(home, url)?);
+    let token = token(home, url)?;
+    let replaced = tokens.insert(key(url).to_owned(), token.clone()).filter(|old| *old != token);
     let write = || {
         let mut folder = std::fs::DirBuilder::new();
         #[cfg(unix)]
@@ -37,7 +38,13 @@ pub fn keep_token(home: &Path, url: &str) -> Result<()> {
         writeln!(file, "{:#}", serde_json::json!(tokens))?;
         file.persist(home.join(FILE))?.sync_all()
     };
-    write().map_err(|cause| Error::io(format!("cannot write {FILE} in {}", home.display()), cause))
+    write()
+        .map_err(|cause| Error::io(format!("cannot write {FILE} in {}", home.display()), cause))?;
+    Ok(replaced.map(|_| {
+        "hosts that were connected to this server now use this token too; to keep two apart, give \
+         each its own --home"
+            .into()
+    }))
 }
 
 fn read(home: &Path) -> Result<BTreeMap<String, String>> {

@@ -56,16 +56,24 @@ pub fn card(memory: &Memory, passage: &str) -> String {
         ("dates", dates(memory)),
     ];
     for (name, value) in details {
-        lines.extend(
-            value.map(|value| {
-                indent(&format!("{} {}", style(format!("{name}:")).dim(), safe(&value)))
-            }),
-        );
+        lines.extend(value.map(|value| detail(name, &value)));
     }
     for warning in &memory.warnings {
         lines.push(indent(&style(safe(&warning.to_string())).yellow().to_string()));
     }
     lines.join("\n")
+}
+
+/// A named line of a card.
+pub fn detail(name: &str, value: &str) -> String {
+    indent(&format!("{} {}", style(format!("{name}:")).dim(), safe(value)))
+}
+
+pub fn fields(memory: &Memory) -> Option<String> {
+    list(memory.fields.iter().map(|(name, value)| match value {
+        Value::String(text) => format!("{name}={text}"),
+        other => format!("{name}={other}"),
+    }))
 }
 
 /// Everything about a memory.
@@ -79,17 +87,13 @@ pub fn whole(memory: &Memory) -> String {
         Some(revision) => format!("{} at {revision}", origin.uri),
         None => origin.uri.clone(),
     });
-    let exact = memory.fields.iter().map(|(name, value)| match value {
-        Value::String(text) => format!("{name}={text}"),
-        other => format!("{name}={other}"),
-    });
     let approval = if memory.approved { ", approved" } else { "" };
     let rows = [
         ("title", memory.title.clone()),
         ("why", memory.why.clone()),
         ("applies", memory.applies.clone()),
         ("dates", dates(memory)),
-        ("fields", list(exact)),
+        ("fields", fields(memory)),
         ("id", Some(memory.id.to_string())),
         ("kind", Some(format!("{}{}", memory.kind, if memory.pinned { ", pinned" } else { "" }))),
         ("status", Some(status)),

@@ -15,12 +15,15 @@ use crate::{
     write::Ledger,
 };
 
+/// With an id after it, the reason given for archiving a duplicate. It is a stored format: erasure
+/// follows it, here and in `store::erasures`.
+pub(crate) const MERGED_INTO: &str = "merged into";
+
 /// What to erase.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum EraseTarget {
-    /// The memory, file or task with this id, or a unique beginning of it.
+    /// The memory, file or task with this id, or a unique beginning of it. A path is taken as [`Self::Path`].
     Id(String),
     /// The file at this path under `/memories`, or every file in the folder, deleted ones too.
     Path(String),
@@ -74,7 +77,7 @@ impl Space {
         self.require_person("erase")?;
         self.require_writer()?;
         let copies = self.engine.0.database.copies()?;
-        let done = self.write(|ledger| {
+        let done = self.unmetered().write(|ledger| {
             let (named, whole_space) = (ledger.named_by(target)?, *target == EraseTarget::All);
             let mut erasure = Erasure {
                 id: Id::random(),
@@ -96,7 +99,8 @@ impl Space {
         });
         // This also runs after a refusal, because the caller may be repeating an erasure that was
         // killed between its transaction and its clean-up.
-        let clean_up = copies.map_or_else(CleanUp::done, |copies| self.engine.scrub(&*copies));
+        let clean_up =
+            copies.map_or_else(CleanUp::left_to_server, |copies| self.engine.scrub(&*copies));
         let (Erasure { id, at, whole_space, .. }, Destroyed { erased, rebuilt }) = done?;
         self.embed_rebuilt(&rebuilt);
         Ok(Receipt { id, at, erased, rebuilt, whole_space, clean_up })
@@ -130,6 +134,12 @@ impl Destroyed {
 impl CleanUp {
     fn done() -> Self {
         Self { complete: true, notes: Vec::new() }
+    }
+
+    fn left_to_server() -> Self {
+        let note = "The rows are gone. The database server's own files, log and backups may hold \
+                    them for as long as it keeps those.";
+        Self { notes: vec![note.into()], ..Self::done() }
     }
 }
 
@@ -173,6 +183,9 @@ impl Engine {
 impl Ledger<'_> {
     fn named_by(&mut self, target: &EraseTarget) -> Result<Vec<Id>> {
         match target {
+            EraseTarget::Id(id) if id.starts_with('/') => {
+                self.named_by(&EraseTarget::Path(id.clone()))
+            }
             EraseTarget::Id(id) => match self.space.find(&mut self.tx, id) {
                 Err(error) if error.code() == ErrorCode::NotFound => {
                     let tasks = Id::range(id).map(|range| self.tx.tasks_by_id(range));
@@ -256,6 +269,6 @@ impl Ledger<'_> {
 /// The memories that this one was proposed for, or was merged into.
 fn stems(memory: &Memory) -> impl Iterator<Item = Id> {
     let because = memory.archived_because.as_deref();
-    let merged = because.and_then(|because| because.strip_prefix("merged into ")?.parse().ok());
+    let merged = because.and_then(|because| because.strip_prefix(MERGED_INTO)?.trim().parse().ok());
     memory.replaces.into_iter().chain(merged)
 }

@@ -18,6 +18,8 @@
 //! assert_eq!(space.remember(draft)?.outcome, Outcome::Updated);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! What this documentation hides is public only for Wellkept's other crates, and may change.
 
 mod audit;
 mod backup;
@@ -28,6 +30,7 @@ mod dates;
 mod engine;
 mod erase;
 mod error;
+#[doc(hidden)]
 pub mod eval;
 mod files;
 #[cfg(any(test, fuzzing))]
@@ -53,6 +56,7 @@ mod stats;
 mod store;
 mod task;
 mod tenant;
+#[doc(hidden)]
 pub mod text;
 mod transfer;
 mod upkeep;
@@ -70,6 +74,8 @@ pub use error::{Error, ErrorCode, Result};
 pub use files::{FileEntry, ToolReply};
 pub use hook::{Event, Injection, Stage};
 pub use index::{Progress, Reindexed};
+/// The library whose types stand for dates and times here.
+pub use jiff;
 pub use memory::{
     Anchor, AnchorKind, DateSpan, Draft, Hold, Id, Kind, Memory, Origin, Source, Status, Trigger,
     Warning, WarningCode, Writer,
@@ -85,7 +91,9 @@ pub use settings::{
     UpkeepSettings, WritePolicy,
 };
 pub use space::{Role, Space, SpaceId};
-pub use staleness::{Anchored, Verification, VerifyReport, Workspace};
+#[doc(hidden)]
+pub use staleness::Workspace;
+pub use staleness::{Anchored, Verification, VerifyReport};
 pub use stats::{Stats, Week};
 pub use task::{
     Drift, Item, ItemChange, ItemStatus, Note, NoteKind, Tally, Task, TaskAction, TaskReply,

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Error, Hold, Id, Kind, Memory, Outcome, Resolution, Result, Space, Status,
+    erase::MERGED_INTO,
     judge::{self, Likeness},
     memory::named_enum,
     staleness,
@@ -77,10 +78,19 @@ impl Space {
     }
 
     /// Accepts an item, named by its id or its memory's, and returns the memory that results.
-    pub fn approve(&self, id: &str) -> Result<Memory> {
+    ///
+    /// # Errors
+    ///
+    /// `conflict` if the item's memory is no longer at `if_version`. An agent can go on editing a
+    /// pending file, so pass the version that the person saw.
+    pub fn approve(&self, id: &str, if_version: Option<u32>) -> Result<Memory> {
         self.require_person("approve")?;
         let record = self.write(|ledger| {
             let flag = self.find_item(&mut ledger.tx, id)?;
+            let version = ledger.tx.linked_memory(flag.seq)?.memory.version;
+            if if_version.is_some_and(|seen| seen != version) {
+                return Err(Error::conflict("it has changed since you saw it; review it again"));
+            }
             ledger.approve(flag)
         })?;
         Ok(self.finish(record))
@@ -180,7 +190,7 @@ impl Ledger<'_> {
             let because = flag.note.map_or("forgotten".into(), |note| format!("forgotten: {note}"));
             return self.archive(record, because);
         };
-        let verb = if flag.reason == Reason::Duplicate { "merged into" } else { "superseded by" };
+        let verb = if flag.reason == Reason::Duplicate { MERGED_INTO } else { "superseded by" };
         let other = self.tx.linked_memory(other)?;
         self.archive(other, format!("{verb} {}", record.memory.id))?;
         Ok(record)

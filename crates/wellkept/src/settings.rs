@@ -218,7 +218,7 @@ impl Default for IdleDays {
 
 impl IdleDays {
     /// The days for `kind`; `None` if it never idles out.
-    pub fn of(&self, kind: Kind) -> Option<u32> {
+    pub(crate) fn of(&self, kind: Kind) -> Option<u32> {
         let days = match kind {
             Kind::Profile | Kind::Rule => 0,
             Kind::Fact => self.fact,

@@ -209,8 +209,8 @@ class Operations:
         return Request("GET /v1/review", lambda reply: types.ReviewItems(**reply).items)
 
     @operation
-    def approve(self, id: str) -> Request[Entry]:
-        """Accepts a review item."""
+    def approve(self, id: str, *, if_version: int | None = None) -> Request[Entry]:
+        """Accepts a review item, unless its memory is no longer at `if_version`."""
         return Request("POST /v1/review/{id}/approve", Entry.model_validate, given(locals()))
 
     @operation

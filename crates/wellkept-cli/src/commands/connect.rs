@@ -1,15 +1,15 @@
-use std::{io::IsTerminal, process::ExitCode};
+use std::process::ExitCode;
 
 use clap::Args;
-use console::{Term, style};
+use console::style;
 use serde::Serialize;
-use wellkept::{Error, ImportReport, Result};
+use wellkept::{ImportReport, Result};
 
 use super::import;
 use crate::{
     context::Context,
     hosts::{About, Changed, Choices, Connection, Existing, Host, Launch, Scope},
-    remote, view,
+    output, remote, view,
 };
 
 /// Give an agent this memory
@@ -91,6 +91,8 @@ impl Cmd {
                 "--import",
                 format!("import the memories in {}", places(&existing)),
             )?;
+        // Memories that cannot be brought along would be lost to the agent.
+        let leaves_some = existing.iter().any(|found| matches!(found.about, About::Unknown));
         let choices = Choices {
             allow_tools: host.permit.is_some()
                 && !found.allows_tools()
@@ -101,6 +103,7 @@ impl Cmd {
                 )?,
             disable_auto_memory: host.auto_memory.is_some()
                 && found.auto_memory_off_in().is_none()
+                && (self.disable_auto_memory || !leaves_some)
                 && offer(
                     self.disable_auto_memory,
                     "--disable-auto-memory",
@@ -114,7 +117,7 @@ impl Cmd {
         if let Some(url) = context.url().filter(|_| !dry_run) {
             // A wrong address or token would otherwise show only inside the host.
             context.space()?.caller()?;
-            remote::keep_token(&context.home()?, url)?;
+            warnings.extend(remote::keep_token(&context.home()?, url)?);
         }
         let files = connection.save(dry_run)?;
         if !dry_run {
@@ -144,12 +147,11 @@ impl Cmd {
         if given || self.yes {
             return Ok(true);
         }
-        let is_attended = context.output.is_terminal() && std::io::stdin().is_terminal();
-        if self.no_input || self.target.dry_run || !is_attended {
+        if self.no_input || self.target.dry_run || !context.output.can_ask() {
             unanswered.push(offer);
             return Ok(false);
         }
-        ask(&offer.action).map_err(|cause| Error::io("cannot use the terminal", cause))
+        output::ask(&format!("Wellkept can {}\nGo ahead?", view::safe(&offer.action)))
     }
 
     fn needless_flags(&self) -> Vec<String> {
@@ -163,15 +165,6 @@ impl Cmd {
         }
         warnings
     }
-}
-
-fn ask(action: &str) -> std::io::Result<bool> {
-    let question =
-        format!("Wellkept can {}\nGo ahead? {} ", view::safe(action), style("[y/N]").dim());
-    Term::stdout().write_str(&question)?;
-    let mut answer = String::new();
-    std::io::stdin().read_line(&mut answer)?;
-    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
 }
 
 /// Hooks never download, so the model is fetched now. Without it, the connection still works.

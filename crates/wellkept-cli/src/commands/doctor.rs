@@ -8,7 +8,7 @@ use wellkept_server::api::Caller;
 
 use crate::{context::Context, hook::failures, hosts, view};
 
-/// Check the settings, the store, the model and the index, and say what to do about any fault
+/// Check the settings, the store, the model and the hosts, and say what to do about any fault
 #[derive(Args)]
 pub struct Cmd {}
 

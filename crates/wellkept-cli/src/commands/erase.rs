@@ -1,14 +1,12 @@
-use std::io::IsTerminal;
-
 use clap::{ArgGroup, Args};
-use console::{Term, style};
+use console::style;
 use wellkept::{CleanUp, Error, Receipt, Result};
 use wellkept_server::{
     Handle,
     api::{Caller, Erase},
 };
 
-use crate::{context::Context, view};
+use crate::{context::Context, output, view};
 
 /// Destroy a memory, a file, a task or the whole space, in the backups too
 ///
@@ -43,10 +41,17 @@ impl Cmd {
             }
             return context.output.show(&clean_up, describe_clean_up);
         }
-        let is_path = self.target.as_ref().is_some_and(|target| target.starts_with('/'));
-        let (id, path) = if is_path { (None, self.target) } else { (self.target, None) };
-        let target = Erase { id, path, task: self.task, all: self.all };
+        let mut target = Erase::default();
+        (target.id, target.task, target.all) = (self.target, self.task, self.all);
         let space = context.space()?;
+        if let Some(named) = context.globals.typed_project.as_ref().filter(|_| self.all)
+            && space.projects()?.projects.iter().any(|project| project.name != *named)
+        {
+            return Err(Error::invalid(
+                "--all erases every project, not only the one named; leave out --project if you \
+                 mean that, or else erase by id",
+            ));
+        }
         if !self.yes {
             confirm(context, &space, &target)?;
         }
@@ -55,10 +60,10 @@ impl Cmd {
 }
 
 fn confirm(context: &Context, space: &Handle, target: &Erase) -> Result<()> {
-    if !(context.output.is_terminal() && std::io::stdin().is_terminal()) {
+    if !context.output.can_ask() {
         return Err(Error::invalid("erasing cannot be undone; add --yes to go ahead"));
     }
-    let what = match (&target.id, target.path.as_ref().or(target.task.as_ref())) {
+    let what = match (&target.id, &target.task) {
         (Some(id), _) => space.show(id).map_or(view::safe(id), |memory| view::row(&memory)),
         (None, Some(name)) => view::safe(name),
         (None, None) => {
@@ -67,15 +72,11 @@ fn confirm(context: &Context, space: &Handle, target: &Erase) -> Result<()> {
             view::safe(&format!("Everything of {user} in the tenant {tenant}, in every project"))
         }
     };
-    let terminal = Term::stdout();
-    let answer = terminal
-        .write_str(&format!("{what}\nErase this for ever, from the backups too? [y/N] "))
-        .and_then(|()| terminal.read_line())
-        .map_err(|cause| Error::io("cannot ask at the terminal", cause))?;
-    match answer.trim().to_lowercase().as_str() {
-        "y" | "yes" => Ok(()),
-        _ => Err(Error::invalid("nothing was erased")),
-    }
+    let agrees = output::ask(&format!(
+        "{what}
+Erase this for ever, from the backups too?"
+    ))?;
+    if agrees { Ok(()) } else { Err(Error::invalid("nothing was erased")) }
 }
 
 fn describe(receipt: &Receipt) -> String {
@@ -98,7 +99,8 @@ fn describe(receipt: &Receipt) -> String {
 }
 
 fn describe_clean_up(clean_up: &CleanUp) -> String {
-    let notes = clean_up.notes.iter().map(|note| style(view::safe(note)).yellow().to_string());
-    let done = clean_up.complete.then(|| "No trace is left in the store or its backups.".into());
-    notes.chain(done).collect::<Vec<_>>().join("\n")
+    match &clean_up.notes[..] {
+        [] if clean_up.complete => "No trace is left in the store or its backups.".into(),
+        notes => style(view::safe(&notes.join("\n"))).yellow().to_string(),
+    }
 }

@@ -25,7 +25,9 @@ impl Cmd {
             path if path.starts_with('/') => path.to_owned(),
             path => format!("/memories/{path}"),
         };
-        let mut files = space.files(FilesFilter { archived: self.archived })?.files;
+        let mut filter = FilesFilter::default();
+        filter.archived = self.archived;
+        let mut files = space.files(filter)?.files;
         files.retain(|file| file.path.starts_with(&format!("{path}/")));
         if files.is_empty() && path != "/memories" {
             let file = space.show(&path)?;

@@ -16,7 +16,9 @@ pub struct Cmd {
 
 impl Cmd {
     pub fn run(self, context: &Context) -> Result<()> {
-        let memory = context.space()?.forget(&self.id, Forget { reason: self.reason })?;
+        let mut request = Forget::default();
+        request.reason = self.reason;
+        let memory = context.space()?.forget(&self.id, request)?;
         let verb = if memory.status == Status::Archived { "archived" } else { "held" };
         context.output.show(&memory, |memory| view::done(verb, memory))
     }

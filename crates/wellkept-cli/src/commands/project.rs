@@ -30,13 +30,18 @@ impl Cmd {
     pub fn run(self, context: &Context) -> Result<()> {
         let space = context.space()?;
         if let Some(Action::Merge { from, into }) = self.action {
-            return context.output.show(
-                &space.merge_projects(MergeProjects { from, into })?,
-                |merge| {
-                    let moved = view::counted(merge.moved, "memory", "memories");
-                    format!("moved {moved}, of which {} archived as already there", merge.archived)
-                },
-            );
+            let mut request = MergeProjects::default();
+            (request.from, request.into) = (from, into);
+            return context.output.show(&space.merge_projects(request)?, |merge| {
+                let moved = view::counted(merge.moved, "memory", "memories");
+                match merge.archived {
+                    0 => format!("moved {moved}"),
+                    count => format!(
+                        "moved {moved}, and archived {count} whose key or text was taken; \
+                             `wellkept list --status archived` shows them"
+                    ),
+                }
+            });
         }
         let (projects, current) = (space.projects()?.projects, space.project());
         if projects.is_empty() {

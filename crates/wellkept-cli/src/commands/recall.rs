@@ -85,7 +85,7 @@ impl Cmd {
         }
         if recalled.archived_matches > 0 {
             let matches = view::counted(recalled.archived_matches, "match", "matches");
-            output.hint(&format!("The archive has {matches}; add --archived to search it."));
+            output.remark(&format!("The archive has {matches}; add --archived to search it."));
         }
         Ok(ExitCode::SUCCESS)
     }

@@ -16,7 +16,9 @@ pub struct Cmd {
 
 impl Cmd {
     pub fn run(self, context: &Context) -> Result<()> {
-        let memory = context.space()?.restore(&self.id, Restore { version: self.version })?;
+        let mut request = Restore::default();
+        request.version = self.version;
+        let memory = context.space()?.restore(&self.id, request)?;
         let verb = if memory.status == Status::Pending { "held" } else { "restored" };
         context.output.show(&memory, |memory| view::done(verb, memory))
     }

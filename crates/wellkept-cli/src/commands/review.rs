@@ -1,10 +1,8 @@
-use std::io::IsTerminal;
-
 use clap::{Args, Subcommand};
 use console::{Term, style};
 use serde_json::json;
-use wellkept::{Error, ErrorCode, Result, ReviewItem};
-use wellkept_server::Handle;
+use wellkept::{Error, ErrorCode, Memory, Result, ReviewItem};
+use wellkept_server::{Handle, api::Approve};
 
 use crate::{context::Context, view};
 
@@ -37,9 +35,10 @@ impl Cmd {
     pub fn run(self, context: &Context) -> Result<()> {
         let (space, output) = (context.space()?, context.output);
         match self.action {
-            Some(Action::Approve { id }) => {
-                output.show(&space.approve(&id)?, |memory| view::done("approved", memory))
-            }
+            Some(Action::Approve { id }) => output
+                .show(&space.approve(&id, Approve::default())?, |memory| {
+                    view::done("approved", memory)
+                }),
             Some(Action::Reject { id }) => {
                 output.show(&space.reject(&id)?, |memory| view::done("rejected", memory))
             }
@@ -48,7 +47,7 @@ impl Cmd {
                 if items.is_empty() {
                     output.hint("Nothing awaits review.");
                 }
-                if action.is_none() && output.is_terminal() && std::io::stdin().is_terminal() {
+                if action.is_none() && output.can_ask() {
                     return ask(&space, &items);
                 }
                 let list = |_: &_| items.iter().map(describe).collect::<Vec<_>>().join("\n\n");
@@ -65,9 +64,11 @@ fn ask(space: &Handle, items: &[ReviewItem]) -> Result<()> {
         let count = style(format!("[{}/{}]", place + 1, items.len())).dim();
         let keys = style("a approve · r reject · s skip · q quit").dim();
         terminal.write_line(&format!("{count} {}\n{keys}", describe(item))).map_err(failed)?;
+        let mut seen = Approve::default();
+        seen.if_version = Some(item.memory.version);
         let decided = loop {
             match terminal.read_char().map_err(failed)?.to_ascii_lowercase() {
-                'a' => break space.approve(item.id.as_str()).map(|_| "approved"),
+                'a' => break space.approve(item.id.as_str(), seen).map(|_| "approved"),
                 'r' => break space.reject(item.id.as_str()).map(|_| "rejected"),
                 's' | '\n' => break Ok("skipped"),
                 'q' => return Ok(()),
@@ -88,6 +89,13 @@ fn describe(item: &ReviewItem) -> String {
     let (id, reason) = (style(item.id).cyan().bold(), style(item.reason).yellow().bold());
     let mut lines = vec![format!("{id} {reason}: {}", view::safe(&item.message))];
     lines.push(view::indent(&view::card(&item.memory, &item.memory.text)));
+    // Approving vouches for all that an agent would be shown.
+    let Memory { title, key, .. } = &item.memory;
+    let rest =
+        [("title", title.clone()), ("key", key.clone()), ("fields", view::fields(&item.memory))];
+    for (name, value) in rest {
+        lines.extend(value.map(|value| view::indent(&view::detail(name, &value))));
+    }
     if let Some(other) = &item.other {
         lines.push(view::indent(&format!(
             "{} {}",

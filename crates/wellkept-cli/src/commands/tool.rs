@@ -1,6 +1,6 @@
 use clap::Args;
 use wellkept::{Limits, Result, ToolReply, text};
-use wellkept_server::{Handle, api::ToolInput};
+use wellkept_server::api::ToolInput;
 
 use crate::{context::Context, output::Output};
 
@@ -15,9 +15,8 @@ impl Cmd {
     pub fn run(self, context: &Context) -> Result<()> {
         let limits = context.config().map(|config| config.settings.limits.request_bytes);
         let limit = limits.unwrap_or(Limits::default().request_bytes);
-        let mut space = None;
         for (_, line) in text::lines(text::decode(std::io::stdin()), limit) {
-            let reply = line.and_then(|line| answer(context, &mut space, &line));
+            let reply = line.and_then(|line| answer(context, &line));
             let reply = reply.unwrap_or_else(ToolReply::from);
             Output::new(true).show(&reply, |_| String::new())?;
         }
@@ -25,11 +24,7 @@ impl Cmd {
     }
 }
 
-/// The space is opened for the first line, and again for the next if that failed.
-fn answer(context: &Context, space: &mut Option<Handle>, line: &str) -> Result<ToolReply> {
-    let space = match space {
-        Some(space) => space,
-        None => space.insert(context.space()?),
-    };
-    space.tool(ToolInput(text::parse_json(line)?))
+/// Each line gets a handle of its own, which has the tenant's present policy.
+fn answer(context: &Context, line: &str) -> Result<ToolReply> {
+    context.space()?.tool(ToolInput(text::parse_json(line)?))
 }

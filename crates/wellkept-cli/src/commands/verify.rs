@@ -1,7 +1,7 @@
 use clap::Args;
 use wellkept::{Result, Verification, VerifyReport};
 
-use crate::{context::Context, view};
+use crate::{arguments::revision, context::Context, view};
 
 /// Check that the files, symbols and origins that memories name are still as they were
 ///
@@ -28,13 +28,6 @@ impl Cmd {
         }
         Ok(())
     }
-}
-
-/// A URL may hold `=`, and a revision may end in the padding of base 64.
-fn revision(argument: &str) -> Result<(String, String), &'static str> {
-    let at = argument.trim_end_matches('=').rfind('=').filter(|at| *at > 0);
-    let at = at.ok_or("write it as URI=REVISION")?;
-    Ok((argument[..at].to_owned(), argument[at + 1..].to_owned()))
 }
 
 fn describe(report: &VerifyReport) -> String {

@@ -9,7 +9,7 @@ use wellkept::Result;
 use super::{Host, Launch, NAME, Scope, catalogue::Permit, settings::Settings};
 
 /// The events that `hook` answers, and the seconds that the host allows it. It keeps a deadline of
-/// its own, so these are a backstop; the last two may have a conversation to capture.
+/// its own, so these are a backstop.
 pub(super) const HOOKS: [(&str, u32); 4] =
     [("SessionStart", 10), ("UserPromptSubmit", 10), ("PreCompact", 60), ("SessionEnd", 60)];
 

@@ -6,6 +6,7 @@ use serde_json::Value;
 use wellkept::Result;
 
 use super::{Connection, Scope, catalogue::project_root};
+use crate::context::expand_tilde;
 
 /// How the MCP reference memory server is told where to keep its graph.
 const GRAPH_VARIABLE: &str = "MEMORY_FILE_PATH";
@@ -34,7 +35,7 @@ impl Connection {
         };
         let servers = self.servers.get(&[self.host.servers_key]).and_then(Value::as_object);
         let graphs = (servers.into_iter().flat_map(|servers| servers.values()))
-            .filter_map(|server| Some(in_full(server["env"][GRAPH_VARIABLE].as_str()?)));
+            .filter_map(|server| Some(expand_tilde(server["env"][GRAPH_VARIABLE].as_str()?)));
         let moved =
             self.agent.as_ref().and_then(|agent| agent.get(&["autoMemoryDirectory"])?.as_str());
         // A project's settings may be a stranger's, so they can only name what is in the project.
@@ -42,7 +43,7 @@ impl Connection {
             path.canonicalize().is_ok_and(|path| scope == Scope::User || path.starts_with(&here))
         };
         let named = graphs
-            .chain(moved.map(in_full))
+            .chain(moved.map(expand_tilde))
             .filter(|path| path.is_absolute() && may_be_named(path));
         let mut found: Vec<_> = named.map(|path| Existing { path, about: about() }).collect();
 
@@ -79,11 +80,4 @@ fn folder_name(project: &Path) -> String {
         u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).map_or('-', char::from)
     };
     project.display().to_string().encode_utf16().map(plain).collect()
-}
-
-fn in_full(path: &str) -> PathBuf {
-    match (path.strip_prefix("~/"), dirs::home_dir()) {
-        (Some(rest), Some(account)) => account.join(rest),
-        _ => path.into(),
-    }
 }

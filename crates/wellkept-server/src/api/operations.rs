@@ -117,8 +117,8 @@ operations! {
 
     /// Accepts a review item.
     #[route(POST "/v1/review/{id}/approve", Person, Write)]
-    fn approve(space, {id}) -> Memory {
-        space.approve(id)
+    fn approve(space, {id}, request: Approve) -> Memory {
+        space.approve(id, request.if_version)
     }
 
     /// Turns a review item down.

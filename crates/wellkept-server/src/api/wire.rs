@@ -13,6 +13,7 @@ macro_rules! records {
     ($($record:item)+) => {
         $(
             #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+            #[non_exhaustive]
             $record
         )+
     };
@@ -26,9 +27,17 @@ records! {
     }
 
     /// Which version to bring back.
+    #[serde(deny_unknown_fields)]
     pub struct Restore {
         /// An earlier version; without it, the memory leaves the archive as it is.
         pub version: Option<u32>,
+    }
+
+    /// What is being approved.
+    pub struct Approve {
+        /// The version of the item's memory that the person saw. If it has another by now, nothing
+        /// is approved.
+        pub if_version: Option<u32>,
     }
 
     /// What to erase: exactly one of these.
@@ -79,14 +88,14 @@ records! {
     }
 
     /// How to import.
-    pub struct ImportOptions {
+    pub(crate) struct ImportOptions {
         /// Report what would happen, and change nothing.
         #[serde(default)]
         pub dry_run: bool,
     }
 
     /// How to export.
-    pub struct ExportOptions {
+    pub(crate) struct ExportOptions {
         /// JSON Lines, unless it says otherwise.
         #[serde(default)]
         pub format: ExportFormat,
@@ -103,10 +112,6 @@ records! {
         /// The memories that have anchors in the current project.
         pub memories: Vec<Anchored>,
     }
-
-    /// The input of a call to Anthropic's memory tool, as the model wrote it.
-    #[schema(value_type = std::collections::HashMap<String, Value>)]
-    pub struct ToolInput(pub Value);
 
     /// Every version of a memory.
     pub struct Versions {
@@ -134,6 +139,11 @@ records! {
         pub current: Option<String>,
     }
 }
+
+/// The input of a call to Anthropic's memory tool, as the model wrote it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[schema(value_type = std::collections::HashMap<String, Value>)]
+pub struct ToolInput(pub Value);
 
 impl TryFrom<Erase> for EraseTarget {
     type Error = Error;

@@ -102,6 +102,7 @@ impl Handle {
 
     /// What a long-running process does now and then. With a local space that is the daily upkeep,
     /// if it is due. A server does its own, and lacks only what the client's files say.
+    #[doc(hidden)]
     pub fn keep_up(&self) -> Result<Option<UpkeepReport>> {
         match &self.0 {
             Backend::Local(space) => space.upkeep_if_due(),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use axum::{
     extract::{FromRequestParts, Path, Request},
-    http::{HeaderMap, HeaderValue, StatusCode, header::ETAG, request::Parts},
+    http::{HeaderMap, HeaderValue, Method, StatusCode, header::ETAG, request::Parts},
     response::Response,
 };
 use serde_json::Value;
@@ -28,23 +28,32 @@ pub(super) async fn serve(
     let in_query = |name: &str| endpoint.field(name).filter(|_| !route.has_body());
     let mut input = input::query(parts.uri.query(), in_query)?;
     visitor.take_project(&mut input)?;
-    let version = if_match(&parts.headers)?.filter(|_| endpoint.field("if_version").is_some());
+    let version = if_match(&parts.headers)?;
     let key = input::header(&parts.headers, header::IDEMPOTENCY_KEY)?;
     let key = key.filter(|_| route.load == Load::Write);
     let body = app.read_body(body).await?;
 
     let work = move || {
+        if route.method == Method::PUT && body.is_empty() {
+            return Err(Error::invalid("the body is empty; to clear everything, send {}"));
+        }
         if route.has_body() {
             input = input::object(&body)?;
         }
         if endpoint.field("project").is_none() {
             visitor.take_project(&mut input)?;
         }
-        input.extend(version.map(|version| ("if_version".into(), version.into())));
+        let checked = version.filter(|_| endpoint.field("if_version").is_some());
+        input.extend(checked.map(|version| ("if_version".into(), version.into())));
         let space = visitor.space()?;
-        let reply = run(endpoint, Call { space: space.clone(), id: id.clone(), input }, key);
-        // Of the conflicts that an edit can meet, HTTP has a status for just this one.
         let outdated = |version| space.show(&id).is_ok_and(|memory| memory.version != version);
+        // An operation that does not check the version in its transaction can at least be undone.
+        let reply = if checked.is_none() && version.is_some_and(outdated) {
+            Err(Error::new(ErrorCode::Conflict, "it has another version by now; read it again"))
+        } else {
+            run(endpoint, Call { space: space.clone(), id: id.clone(), input }, key)
+        };
+        // Of the conflicts that a request can meet, HTTP has a status for just this one.
         Ok(match reply {
             Ok(reply) => Ok(respond(endpoint, &reply)),
             Err(error) if error.code() == ErrorCode::Conflict && version.is_some_and(outdated) => {

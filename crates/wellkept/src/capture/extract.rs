@@ -122,18 +122,20 @@ impl Extracted {
         let was_shown = |id: &String| {
             related.iter().any(|memory| !memory.shared && memory.id.as_str() == id.as_str())
         };
+        let replaces = self.replaces.filter(was_shown);
         Draft {
             kind: self
                 .kind
                 .and_then(|kind| kind.parse().ok())
                 .filter(|kind: &Kind| kind.is_claim()),
             source: Some(Source::Inferred),
-            key: self.key,
+            // The key may be another memory's, and what is replaced keeps its own.
+            key: self.key.filter(|_| replaces.is_none()),
             why: self.why,
             applies: self.applies,
             trigger: self.trigger.and_then(|trigger| trigger.parse().ok()),
             at: turn.and_then(|turn| turn.at),
-            replaces: self.replaces.filter(was_shown),
+            replaces,
             ..Draft::new(self.text)
         }
     }

@@ -27,6 +27,7 @@ const BATCH: usize = 200;
 /// A conversation to capture from.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct CaptureRequest {
     /// What was said, in order.

@@ -99,7 +99,8 @@ impl CaptureRequest {
 
     fn add_message(&mut self, message: Value) -> Result<()> {
         // A call of a tool has no content, but words under another name must not be lost unseen.
-        if message.get("content").is_none() && message["role"] == "user" {
+        let role = message["role"].as_str().unwrap_or_default().trim().to_lowercase();
+        if message.get("content").is_none() && ["user", "human"].contains(&role.as_str()) {
             return Err(Error::invalid("there is no `content`"));
         }
         let message: Message = text::from_value(message)?;

@@ -10,6 +10,8 @@ use crate::{Draft, Kind, Source, Trigger, judge, text};
 /// "That's wrong." and "Remember this." are this short, and mean nothing without what follows.
 const LONGEST_POINTER_WORDS: usize = 3;
 
+const BULLETS: [char; 2] = ['-', '*'];
+
 /// A longer sentence was pasted, not typed.
 const LONGEST_SENTENCE_BYTES: usize = 1000;
 
@@ -58,16 +60,25 @@ pub(super) fn propose(turns: &[Turn]) -> Vec<Draft> {
 /// The statements in one prompt that tell, correct or confirm.
 fn worth_keeping(prompt: &str) -> Vec<(Trigger, String)> {
     let mut found = Vec::new();
-    let mut sentences = whole_sentences(prompt).into_iter();
+    let mut sentences = whole_sentences(prompt).into_iter().peekable();
+    let mut unremarkable = None;
     while let Some(sentence) = sentences.next() {
-        let Some(trigger) = judge::trigger(sentence) else { continue };
+        let before = unremarkable.take();
+        let Some(trigger) = judge::trigger(sentence) else {
+            unremarkable = Some(sentence);
+            continue;
+        };
         let is_pointer = trigger != Trigger::Confirmed
             && sentence.split_whitespace().count() <= LONGEST_POINTER_WORDS
             && !sentence.contains(',')
             && judge::standing_instructions(sentence).is_empty();
         if sentence.ends_with(':') {
-            let items = sentences.by_ref().map(|item| item.trim_start_matches(['-', '*', ' ']));
-            found.extend(items.map(|item| (trigger, item.to_owned())));
+            let is_list = sentences.peek().is_some_and(|item| item.starts_with(BULLETS));
+            while let Some(item) = sentences.next_if(|item| !is_list || item.starts_with(BULLETS)) {
+                found.push((trigger, item.trim_start_matches(BULLETS).trim().to_owned()));
+            }
+        } else if is_pointer && sentence.trim_end_matches(['.', '!']).ends_with(" that") {
+            found.extend(before.map(|before| (trigger, before.to_owned())));
         } else if is_pointer {
             found.extend(sentences.next().map(|next| (trigger, without_request(next))));
         } else {
@@ -118,6 +129,8 @@ mod tests {
                 &["we say \"ship it when it is green\""],
             ),
             ("Remember:\n- tabs in Go\n- spaces in YAML", &["tabs in Go", "spaces in YAML"]),
+            ("Remember:\n- tabs in Go\n\nNow fix the parser.", &["tabs in Go"]),
+            ("Staging is on 5433. Remember that. Now fix it.", &["Staging is on 5433."]),
             ("That's wrong. The port is 9090.", &["The port is 9090."]),
             ("No, use pnpm", &["No, use pnpm"]),
             ("Never force-push. Now fix it.", &["Never force-push."]),

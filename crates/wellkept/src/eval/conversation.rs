@@ -138,7 +138,8 @@ impl Player {
             "forget" => drop(self.space.forget(&self.id_of(value)?, None)?),
             _ => {
                 return Err(Error::invalid(
-                    "not a step; begin with user:, agent:, recall:, forget:, clock: or project:",
+                    "not a step; begin with user:, agent:, recall:, forget:, clock: or project:, or give a \
+                     labelled set as one JSON object a line",
                 ));
             }
         }

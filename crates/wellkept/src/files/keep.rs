@@ -176,7 +176,7 @@ impl Ledger<'_> {
             Some(old) => self.revise(old, new)?,
             None => self.add(new)?,
         };
-        self.tx.trim_versions(record.seq, self.space.settings.limits.file_history_bytes)?;
+        self.tx.trim_versions(&record, self.space.settings.limits.file_history_bytes)?;
         match record.memory.hold {
             Some(_) => self.queue_held(&record, Reason::Held, None)?,
             None => self.tx.delete_flag(record.memory.id)?,

@@ -141,6 +141,7 @@ impl Card {
         let facts = &self.facts;
         let instant = |at: Timestamp| at.as_nanosecond().to_le_bytes();
         let mut card = Writer::default();
+        // A kind is stored as its place in `Kind`, so new kinds go last.
         card.put([VERSION, facts.kind as u8, facts.archived.into()]);
         card.put(facts.manner.to_bytes());
         card.put(instant(facts.at));

@@ -82,8 +82,8 @@ impl Space {
 
     /// Encodes every passage that has no vector, and returns warnings. Another model's vectors
     /// stay: only `reindex` replaces them, so that one command with the wrong model costs nothing.
-    pub(crate) fn embed_missing(&self, progress: Progress<'_>) -> Result<Vec<String>> {
-        Ok(self.embed_or_warn(|embedder| embedder.fill(Stale::Keep, progress)))
+    pub(crate) fn embed_missing(&self, progress: Progress<'_>) -> Vec<String> {
+        self.embed_or_warn(|embedder| embedder.fill(Stale::Keep, progress))
     }
 
     /// Encodes these memories on behalf of a read, and so only if the store is free.

@@ -74,9 +74,14 @@ impl Anchor {
             (AnchorKind::Origin | AnchorKind::Revision, _, None) => {
                 Some(format!("its origin {name} no longer exists"))
             }
-            (AnchorKind::Origin, _, Some(_)) => Some(format!("its origin {name} has changed")),
-            (AnchorKind::Revision, _, Some(current)) => {
+            // Any reader may report a revision, so one that could be a sentence is not repeated.
+            (AnchorKind::Revision, _, Some(current))
+                if current.len() <= 40 && !current.contains(char::is_whitespace) =>
+            {
                 Some(format!("its origin {name} is now at revision {current}"))
+            }
+            (AnchorKind::Origin | AnchorKind::Revision, _, Some(_)) => {
+                Some(format!("its origin {name} has changed"))
             }
         }
     }

@@ -35,7 +35,7 @@ pub struct Draft {
     #[serde(default)]
     pub fields: Map<String, Value>,
     /// Always brief it in full, and never archive it.
-    #[serde(default)]
+    #[serde(default, alias = "pin")]
     pub pinned: bool,
     /// When it was said or happened; defaults to now.
     pub at: Option<Moment>,

@@ -52,7 +52,9 @@ macro_rules! named_enum {
                 let named = |value: &Self| value.as_str().eq_ignore_ascii_case(text.trim());
                 Self::ALL.iter().copied().find(named).ok_or_else(|| {
                     let choices = [$($text),+].join(", ");
-                    let what = stringify!($name).to_lowercase();
+                    // `WritePolicy` is a policy.
+                    let name = stringify!($name);
+                    let what = name[name.rfind(char::is_uppercase).unwrap_or(0)..].to_lowercase();
                     $crate::Error::invalid(format!("unknown {what}; use one of: {choices}"))
                 })
             }

@@ -25,6 +25,7 @@ pub struct Marks {
 impl Marks {
     /// The marks of the repository around `directory`, if there is one. Finding the first commit
     /// walks the whole history, so it is left out unless asked for.
+    #[doc(hidden)]
     pub fn find(directory: &Path, with_first_commit: bool) -> Option<Self> {
         let checkout = Checkout::discover(directory)?;
         let first_commit = with_first_commit.then(|| checkout.first_commit().unwrap_or_default());

@@ -12,6 +12,7 @@ pub(crate) use self::checkout::Checkout;
 pub use self::marks::Marks;
 use crate::{
     Error, Result, Space, Status,
+    erase::MERGED_INTO,
     memory::check_name,
     store::{Action, Selection, Tx},
     write::Ledger,
@@ -156,7 +157,13 @@ impl Ledger<'_> {
                 };
                 if let Some(rival) = rival {
                     report.archived += 1;
-                    self.archive(record, format!("gave way to {} in a merge", rival.memory.id))?;
+                    let because = match rival.memory.id {
+                        id if rival.memory.digest() == record.memory.digest() => {
+                            format!("{MERGED_INTO} {id}")
+                        }
+                        id => format!("gave way to {id} in a merge"),
+                    };
+                    self.archive(record, because)?;
                 } else {
                     self.put(&record, Action::Updated)?;
                 }
@@ -172,4 +179,10 @@ fn canonical(tx: &mut Tx<'_>, name: &str) -> Result<String> {
 /// Sixteen hexadecimal digits that stand for some content.
 pub(crate) fn fingerprint(content: impl AsRef<[u8]>) -> String {
     Sha256::digest(content)[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// The same for a file. Line ends do not count, since git changes them between systems.
+pub(crate) fn file_fingerprint(mut bytes: Vec<u8>) -> String {
+    bytes.retain(|byte| *byte != b'\r');
+    fingerprint(bytes)
 }

@@ -9,8 +9,7 @@ use super::{
     workspace::{Finding, THOROUGH_TIME},
 };
 use crate::{
-    Anchor, AnchorKind, Error, Id, Memory, Reason, Result, Space, Status, guard,
-    memory::check_name,
+    Anchor, AnchorKind, Id, Memory, Reason, Result, Space, Status,
     store::{Action, Flag, Record, Selection},
     upkeep::Pace,
     write::{Ledger, gate},
@@ -148,17 +147,8 @@ impl Verification {
     fn screen(&self) -> Result<()> {
         let anchors = self.checked.iter().flat_map(|memory| &memory.anchors);
         let found = anchors.flat_map(|anchor| anchor.seen_in.iter().chain(&anchor.changed_to));
-        for text in self.revisions.values().chain(found) {
-            const WHAT: &str = "reported revision or path";
-            check_name(WHAT, text)?;
-            if let Some(kind) = guard::find_secret(text) {
-                return Err(gate::sensitive(WHAT, kind));
-            }
-            if guard::steers(text) {
-                return Err(Error::invalid(format!("a {WHAT} reads as an instruction; drop it")));
-            }
-        }
-        Ok(())
+        let mut reported = self.revisions.values().chain(found);
+        reported.try_for_each(|text| gate::label("reported revision or path", text).map(drop))
     }
 }
 

@@ -6,14 +6,15 @@ use std::{
     time::Duration,
 };
 
-use sha2::{Digest, Sha256};
-
 use super::{
     Anchored,
     mention::{has_extension, mentions},
     search::{self, Budget, Sightings, Wanted, Words},
 };
-use crate::{Anchor, AnchorKind, Draft, Origin, project::Checkout};
+use crate::{
+    Anchor, AnchorKind, Draft, Origin,
+    project::{Checkout, file_fingerprint},
+};
 
 /// A memory that names more than this is a listing, and would go stale with every change.
 pub(crate) const MOST_ANCHORS: usize = 16;
@@ -277,10 +278,6 @@ impl Sightings {
     }
 }
 
-/// A file's content hash. Line ends do not count, since git changes them between systems.
 fn hash(path: &Path, budget: &mut Budget) -> Option<String> {
-    let bytes = budget.read(path, ORIGIN_BYTES).ok()??;
-    let mut hash = Sha256::new();
-    bytes.split(|byte| *byte == b'\r').for_each(|part| hash.update(part));
-    Some(hash.finalize()[..8].iter().map(|byte| format!("{byte:02x}")).collect())
+    budget.read(path, ORIGIN_BYTES).ok()?.map(file_fingerprint)
 }

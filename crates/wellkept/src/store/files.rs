@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::{Record, Seq, Tx, params};
+use super::{Record, Tx, params};
 use crate::{FileEntry, Id, Result, Status};
 
 /// Repeats the condition of the index `memories_live_files`, so that queries can use it.
@@ -73,17 +73,23 @@ impl Tx<'_> {
     }
 
     /// Drops the oldest earlier versions until the rest fit in `bytes`. The latest always stays.
-    pub(crate) fn trim_versions(&mut self, seq: Seq, bytes: usize) -> Result<()> {
+    pub(crate) fn trim_versions(&mut self, file: &Record, bytes: usize) -> Result<()> {
         let sql = "
             SELECT version, CAST(OCTET_LENGTH(document) AS BIGINT) FROM versions
             WHERE space = ?1 AND seq = ?2 ORDER BY version DESC";
-        let mut total = 0;
+        let (seq, mut total) = (file.seq, 0);
         let totals = self.all(sql, params![seq], |row| {
             total += row.get::<usize>(1)?;
             Ok((row.get::<i64>(0)?, total))
         })?;
         if let Some((version, _)) = totals.into_iter().skip(1).find(|(_, total)| *total > bytes) {
-            let sql = "DELETE FROM versions WHERE space = ?1 AND seq = ?2 AND version <= ?3";
+            // Rejecting a pending file needs a version that was in use to go back to.
+            let sql = if file.memory.status == Status::Pending {
+                r#"DELETE FROM versions WHERE space = ?1 AND seq = ?2 AND version <= ?3
+                   AND document NOT LIKE '%"status":"active"%'"#
+            } else {
+                "DELETE FROM versions WHERE space = ?1 AND seq = ?2 AND version <= ?3"
+            };
             self.execute(sql, params![seq, version])?;
         }
         Ok(())

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::{Note, Task, TaskRequest};
 use crate::{
     Space, Writer,
-    project::{Checkout, fingerprint},
+    project::{Checkout, file_fingerprint},
 };
 
 /// A larger file is no document, and hashing it would slow every `resume`.
@@ -110,7 +110,7 @@ impl Space {
         if !path.starts_with(root) || !metadata.is_file() || metadata.len() > SOURCE_BYTES {
             return None;
         }
-        fs::read(path).ok().map(fingerprint)
+        fs::read(path).ok().map(file_fingerprint)
     }
 }
 

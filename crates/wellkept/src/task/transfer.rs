@@ -2,15 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Task,
-    screen::{self, Screen},
-};
+use super::{Task, screen::Screen};
 use crate::{
     Outcome, Result, Space,
     memory::check_name,
     store::{Action, Tx},
     write::Ledger,
+    write::gate,
 };
 
 /// A task's line in an export.
@@ -34,9 +32,9 @@ impl ExportedTask {
         // The line says who verified what, which an agent could make up.
         space.require_person("import tasks")?;
         let task = &mut self.task;
-        task.name = screen::label("name", &task.name)?;
+        task.name = gate::label("name", &task.name)?;
         task.project =
-            task.project.as_ref().map(|name| screen::label("project", name)).transpose()?;
+            task.project.as_ref().map(|name| gate::label("project", name)).transpose()?;
         (1..).zip(&mut task.items).for_each(|(number, item)| item.number = number);
         (1..).zip(&mut task.notes).for_each(|(number, note)| note.number = number);
         let mut screen = Screen::new(&space.settings.limits);

@@ -1,11 +1,9 @@
 //! Carrying out a change to a task, in one transaction.
 
 use super::{
-    ItemChange, NoteKind, Task, TaskAction, TaskReply, TaskRequest,
-    plan::Stamp,
-    screen::{self, Screen},
+    ItemChange, NoteKind, Task, TaskAction, TaskReply, TaskRequest, plan::Stamp, screen::Screen,
 };
-use crate::{Error, Origin, Result, Space, store::Action, write::Ledger};
+use crate::{Error, Origin, Result, Space, store::Action, write::Ledger, write::gate};
 
 /// A change under way.
 pub(super) struct Update {
@@ -21,7 +19,7 @@ impl Space {
         self.require_writer()?;
         // Git and the disk are asked before the lock is taken.
         let commit = self.current_commit(&request);
-        let commit = commit.map(|commit| screen::label("commit", &commit)).transpose()?;
+        let commit = commit.map(|commit| gate::label("commit", &commit)).transpose()?;
         let digest = match &request.action {
             TaskAction::Note { source: Some(source), .. } => self.digest_of(&source.uri),
             _ => None,
@@ -71,7 +69,7 @@ impl Ledger<'_> {
                 return task.require_open().map(|()| task);
             }
         };
-        let (name, goal) = (screen::label("name", name)?, update.screen.text("goal", goal)?);
+        let (name, goal) = (gate::label("name", name)?, update.screen.text("goal", goal)?);
         Ok(Task::new(name, space.project.clone(), goal, &update.stamp))
     }
 

@@ -34,6 +34,7 @@ impl Space {
     ///
     /// `conflict` if the key was taken by a different request. Also if the write was made but its
     /// reply is not to be had: it is still at work, was cut off, or has been erased since.
+    #[doc(hidden)]
     pub fn once<Reply: Serialize + DeserializeOwned>(
         &self,
         key: &str,

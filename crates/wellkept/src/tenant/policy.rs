@@ -36,6 +36,13 @@ impl Space {
         self.engine.0.database.put_policy(self.id.tenant(), policy)
     }
 
+    /// This handle with no quota, for work that frees a full space but may first lengthen a summary.
+    pub(crate) fn unmetered(&self) -> Self {
+        let mut space = self.clone();
+        Arc::make_mut(&mut space.settings).quota = Quota::default();
+        space
+    }
+
     /// This handle, with `policy` laid over its settings.
     pub(crate) fn under(mut self, policy: &TenantPolicy) -> Self {
         if *policy != TenantPolicy::default() {

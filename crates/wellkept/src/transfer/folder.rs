@@ -26,7 +26,7 @@ impl Import<'_> {
     }
 
     /// Whether `path` is a folder called `memories`, or one that holds only such a folder.
-    pub fn is_memory_folder(path: &Path) -> bool {
+    pub(super) fn is_memory_folder(path: &Path) -> bool {
         locate(path).is_some()
     }
 }

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     Draft, Error, ErrorCode, Hold, Id, Memory, Outcome, Progress, Result, Source, Space, Status,
-    Writer, files,
+    Writer, files, guard,
     memory::Digest,
     store::{Record, Seq},
     task::ExportedTask,
@@ -74,8 +74,8 @@ pub struct ImportFailure {
 }
 
 /// An import in progress. A bad entry is reported and the rest is kept; secrets are masked; and
-/// importing the same again changes nothing. An error means that the store itself failed, in which
-/// case the batches before it stay and the import can simply be repeated.
+/// importing the same again changes nothing. An error means that the store failed or is full, in
+/// which case the batches before it stay and the import can simply be repeated.
 #[must_use = "the last batch is written by `finish`"]
 pub struct Import<'a> {
     pub(super) space: &'a Space,
@@ -88,6 +88,9 @@ pub struct Import<'a> {
     /// What a dry run would have added, since the store cannot tell it.
     rehearsed: HashSet<(Option<String>, Option<String>, Digest)>,
     unlisted_warnings: usize,
+    /// The projects, other than the current one, that entries of other tools have named.
+    other_projects: HashSet<String>,
+    began: Timestamp,
     /// When the first claim was written, if any was. Only claims can repeat or contradict others.
     claims_since: Option<Timestamp>,
     report: ImportReport,
@@ -113,6 +116,8 @@ impl Space {
             reverts: BTreeMap::new(),
             rehearsed: HashSet::new(),
             unlisted_warnings: 0,
+            other_projects: HashSet::new(),
+            began: self.now().timestamp(),
             claims_since: None,
             report: ImportReport::default(),
         })
@@ -143,18 +148,21 @@ impl Import<'_> {
             Content::MemoryFolder(folder) => self.add_memory_folder(&folder),
             Content::Failure(error) => self.add(at, Err(error)),
             Content::Warning(warning) => {
-                if self.report.warnings.len() < WARNINGS_LISTED {
-                    self.report.warnings.push(format!("{at}: {warning}"));
-                } else {
-                    self.unlisted_warnings += 1;
-                }
+                self.warn(&at, &warning);
                 Ok(())
             }
         }
     }
 
     /// Takes one draft, or reports why the entry `at` some place could not be read as one.
-    pub fn add(&mut self, at: String, draft: Result<Draft>) -> Result<()> {
+    pub(crate) fn add(&mut self, at: String, draft: Result<Draft>) -> Result<()> {
+        if let Ok(Draft { project: Some(project), .. }) = &draft
+            && Some(project.as_str()) != self.space.project()
+            && guard::find_secret(project).is_none()
+            && self.other_projects.insert(project.clone())
+        {
+            self.warn(&at, &format!("what names the project {project} is recalled only there"));
+        }
         self.batch_bytes += draft.as_ref().map_or(0, |draft| draft.text.len());
         self.push(at, draft.map(|draft| Entry::Draft(Box::new(draft), Standing::default())))
     }
@@ -171,9 +179,17 @@ impl Import<'_> {
             if let Some(since) = self.claims_since {
                 self.space.queue_suspects_since(since)?;
             }
-            self.report.warnings.extend(self.space.embed_missing(progress)?);
+            self.report.warnings.extend(self.space.embed_missing(progress));
         }
         Ok(self.report)
+    }
+
+    fn warn(&mut self, at: &str, warning: &str) {
+        if self.report.warnings.len() < WARNINGS_LISTED {
+            self.report.warnings.push(format!("{at}: {warning}"));
+        } else {
+            self.unlisted_warnings += 1;
+        }
     }
 
     pub(super) fn push(&mut self, at: String, entry: Result<Entry>) -> Result<()> {
@@ -292,11 +308,35 @@ impl Import<'_> {
             return Ok(Some(Outcome::Unchanged));
         }
         let is_claim = memory.kind.is_claim();
+        let offered = memory.clone();
         let outcome = ledger.import(*new)?;
+        if outcome == Outcome::Unchanged {
+            self.warn_of_loss(ledger, at, &offered)?;
+        }
         if is_claim && matches!(outcome, Outcome::Added | Outcome::Updated) {
             self.claims_since.get_or_insert(ledger.now);
         }
         Ok(Some(outcome))
+    }
+
+    /// An entry that repeats a text is not stored, though its date or details may be new.
+    fn warn_of_loss(&mut self, ledger: &mut Ledger<'_>, at: &str, offered: &Memory) -> Result<()> {
+        // A note's date changes whenever its file is touched, so dates count only within one import.
+        let differs = |old: &Memory| {
+            merge::details_clash(old, offered)
+                || (old.created >= self.began && !offered.undated && old.at != offered.at)
+        };
+        let known = ledger.tx.memories_by_digest(offered.project.as_deref(), &offered.digest())?;
+        if let Some(first) = known.first().filter(|_| known.iter().all(|old| differs(&old.memory)))
+        {
+            let warning = format!(
+                "it has the text of {}, whose date and details were kept; to keep both, make them \
+                 dated episodes",
+                first.memory.id
+            );
+            self.warn(at, &warning);
+        }
+        Ok(())
     }
 }
 
@@ -323,10 +363,26 @@ impl Ledger<'_> {
         if self.tx.memory_by_id(memory.id)?.is_some() {
             memory.id = Id::random();
         }
-        if memory.status == Status::Archived {
+        if let Some(newer) = self.superseding(&new)? {
+            new.memory.status = Status::Archived;
+            new.memory.archived_because = Some(format!("superseded by {newer}"));
+        }
+        if new.memory.status == Status::Archived {
             return self.add(new.memory).map(|_| Outcome::Added);
         }
         Ok(self.settle(new)?.outcome)
+    }
+
+    /// The later value that `new` would overwrite, as in a file that lists the newest first.
+    fn superseding(&mut self, new: &Admitted) -> Result<Option<Id>> {
+        let memory = &new.memory;
+        if memory.undated || memory.hold.is_some() || new.replaces.is_some() {
+            return Ok(None);
+        }
+        let holder = self.target(new)?.map(|holder| holder.memory);
+        let is_later =
+            |holder: &Memory| holder.at > memory.at && !merge::same_value(holder, memory);
+        Ok(holder.filter(is_later).map(|holder| holder.id))
     }
 }
 

@@ -34,6 +34,7 @@ enum Piece {
 impl Item {
     /// Writes the item as JSON Lines that [`Import::add_json_lines`] takes just as
     /// [`Import::take`] would have taken the item. A folder is read now.
+    #[doc(hidden)]
     pub fn relay(self, limits: &Limits, out: &mut dyn Write) -> Result<()> {
         let mut write = |relayed_from, piece| {
             let written = serde_json::to_writer(&mut *out, &Relayed { relayed_from, piece });

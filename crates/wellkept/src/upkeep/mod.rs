@@ -130,7 +130,7 @@ impl Space {
         mut active: Vec<Entry>,
         spared: BTreeSet<Option<String>>,
     ) -> Result<UpkeepReport> {
-        let space = &Self { actor: "upkeep".into(), ..self.clone() };
+        let space = &Self { actor: "upkeep".into(), ..self.unmetered() };
         let (pace, report) = (Pace::new(), UpkeepReport::default());
         let mut run = Run { space, request, spared, pace, report };
         run.archive_expired(&mut active)?;
@@ -153,7 +153,7 @@ impl Space {
             }
             space.propose_answers(&mut report)?;
             if space.engine.0.encoder.is_some() {
-                report.warnings.extend(space.embed_missing(&|_, _| {})?);
+                report.warnings.extend(space.embed_missing(&|_, _| {}));
             }
         }
         Ok(report)

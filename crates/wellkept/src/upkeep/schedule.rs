@@ -4,10 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use super::{Entry, UpkeepReport, UpkeepRequest, ageing::DAY_SECONDS};
-use crate::{Kind, Result, Space};
+use crate::{Kind, Result, Space, project::fingerprint};
 
 /// A project that is not used for longer than this is on a break. Its memories are idle because
 /// their user is away, which says nothing of their worth.
@@ -17,6 +16,7 @@ const BREAK_SECONDS: i64 = 30 * DAY_SECONDS;
 const RETURN_SECONDS: i64 = 7 * DAY_SECONDS;
 
 /// How a project has been used. A memory keeps only its latest use, so each run carries this on.
+/// It is filed under a fingerprint of the project's name, so that nothing here needs erasing.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct Habit {
     /// The latest use, in seconds.
@@ -98,9 +98,4 @@ impl Space {
         self.write(|ledger| ledger.tx.put_habits(&habits))?;
         Ok(spared)
     }
-}
-
-/// Stands for a project's name, so that the schedule holds nothing that would need erasing.
-fn fingerprint(project: &str) -> String {
-    Sha256::digest(project)[..8].iter().map(|byte| format!("{byte:02x}")).collect()
 }

@@ -112,6 +112,21 @@ pub(crate) fn screen(memory: &mut Memory, limits: &Limits, secrets: Secrets) -> 
     Ok(true)
 }
 
+/// Checks a name, a commit or a revision. These are compared and printed everywhere, so they must be clean.
+pub(crate) fn label(field: &str, text: &str) -> Result<String> {
+    let text = text.trim();
+    check_name(field, text)?;
+    if let Some(kind) = guard::find_secret(text) {
+        return Err(sensitive(field, kind));
+    }
+    if guard::steers(text) {
+        return Err(Error::invalid(format!(
+            "the {field} reads as an order to an agent; change it"
+        )));
+    }
+    Ok(text.to_owned())
+}
+
 /// The refusal of a secret, which never repeats it.
 pub(crate) fn sensitive(field: &str, kind: &str) -> Error {
     let message = format!(

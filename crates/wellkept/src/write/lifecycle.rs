@@ -73,14 +73,14 @@ impl Ledger<'_> {
         Ok(record)
     }
 
-    /// Whether an agent needs a person to take this memory into or out of use.
+    /// Whether an agent needs a person to take this memory out of use.
     fn needs_consent(&self, memory: &Memory) -> bool {
         let as_agents = Memory { writer: Writer::Agent, ..memory.clone() };
         gate::overreach(&as_agents, self.space.settings.writes).is_some()
     }
 
     pub(crate) fn revive(&mut self, mut record: Record) -> Result<Record> {
-        if self.needs_consent(&record.memory) {
+        if self.overreach(&Memory { writer: Writer::Agent, ..record.memory.clone() })?.is_some() {
             self.space.require_person("restore this memory")?;
         }
         if record.memory.kind == Kind::File {

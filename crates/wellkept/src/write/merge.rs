@@ -25,6 +25,13 @@ pub(crate) fn details_clash(stored: &Memory, new: &Memory) -> bool {
             .any(|(name, value)| stored.fields.get(name).is_some_and(|old| old != value))
 }
 
+/// Whether the same words now name a later day that is still to come, as "the review is tomorrow"
+/// does when it is said again next month.
+pub(crate) fn postpones(stored: &Memory, new: &Memory) -> bool {
+    let today = new.said().date();
+    stored.dates.iter().zip(&new.dates).any(|(old, new)| new.to > old.to && new.to >= today)
+}
+
 /// Whether a different value may take the place of `stored`: `Updated`, `Kept` or `Held`.
 pub(crate) fn contest(stored: &Memory, new: &Memory) -> Outcome {
     if stored.source == Source::User && matches!(new.source, Source::Tool | Source::Inferred) {

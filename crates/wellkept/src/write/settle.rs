@@ -2,11 +2,12 @@
 
 use super::{
     Ledger,
-    gate::{self, Admitted},
+    gate::{self, Admitted, Secrets},
     merge,
 };
 use crate::{
     Error, Hold, Kind, Memory, Outcome, Reason, Result, Status, Writer,
+    erase::MERGED_INTO,
     store::{Action, Flag, Record, Usage},
 };
 
@@ -28,14 +29,22 @@ impl Settled {
 impl Ledger<'_> {
     /// Adds, updates, holds or drops `new`, by the rules in [`merge`].
     pub(crate) fn settle(&mut self, new: Admitted) -> Result<Settled> {
-        let target = self.target(&new)?;
+        let target = match self.target(&new)? {
+            None if !new.memory.dates.is_empty() => {
+                self.twin(&new.memory)?.filter(|twin| merge::postpones(&twin.memory, &new.memory))
+            }
+            target => target,
+        };
         let mut memory = match &target {
-            Some(target) => inherit(new, &target.memory),
+            Some(target) => self.screened(inherit(new, &target.memory))?,
             None => new.memory,
         };
         memory.hold = memory.hold.or(self.overreach(&memory)?);
         match target {
-            Some(target) if merge::same_value(&target.memory, &memory) => {
+            Some(target)
+                if merge::same_value(&target.memory, &memory)
+                    && !merge::postpones(&target.memory, &memory) =>
+            {
                 self.require_free_key(&memory, &target)?;
                 self.repeat(target, &memory)
             }
@@ -101,6 +110,12 @@ impl Ledger<'_> {
         Ok(Some(record))
     }
 
+    /// What was put together from two memories can be past a limit, or a secret by its key.
+    fn screened(&self, mut memory: Memory) -> Result<Memory> {
+        gate::screen(&mut memory, &self.space.settings.limits, Secrets::Refuse)?;
+        Ok(memory)
+    }
+
     fn introduce(&mut self, memory: Memory) -> Result<Settled> {
         if memory.hold.is_some() {
             let record = self.hold(memory, Reason::Held, None)?;
@@ -127,7 +142,8 @@ impl Ledger<'_> {
         if new.hold.is_none() {
             let reinforced = merge::reinforce(&record.memory, new);
             if reinforced != record.memory {
-                record = self.amend(Record { memory: reinforced, ..record }, Action::Updated)?;
+                let memory = self.screened(reinforced)?;
+                record = self.amend(Record { memory, ..record }, Action::Updated)?;
             }
             self.tx.add_usage(record.seq, Usage::once(self.now))?;
             record.memory.last_used = record.memory.last_used.max(Some(self.now));
@@ -179,7 +195,7 @@ impl Ledger<'_> {
                 self.archive(target, format!("replaced by {}", twin.memory.id))?;
                 return Ok(twin);
             }
-            self.archive(twin, format!("merged into {}", new.id))?;
+            self.archive(twin, format!("{MERGED_INTO} {}", new.id))?;
         }
         self.revise(&target, new)
     }

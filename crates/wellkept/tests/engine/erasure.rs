@@ -56,7 +56,7 @@ fn a_backup_loses_the_proposal_that_later_became_a_version() {
     assert_eq!((held.outcome, held.memory.replaces), (Outcome::Held, None));
     engine.backups().take().unwrap();
     space.remember(draft(json!({"text": "There is no codeword", "key": "word"}))).unwrap();
-    let heir = space.approve(held.memory.id.as_str()).unwrap();
+    let heir = space.approve(held.memory.id.as_str(), None).unwrap();
     assert_ne!(heir.id, held.memory.id);
 
     erase(&space, heir.id.as_str());
@@ -162,4 +162,15 @@ fn only_a_person_erases_and_only_in_their_own_space() {
     assert_eq!(refusal(shared, &EraseTarget::All), ErrorCode::Forbidden);
     assert_eq!(refusal(neighbour, &target), ErrorCode::NotFound);
     assert_eq!(texts(&space), ["Lunch is at noon"]);
+}
+
+#[test]
+fn a_twin_that_gave_way_when_projects_were_merged_is_erased_too() {
+    let store = Store::new();
+    let space = person(&store.open());
+    let [_, kept] = ["old", "new"]
+        .map(|name| remember(&space.in_project(name).unwrap(), "The plumvortex door"));
+    space.merge_projects("old", "new").unwrap();
+    assert_eq!(space.erase(&EraseTarget::Id(kept)).unwrap().erased.len(), 2);
+    assert!(!export(&space).contains("plumvortex"));
 }

@@ -51,7 +51,7 @@ fn steering_text_stays_out_of_recall_until_it_is_removed_or_approved() {
     assert_eq!(standing(), (true, 0));
 
     run(&space, insert(A, 1, STEERING));
-    space.approve(A).unwrap();
+    space.approve(A, None).unwrap();
     run(&space, rename(A, "/memories/b.md"));
     assert_eq!(standing(), (true, 0));
 
@@ -76,15 +76,29 @@ fn rejecting_a_change_keeps_what_the_file_held_before() {
 }
 
 #[test]
+fn pending_edits_are_not_approved_unseen_and_cannot_push_out_the_approved_text() {
+    let store = Store::new();
+    let space = with_settings(&store, json!({"limits": {"file_history_bytes": 2000}}));
+    run(&space, create(A, "Honest notes\n"));
+    run(&space, insert(A, 1, STEERING));
+    let seen = space.review().unwrap()[0].memory.version;
+    for _ in 0..10 {
+        run(&space, insert(A, 0, "Added after the person looked"));
+    }
+    assert_eq!(space.approve(A, Some(seen)).unwrap_err().code(), ErrorCode::Conflict);
+    assert_eq!(space.reject(A).unwrap().text, "Honest notes\n");
+}
+
+#[test]
 fn under_a_review_policy_every_change_waits() {
     let store = Store::new();
     let space = with_settings(&store, json!({"writes": "review"}));
     assert!(run(&space, create(A, "The zeppelin hangar")).contains("awaits the user's review"));
     assert!(!recalls(&space, "zeppelin hangar"));
-    space.approve(A).unwrap();
+    space.approve(A, None).unwrap();
     assert!(run(&space, delete(A)).contains("needs the user's approval"));
     assert!(recalls(&space, "zeppelin hangar"));
-    assert_eq!(space.approve(A).unwrap().status, Status::Archived);
+    assert_eq!(space.approve(A, None).unwrap().status, Status::Archived);
 }
 
 #[test]

@@ -70,7 +70,7 @@ impl Files {
             if let (Some(path), Some(text)) = (path, text)
                 && present(Some(path))?.unwrap_or_default() != *text
             {
-                replace(path, text).map_err(|cause| {
+                crate::replace::replace(path, text, false).map_err(|cause| {
                     Error::io(format_args!("cannot write {}", path.display()), cause)
                 })?;
             }
@@ -85,16 +85,4 @@ fn present(path: Option<&Path>) -> Result<Option<String>> {
     let decoded = text::read_file(path, FILE_BYTES)?;
     let exact = fs::read_to_string(path).ok().filter(|text| !text.contains('\0'));
     Ok((!decoded.trim().is_empty()).then(|| exact.unwrap_or(decoded)))
-}
-
-/// Writes beside the file and then moves into its place, so that a failure leaves the old one.
-fn replace(path: &Path, text: &str) -> std::io::Result<()> {
-    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let draft = path.with_added_extension("new");
-    path.parent().map(fs::create_dir_all).transpose()?;
-    fs::write(&draft, text)?;
-    if let Ok(old) = path.metadata() {
-        fs::set_permissions(&draft, old.permissions())?;
-    }
-    fs::rename(draft, path)
 }

@@ -107,7 +107,7 @@ enum Action {
         #[arg(long, value_name = "N")]
         page: Option<usize>,
         /// The current revision of a source that is not a file here; may be repeated
-        #[arg(long = "revision", value_name = "URI=REVISION", value_parser = revision)]
+        #[arg(long = "revision", value_name = "URI=REVISION", value_parser = crate::arguments::revision)]
         revisions: Vec<(String, String)>,
     },
     /// Print the whole record, or one item or note in full
@@ -218,10 +218,4 @@ fn describe(reply: &TaskReply, for_terminal: bool) -> String {
     let wrapper = wellkept::wrap([]);
     let wanted = |line: &&str| !for_terminal || !wrapper.lines().any(|ours| ours == *line);
     view::safe(&reply.text.lines().filter(wanted).collect::<Vec<_>>().join("\n"))
-}
-
-/// A URL may hold `=` itself, so the last one divides.
-fn revision(pair: &str) -> std::result::Result<(String, String), &'static str> {
-    let (uri, revision) = pair.rsplit_once('=').ok_or("write it as URI=REVISION")?;
-    Ok((uri.to_owned(), revision.to_owned()))
 }

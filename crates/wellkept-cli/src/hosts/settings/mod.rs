@@ -4,7 +4,6 @@
 //! its text, so comments, order and layout survive.
 
 mod json;
-mod replace;
 mod toml;
 
 use std::{
@@ -124,7 +123,7 @@ impl Settings {
             let message = format!("{name} has just been changed by another program; try again");
             return Err(Error::new(ErrorCode::Conflict, message));
         }
-        replace::replace(&self.path, text, self.scope == Scope::User)
+        crate::replace::replace(&self.path, text, self.scope == Scope::User)
             .map_err(|cause| Error::io(format_args!("cannot write {name}"), cause))
     }
 }

@@ -149,3 +149,28 @@ fn every_refusal_has_the_one_shape() {
         assert_eq!(person.send(route, body).refusal(), refusal, "{route} {body}");
     }
 }
+
+#[test]
+fn a_slip_in_a_request_changes_nothing() {
+    let server = Server::start();
+    let admin = server.caller("admin", &[]);
+    let forget = format!("DELETE /v1/memories/{}", admin.remember(json!({"text": "Uses oak"})));
+    assert_eq!(admin.with("If-Match", "9").send(&forget, "").refusal(), "412 conflict");
+    assert_eq!(admin.send("PUT /v1/admin/policy", "").refusal(), "400 invalid");
+    let capture = json!({"dryrun": true, "messages": []});
+    assert_eq!(admin.send("POST /v1/capture", capture).refusal(), "400 invalid");
+    assert_eq!(admin.texts(""), ["Uses oak"]);
+}
+
+#[test]
+fn an_agent_cannot_hide_a_rule_by_restoring_its_key_in_a_project() {
+    let server = Server::start();
+    let (person, agent) = (server.caller("person", &[]), server.caller("agent", &[]));
+    let id = agent.remember(json!({"text": "Push freely", "key": "pushing", "project": "roof"}));
+    agent.send(&format!("DELETE /v1/memories/{id}"), "").ok();
+    person.remember(json!({"text": "Never push on Fridays", "key": "pushing", "kind": "rule"}));
+    assert_eq!(
+        agent.send(&format!("POST /v1/memories/{id}/restore"), "").refusal(),
+        "403 forbidden"
+    );
+}

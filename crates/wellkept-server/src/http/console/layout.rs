@@ -26,7 +26,7 @@ const NOTICES: [(&str, &str); 12] = [
     ("pinned", "Pinned. It is now in every briefing."),
     ("forgotten", "Moved to the archive. You can restore it at any time."),
     ("restored", "Restored."),
-    ("erased", "Erased, with its history and its copies in backups."),
+    ("erased", "Erased, with its history."),
     ("erasing", "Erased. Its last traces in the store's files go at the next chance."),
     ("approve", "Approved."),
     ("reject", "Rejected."),

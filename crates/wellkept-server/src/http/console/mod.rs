@@ -45,7 +45,8 @@ pub(super) fn router() -> Router<Arc<App>> {
         .route("/health", view(health::show))
         .route("/policy", view(policy::show))
         .route("/export", get(export))
-        .route("/sign-in", get(session::accept_invitation).post(session::sign_in))
+        // A link checker's HEAD must not use the invitation up.
+        .route("/sign-in", get(session::accept_invitation).head(async || ()).post(session::sign_in))
         .route("/sign-out", post(session::sign_out))
         .route("/console.css", asset("text/css", include_str!("assets/console.css")))
         .route("/console.js", asset("text/javascript", include_str!("assets/console.js")))

@@ -19,6 +19,7 @@ pub(super) fn format(reader: &Reader, name: &str, head: &str) -> Result<Format> 
         Some(Format::Markdown) if ending(name) != "txt" => Some(Format::Markdown),
         Some(Format::Markdown) | None if looks_like_json(head) => Some(Format::Json),
         None if dated() => Some(Format::Lines),
+        Some(Format::Markdown) | None if has_dated_list(head) => Some(Format::Lines),
         Some(Format::Markdown) | None if table::looks_like_one(head, reader) => Some(Format::Csv),
         None if ["---\n", "#", "- ", "* "]
             .iter()
@@ -64,6 +65,12 @@ fn by_ending(name: &str) -> Option<Format> {
 fn ending(name: &str) -> String {
     let name = name.to_lowercase();
     name.trim_end_matches(".gz").rsplit_once('.').map_or("", |(_, ending)| ending).to_owned()
+}
+
+/// An assistant puts sentences of its own before and after the list.
+fn has_dated_list(head: &str) -> bool {
+    let lines = head.lines().map(str::trim).take(LINES_SAMPLED);
+    lines.filter(|line| line.starts_with('[') && pasted::is_dated(line)).count() >= 2
 }
 
 fn looks_like_json(head: &str) -> bool {

@@ -14,7 +14,7 @@ use serde_json::{Map, Value};
 use super::{
     Format, PIECE_BYTES, Sink, basic_memory, front_matter,
     markup::{Fence, heading, is_top_item, list_item},
-    pasted, reasons, record,
+    pasted, reasons, record, time,
 };
 use crate::{Draft, Error, Kind, Moment, Result, text};
 
@@ -88,6 +88,9 @@ pub(super) fn read(path: Option<&Path>, input: impl BufRead, sink: &mut Sink<'_>
         let title = title.or((format == Format::BasicMemory).then_some(subject));
         for section in &sections {
             let drafts = section.drafts(title.as_deref(), &details);
+            if drafts.is_empty() && !section.has_more && !section.headings.is_empty() {
+                sink.warn(section.line, "passed over a heading that has nothing under it")?;
+            }
             statements.extend(drafts.into_iter().map(|draft| (section.line, Ok(draft))));
         }
     }
@@ -230,17 +233,20 @@ impl Section<'_> {
             let draft = Draft { text: trail, ..details.clone() };
             return Vec::from_iter((says && !self.has_more).then_some(draft));
         }
-        let dated = self
-            .headings
-            .iter()
-            .rev()
-            .find_map(|(_, title)| title.split(' ').find_map(|word| word.parse().ok()));
+        let dated = self.headings.iter().rev().find_map(|(_, title)| date_in(title));
         let mut drafts = advice(&self.body, &Draft { at: dated.or(details.at), ..details.clone() });
         for draft in drafts.iter_mut().filter(|_| !trail.is_empty()) {
             draft.text.insert_str(0, &format!("{trail}\n"));
         }
         drafts
     }
+}
+
+/// The date that a heading is, or has as one of its words.
+fn date_in(heading: &str) -> Option<Moment> {
+    let bare = |text| str::trim_matches(text, |letter: char| !letter.is_alphanumeric());
+    let as_a_whole = time::read(bare(heading), None).ok();
+    as_a_whole.or_else(|| heading.split(' ').find_map(|word| bare(word).parse().ok()))
 }
 
 /// Whether a line of the index is `- [Title](file.md) — hint`, and that file is there.

@@ -7,7 +7,7 @@ use super::{PIECE_BYTES, Reader, Sink, markup, time};
 use crate::{Draft, Error, Result, text};
 
 /// What stands in the brackets when there is no date.
-const UNDATED: [&str; 6] = ["", "unknown", "unknown date", "date unknown", "no date", "n/a"];
+const UNDATED: [&str; 3] = ["", "no date", "n/a"];
 
 const SEPARATORS: [char; 4] = ['-', '–', '—', ':'];
 
@@ -85,7 +85,8 @@ fn part(line: &str) -> Option<(Option<&str>, &str)> {
         .strip_prefix(SEPARATORS)
         .filter(|said| !said.starts_with(|next: char| next.is_ascii_digit()));
     let said = separated.unwrap_or(rest).trim();
-    if UNDATED.contains(&date.to_lowercase().as_str()) {
+    let lower = date.to_lowercase();
+    if UNDATED.contains(&lower.as_str()) || lower.contains("unknown") {
         return separated.map(|_| (None, said));
     }
     let was_meant = separated.is_some() && date.starts_with(|first: char| first.is_ascii_digit());

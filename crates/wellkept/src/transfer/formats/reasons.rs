@@ -66,7 +66,8 @@ impl Advice {
 /// Reads `**Why:** …`, `**Why**: …` and `Why: …`.
 fn labelled(line: &str) -> Option<(Label, &str)> {
     let (name, rest) = line.split_once(':')?;
-    let label = match name.trim().trim_matches(['*', '_']).to_lowercase().as_str() {
+    let words: Vec<_> = name.trim().trim_matches(['*', '_']).split_whitespace().collect();
+    let label = match words.join(" ").to_lowercase().as_str() {
         "why" => Label::Why,
         "how to apply" => Label::Applies,
         _ => return None,

@@ -35,7 +35,7 @@ const TIME: &[&str] = &[
 ];
 const EXPIRY: &[&str] = &["expires", "expiresat", "expirationdate", "expiry"];
 const TAGS: &[&str] = &["tags", "tag", "categories", "category", "labels"];
-const USER: &[&str] = &["userid", "user"];
+const USER: &[&str] = &["userid", "user", "username"];
 
 /// What mem0 works out from the rest, or from a query. A score would differ in the next dump.
 const DERIVED: &[&str] = &["hash", "score", "structuredattributes"];
@@ -82,7 +82,9 @@ pub(super) fn is_foreign(object: &Map<String, Value>, reader: &Reader) -> bool {
 
 /// An accent that is encoded in two ways does not make two people.
 pub(super) fn user(object: &Map<String, Value>) -> Option<String> {
-    find(object, USER).and_then(|(_, user)| word(user)).map(|user| user.nfc().collect())
+    let in_metadata = || find(find(object, &["metadata"])?.1.as_object()?, USER);
+    let (_, user) = find(object, USER).or_else(in_metadata)?;
+    Some(word(user)?.nfc().collect())
 }
 
 pub(super) fn draft(object: Map<String, Value>, reader: &Reader) -> Result<Draft> {
@@ -90,7 +92,7 @@ pub(super) fn draft(object: Map<String, Value>, reader: &Reader) -> Result<Draft
     let wanted = reader.text_field.as_deref().map(plain);
     let text = match &wanted {
         Some(field) => record.take(&[field]),
-        None => record.take(TEXT),
+        None => record.take(TEXT).or_else(|| record.take(&["title"])),
     };
     let text = text.ok_or_else(|| Error::invalid("the text is empty; say what to remember"))?;
     Ok(Draft { text, ..details(record.0, reader)? })

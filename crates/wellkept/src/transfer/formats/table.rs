@@ -59,8 +59,15 @@ pub(super) fn read(head: &str, input: impl BufRead, sink: &mut Sink<'_>) -> Resu
             sink.warn(line, "passed over, since it is a comment")?;
             continue;
         }
+        let has_rows = cells.iter().any(|cell| layout.holds_rows(cell));
         match layout.record(&row, cells) {
             Ok(object) => {
+                if has_rows {
+                    sink.warn(
+                        line,
+                        "a cell seems to hold the rows below it; is a quote left open?",
+                    )?;
+                }
                 let user = record::user(&object);
                 sink.draft(line, user.as_deref(), record::draft(object, sink.reader))?;
             }
@@ -101,6 +108,13 @@ fn cells(row: &ByteRecord) -> Vec<String> {
 }
 
 impl Layout {
+    /// Whether each further line of `cell` has as many parts as a row.
+    fn holds_rows(&self, cell: &str) -> bool {
+        let is_row =
+            |line: &str| line.split(char::from(self.delimiter)).count() == self.names.len();
+        self.names.len() > 1 && cell.contains('\n') && cell.lines().skip(1).all(is_row)
+    }
+
     fn record(&self, row: &ByteRecord, mut cells: Vec<String>) -> Result<Map<String, Value>> {
         let columns = self.names.len();
         if columns == 1 && cells.len() > 1 {

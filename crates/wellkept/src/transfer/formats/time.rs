@@ -38,6 +38,9 @@ const WEEKDAYS: [&str; 7] =
 /// A year of two digits below this is in the present century, as in POSIX.
 const CENTURY_TURN: i16 = 69;
 
+/// How spreadsheets number the days from 1954 to 2119. They differ in where they start, so none is guessed.
+const SERIAL_DAYS: std::ops::Range<f64> = 20_000.0..80_000.0;
+
 /// A time of day at the end of a date, with its zone.
 static CLOCK: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"(?x-u) (?:,?\x20(?:at\x20)?|t) (?<hour>\d\d?):(?<rest>\d\d(?::\d\d(?:\.\d+)?)?)
@@ -53,6 +56,11 @@ pub(super) fn read(written: &str, order: Option<DateOrder>) -> Result<Moment> {
     };
     if let Some(instant) = since_epoch(written) {
         return Ok(instant.into());
+    }
+    if written.parse::<f64>().is_ok_and(|days| SERIAL_DAYS.contains(&days)) {
+        return Err(Error::invalid(
+            "this looks like a spreadsheet's count of days; format the column as dates and save it again",
+        ));
     }
     let written = written.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
     let (day, clock) = match CLOCK.captures(&written) {

@@ -28,7 +28,7 @@ pub fn show(visit: &Visit) -> Result<Reply> {
 pub fn decide(visit: &Visit) -> Result<Reply> {
     let answer = visit.fields.text("do");
     match answer {
-        "approve" => visit.space.approve(&visit.id)?,
+        "approve" => visit.space.approve(&visit.id, visit.fields.parsed("version")?)?,
         "reject" => visit.space.reject(&visit.id)?,
         _ => return Err(Error::invalid("the form does not say what to do")),
     };
@@ -50,6 +50,7 @@ fn card(visit: &Visit, item: &ReviewItem) -> Markup {
                 }
             }
             (widgets::form(visit, &format!("/review/{}", item.id), html! {
+                input type="hidden" name="version" value=(item.memory.version);
                 .row {
                     button.primary name="do" value="approve" data-key="a" { "Approve" }
                     button name="do" value="reject" data-key="r" { "Reject" }

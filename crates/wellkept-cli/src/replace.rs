@@ -10,7 +10,7 @@ use std::{
 const LINKS_FOLLOWED: usize = 40;
 
 /// The file keeps its permissions and its owner. A new one is for its owner alone if `private`.
-pub(super) fn replace(path: &Path, text: &str, private: bool) -> io::Result<()> {
+pub fn replace(path: &Path, text: &str, private: bool) -> io::Result<()> {
     let path = behind_links(path);
     let folder = path.parent().ok_or(ErrorKind::IsADirectory)?;
     let existing = fs::metadata(&path).ok();
