@@ -1,7 +1,8 @@
+#!/usr/bin/env python3
 """Times whole `wellkept hook` processes, from start to exit, on a store of made-up memories.
 
     cargo build --release
-    python3 bench/hook.py target/release/wellkept
+    bench/hook.py target/release/wellkept
 
 Every prompt is sent in a conversation of its own, so each run searches, answers and takes notes.
 """
@@ -17,6 +18,8 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+
+from stores import ENCODED, fill
 
 SERVICES = ["billing", "search", "checkout", "mailer", "gateway", "ledger", "catalogue", "reports"]
 HABITS = [
@@ -60,10 +63,9 @@ def main() -> int:
     parser.add_argument("binary", type=Path, help="a release build of wellkept")
     parser.add_argument("--memories", type=int, default=10_000)
     parser.add_argument("--runs", type=int, default=50, help="for each kind of event")
-    parser.add_argument("--model", help="as wellkept's own --model")
     arguments = parser.parse_args()
     binary = arguments.binary.resolve()
-    facts = memories(arguments.memories)
+    facts = memories(min(arguments.memories, ENCODED))
     chance = random.Random(1)
 
     def prompt(text: str) -> dict[str, str]:
@@ -78,10 +80,9 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder)
         environment = {k: v for k, v in os.environ.items() if not k.startswith("WELLKEPT_")}
-        environment |= {"WELLKEPT_HOME": folder, "WELLKEPT_MODEL": arguments.model or ""}
-        lines = "".join(json.dumps({"text": fact}) + "\n" for fact in facts).encode()
-        command = [str(binary), "--global", "import", "-"]
-        subprocess.run(command, input=lines, env=environment, check=True)
+        environment |= {"WELLKEPT_HOME": folder}
+        command = [str(binary), "--home", folder, "--global"]
+        fill(command, home, ({"text": fact} for fact in facts), arguments.memories)
 
         print(f"{'event':<12}{'median ms':>10}{'95% ms':>10}{'worst ms':>10}{'answered':>10}")
         for name, batch in events.items():

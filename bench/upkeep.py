@@ -43,6 +43,7 @@ class Store:
         flags = ["--json", "--model", "none", "--now", now, "--home", str(self.folder / "home")]
         done = subprocess.run(
             [self.binary, *arguments, *flags],
+            check=False,
             input="".join(json.dumps(line) + "\n" for line in lines),
             env={name: value for name, value in os.environ.items() if "WELLKEPT" not in name},
             cwd=self.folder,
@@ -115,7 +116,9 @@ def year(store: Store, days: int) -> bool:
     growth = (sizes[-1] - sizes[-2]) / (30 * daily)
     return all(
         [
-            meets(f"the last month's growth is {growth:.0%} of its writes, under 10%", growth < 0.1),
+            meets(
+                f"the last month's growth is {growth:.0%} of its writes, under 10%", growth < 0.1
+            ),
             meets(f"the largest briefing is {most_tokens} tokens", most_tokens <= BRIEFING_BUDGET),
             meets(f"{asked - missed} of {asked} facts in use were recalled", missed == 0),
         ]

@@ -117,8 +117,8 @@ def corpus(data: Path) -> Iterator[str]:
     """LoCoMo's turns, then sentences of like length from LongMemEval's."""
     for line in (data / "locomo.jsonl").open():
         yield from (memory["text"] for memory in json.loads(line)["memories"])
-    for line in gzip.open(data / "longmemeval.jsonl.gz", "rt"):
-        for memory in json.loads(line)["memories"]:
+    for case in gzip.decompress((data / "longmemeval.jsonl.gz").read_bytes()).splitlines():
+        for memory in json.loads(case)["memories"]:
             sentences = re.split(r"(?<=[.!?])\s+|\n", memory["text"])
             yield from (sentence for sentence in sentences if 80 <= len(sentence) <= 220)
 

@@ -11,10 +11,10 @@ const REPOSITORY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 
 /// A set, the flags for a bar, and the least recall and silence: a little under what is measured.
 const FLOORS: [(&str, &[&str], f64, f64); 5] = [
-    ("everyday", &[], 0.85, 0.65),
+    ("everyday", &[], 0.89, 0.58),
     ("everyday", &["--strict"], 0.65, 0.85),
-    ("two-memories", &[], 0.8, 0.85),
-    ("two-memories", &["--strict"], 0.6, 0.95),
+    ("two-memories", &[], 0.86, 0.83),
+    ("two-memories", &["--strict"], 0.7, 0.9),
     ("chinese", &[], 0.9, 0.8),
 ];
 

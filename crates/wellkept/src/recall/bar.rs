@@ -9,35 +9,53 @@ use super::{Signal, ask::Topic, rank::Ranked, signals::Signals};
 struct Bar {
     first: f32,
     rest: f32,
+    /// How far the first height falls with each tenfold step down from [`CROWD`].
+    fall: f32,
 }
 
 /// Someone asked, and can pass over a poor hit more easily than guess at a missing one.
-const ASKED: Bar = Bar { first: 0.225, rest: 0.16 };
+const ASKED: Bar = Bar { first: 0.225, rest: 0.16, fall: 0.02 };
 
 /// Nobody asked, so a poor hit is noise in every prompt.
-const STRICT: Bar = Bar { first: 0.30, rest: 0.23 };
+const STRICT: Bar = Bar { first: 0.30, rest: 0.23, fall: 0.0 };
 
 /// Among many memories, some resemble any query by chance. So beyond a crowd of this size, the
 /// first height rises with each tenfold growth.
 const CROWD: f32 = 100.0;
 const RISE: f32 = 0.025;
 
+/// Beside a good answer, a memory with none of the query's words needs this share of its similarity.
+const SHARE_OF_BEST: f32 = 0.4;
+
 /// Drops what falls below the bar.
 pub(super) fn apply(ranked: &mut Vec<Ranked>, topic: Topic, strict: bool) {
     let bar = if strict { STRICT } else { ASKED };
-    let first = |entry: &Ranked| bar.first + RISE * (entry.crowd as f32 / CROWD).log10().max(0.0);
-    let own = |entry: &Ranked| match topic {
-        Topic::None if strict => 0.0,
-        Topic::Period if !strict => {
-            similarity(&entry.signals).max(entry.signals.value(Signal::Period) * first(entry))
+    let first = |entry: &Ranked| {
+        let steps = (entry.crowd as f32 / CROWD).log10();
+        bar.first + steps * if steps > 0.0 { RISE } else { bar.fall }
+    };
+    let own = |entry: &Ranked| {
+        let similarity = similarity(&entry.signals);
+        match topic {
+            Topic::None if strict => 0.0,
+            _ if strict => similarity,
+            // Without the model's view, one shared word is all the evidence that there can be.
+            _ if entry.by_word_alone => similarity.max(first(entry)),
+            Topic::Period => similarity.max(entry.signals.value(Signal::Period) * first(entry)),
+            Topic::None | Topic::Subject => similarity,
         }
-        _ => similarity(&entry.signals),
     };
     if ranked.iter().all(|entry| own(entry) < first(entry)) {
         ranked.clear();
     }
-    // A reply may be relevant for the sake of the turns around it.
-    ranked.retain(|entry| own(entry) + entry.signals.value(Signal::Nearby) >= bar.rest);
+    let best = ranked.iter().map(own).fold(0.0, f32::max);
+    ranked.retain(|entry| {
+        let value = |signal| entry.signals.value(signal);
+        let is_bare = [Signal::Words, Signal::Period, Signal::Chatter].map(value) == [0.0; 3];
+        let height = if is_bare { bar.rest.max(SHARE_OF_BEST * best) } else { bar.rest };
+        // A reply may be relevant for the sake of the turns around it.
+        own(entry) + value(Signal::Nearby) >= height
+    });
 }
 
 fn similarity(signals: &Signals) -> f32 {

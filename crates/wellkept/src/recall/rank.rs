@@ -15,7 +15,7 @@ use super::{
     signals::Signals,
 };
 use crate::{
-    index::{Name, Probe},
+    index::{Form, Name, Probe, READABLE},
     store::Seq,
 };
 
@@ -36,6 +36,8 @@ pub(crate) struct Ranked {
     pub(super) points: f32,
     /// How many entries of its sort were searched: turns, or those that stand alone.
     pub(super) crowd: usize,
+    /// It has one of the query's words, and the model can read little of one or the other.
+    pub(super) by_word_alone: bool,
 }
 
 /// The examined entries, the best first. Of equals, the later arrival comes first.
@@ -98,6 +100,9 @@ impl<'a> Ranker<'a> {
             (Signal::Thread, Some(turn)) => self.thread_best[&turn.thread] - close.overall(),
             _ => context::measure(scan, self.ask, number, signal),
         });
+        let has_word =
+            scan.strengths(number).any(|(word, _)| self.ask.words[word].form == Form::Content);
+        let trust = self.meaning.map_or(0.0, |meaning| meaning.trust);
         let passage = close.passage.map(|passage| passage.digest);
         Ranked {
             space: entry.space,
@@ -105,6 +110,7 @@ impl<'a> Ranker<'a> {
             passage,
             points: signals.total(),
             signals,
+            by_word_alone: has_word && (entry.cosine.is_none() || trust < READABLE),
             crowd: if entry.turn.is_some() { self.turns } else { scan.entries.len() - self.turns },
         }
     }

@@ -1,21 +1,23 @@
-"""Times recall at 1,000 and 10,000 memories: in a fresh process, and in one that is warm.
+#!/usr/bin/env python3
+"""Times recall at 1,000 to 100,000 memories: in a fresh process, and in one that is warm.
 
-The memories are the turns of a labelled set, repeated in further threads until there are enough,
+The memories are the turns of a labelled set, copied until there are enough,
 and the queries are its questions. Stores take turns, so that noise falls on all alike. A recall in
 the empty store costs little but the query's encoding, and so stands for that.
 """
 
 import argparse
-import itertools
 import json
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
-from typing import Any
 
-SIZES = [0, 1_000, 10_000]
+from stores import fill
+
+SIZES = [0, 1_000, 10_000, 100_000]
 FRESH_RUNS = 30
 WARM_RUNS = 300
 
@@ -23,20 +25,8 @@ WARM_RUNS = 300
 MOST_FRESH_RATIO = 2.0
 MOST_WARM_RATIO = 1.5
 
-
-def fill(command: list[str], home: Path, cases: list[dict[str, Any]], size: int) -> None:
-    """Importing again adds nothing, so a folder from an earlier run is reused."""
-    turns = (
-        memory | {"thread": f"{copy}/{case['case']}/{memory.get('thread')}"}
-        for copy in itertools.count()
-        for case in cases
-        for memory in case["memories"]
-    )
-    home.mkdir(parents=True, exist_ok=True)
-    lines = home / "memories.jsonl"
-    lines.write_text("".join(json.dumps(turn) + "\n" for turn in itertools.islice(turns, size)))
-    if size:
-        subprocess.run([*command, "import", lines], check=True, stdout=subprocess.DEVNULL)
+# At 100,000: warm against the encoding.
+MOST_LARGE_RATIO = 2.5
 
 
 def fresh(command: list[str], query: str) -> float:
@@ -70,16 +60,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Times recall, fresh and warm.")
     parser.add_argument("binary", help="a release build of wellkept")
     parser.add_argument("set", type=Path, help="a labelled set of conversations")
-    parser.add_argument("folder", type=Path, help="where to keep the stores")
     arguments = parser.parse_args()
     cases = [json.loads(line) for line in arguments.set.read_text().splitlines()]
     queries = [question["query"] for case in cases for question in case["questions"]]
 
-    commands = []
+    turns = [memory for case in cases for memory in case["memories"]]
+    folder, commands = tempfile.TemporaryDirectory(), []
     for size in SIZES:
-        home = arguments.folder / str(size)
+        home = Path(folder.name, str(size))
         commands.append([arguments.binary, "--home", str(home), "--global", "--json"])
-        fill(commands[-1], home, cases, size)
+        fill(commands[-1], home, turns, size)
     cold = medians([[fresh(each, query) for each in commands] for query in queries[:FRESH_RUNS]])
     processes = [
         subprocess.Popen(
@@ -97,7 +87,10 @@ def main() -> None:
     fresh_ratio, warm_ratio = cold[2] / cold[1], hot[2] / hot[0]
     print(f"\nfresh, 10,000 against 1,000: {fresh_ratio:.2f} (at most {MOST_FRESH_RATIO})")
     print(f"warm, 10,000 against the encoding: {warm_ratio:.2f} (at most {MOST_WARM_RATIO})")
-    sys.exit(fresh_ratio > MOST_FRESH_RATIO or warm_ratio > MOST_WARM_RATIO)
+    large_ratio = hot[3] / hot[0]
+    print(f"warm, 100,000 against the encoding: {large_ratio:.2f} (at most {MOST_LARGE_RATIO})")
+    is_slow = fresh_ratio > MOST_FRESH_RATIO or warm_ratio > MOST_WARM_RATIO
+    sys.exit(is_slow or large_ratio > MOST_LARGE_RATIO)
 
 
 if __name__ == "__main__":

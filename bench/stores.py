@@ -1,0 +1,39 @@
+"""Makes a large store quickly, since encoding 100,000 texts takes a quarter of an hour."""
+
+import json
+import sqlite3
+import subprocess
+from collections.abc import Iterable
+from contextlib import closing
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+ENCODED = 1000
+
+# What differs in a copy. The other columns, vectors included, are as in the original.
+NEW_ID = "substr(id, 1, 9) || printf('%03d', :copy)"
+CHANGED = {
+    "seq": "seq + :copy * :last",
+    "id": NEW_ID,
+    "digest": "randomblob(length(digest))",
+    "document": f"replace(document, id, {NEW_ID})",
+}
+
+
+def fill(command: list[str], home: Path, memories: Iterable[dict[str, Any]], size: int) -> None:
+    """Imports a thousand memories at most, and copies their rows until there are `size`."""
+    if size == 0:
+        return
+    lines = "".join(json.dumps(memory) + "\n" for memory in islice(memories, min(size, ENCODED)))
+    subprocess.run([*command, "import", "-"], input=lines.encode(), check=True, capture_output=True)
+    with closing(sqlite3.connect(home / "wellkept.db")) as database, database:
+        [(last,)] = database.execute("SELECT last_seq FROM spaces")
+        copies = [{"copy": copy, "last": last} for copy in range(1, size // ENCODED)]
+        for table in ("memories", "cards", "vectors"):
+            columns = [row[1] for row in database.execute(f"PRAGMA table_info({table})")]
+            changed = CHANGED if table == "memories" else {"seq": CHANGED["seq"]}
+            values = ", ".join(changed.get(column, column) for column in columns)
+            copy = f"INSERT INTO {table} SELECT {values} FROM {table} WHERE seq <= :last"
+            database.executemany(copy, copies)
+        database.execute("UPDATE spaces SET last_seq = last_seq * ?", [len(copies) + 1])
