@@ -1,9 +1,12 @@
 //! Runs a loaded model: text to tokens, tokens to vectors, vectors to one for the text.
 
-use std::{fmt::Display, path::Path, thread};
+use std::{env, fmt::Display, fs, num::NonZero, path::Path, sync::Arc, thread};
 
-use rten::{Model, ModelOptions, NodeId, Value};
-use tokenizers::{Tokenizer, TruncationParams};
+use rten::{Model, ModelOptions, NodeId, RunOptions, ThreadPool, Value};
+use tokenizers::{
+    DecoderWrapper, NormalizerWrapper, PostProcessorWrapper, PreTokenizerWrapper, Tokenizer,
+    TokenizerImpl, TruncationParams, models::wordpiece::WordPiece,
+};
 use wellkept::{
     Error, Result,
     model::{Encoding, Purpose, Token},
@@ -18,6 +21,9 @@ use super::{
 /// Sentence models are trained on no more than this. Passages are shorter; only a long query is cut.
 const MOST_TOKENS: usize = 256;
 
+/// A short text cannot keep more than this busy.
+const MOST_THREADS: NonZero<usize> = NonZero::new(8).unwrap();
+
 /// The default model is known to need no centring, which spares every start the probes.
 const DEFAULT_IDENTITY: &str = "812b5a971e1a3570";
 
@@ -25,6 +31,7 @@ pub(super) struct Network {
     centre: Option<Centre>,
     model: Model,
     output: NodeId,
+    threads: Arc<ThreadPool>,
     tokenizer: Tokenizer,
     pooling: Pooling,
     prefixes: Prefixes,
@@ -47,9 +54,9 @@ impl Network {
             .first()
             .ok_or_else(|| unreadable(&folder.weights, "it has no output"))?;
         let (pooling, prefixes) = (folder.pooling, folder.prefixes.clone());
-        let scripts = Scripts::default();
+        let (scripts, threads) = (Scripts::default(), Arc::new(thread_pool()));
         let mut network =
-            Self { centre: None, model, output, tokenizer, pooling, prefixes, scripts };
+            Self { centre: None, model, output, threads, tokenizer, pooling, prefixes, scripts };
         if folder.identity != DEFAULT_IDENTITY {
             network.centre = Centre::measure(|text, purpose| network.encode(text, purpose))?;
         }
@@ -98,7 +105,8 @@ impl Network {
                 ));
             }
         }
-        let [output] = self.model.run_n(inputs, [self.output], None).map_err(failed)?;
+        let options = RunOptions::default().with_thread_pool(Some(self.threads.clone()));
+        let [output] = self.model.run_n(inputs, [self.output], Some(options)).map_err(failed)?;
         match output.into_shape_vec::<f32, 3>() {
             Ok(([1, _, dimensions], values)) if !values.is_empty() => {
                 Ok(values.chunks(dimensions).map(<[f32]>::to_vec).collect())
@@ -108,8 +116,26 @@ impl Network {
     }
 }
 
+/// The runtime's own pool has a thread for each core of the machine, even in a container that may
+/// use only one.
+fn thread_pool() -> ThreadPool {
+    let stated = env::var("RTEN_NUM_THREADS").ok().and_then(|count| count.parse().ok());
+    let usable = || Some(thread::available_parallelism().ok()?.min(MOST_THREADS));
+    ThreadPool::with_num_threads(stated.or_else(usable).map_or(1, NonZero::get))
+}
+
 fn load_tokenizer(path: &Path) -> tokenizers::Result<Tokenizer> {
-    let mut tokenizer = Tokenizer::from_file(path)?;
+    type Bert = TokenizerImpl<
+        WordPiece,
+        NormalizerWrapper,
+        PreTokenizerWrapper,
+        PostProcessorWrapper,
+        DecoderWrapper,
+    >;
+    let json = fs::read_to_string(path)?;
+    // Left to find the type out, the library copies the vocabulary three times.
+    let mut tokenizer =
+        serde_json::from_str::<Bert>(&json).map(Tokenizer::from).or_else(|_| json.parse())?;
     tokenizer.with_padding(None);
     tokenizer.with_truncation(Some(TruncationParams {
         max_length: MOST_TOKENS,

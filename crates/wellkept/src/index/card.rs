@@ -6,7 +6,7 @@
 use jiff::{Timestamp, civil::Date};
 
 use super::{
-    hash,
+    Row, hash,
     manner::Manner,
     parts::{self, Part},
     terms::{self, Form, Term},
@@ -121,7 +121,20 @@ impl Card {
     }
 
     pub(crate) fn passages(&self) -> impl Iterator<Item = Passage<'_>> {
+        self.passages_from(0)
+    }
+
+    /// Where each passage begins, for [`Self::passages_from`].
+    pub(super) fn passage_starts(&self) -> impl Iterator<Item = u32> {
         let mut reader = Reader(&self.passages);
+        std::iter::from_fn(move || {
+            let start = self.passages.len() - reader.0.len();
+            reader.passage().map(|_| start as u32)
+        })
+    }
+
+    pub(super) fn passages_from(&self, start: u32) -> impl Iterator<Item = Passage<'_>> {
+        let mut reader = Reader(&self.passages[start as usize..]);
         std::iter::from_fn(move || reader.passage())
     }
 
@@ -132,9 +145,9 @@ impl Card {
             .count()
     }
 
-    /// Roughly what it occupies in memory.
+    /// Roughly what it occupies in memory, with what its block copies of it.
     pub(super) fn bytes(&self) -> usize {
-        size_of::<Self>() + self.passages.len()
+        size_of::<Self>() + size_of::<Row>() + self.passages.len() * 4 / 3
     }
 
     pub(super) fn to_bytes(&self) -> Vec<u8> {

@@ -4,7 +4,7 @@ use std::{collections::HashMap, sync::Arc};
 
 use parking_lot::Mutex;
 
-use super::{Card, is_searchable, parts};
+use super::{Card, Cards, is_searchable, parts};
 use crate::{
     Result, Space, SpaceId,
     store::{Record, Seq, Tx},
@@ -12,9 +12,6 @@ use crate::{
 
 /// What a space costs when it has no cards, so that many empty ones are evicted too.
 const EMPTY_BYTES: usize = 512;
-
-/// A space's cards at one moment, in the order of arrival. A search holds no lock while it uses them.
-pub(crate) type Cards = Arc<Vec<Arc<Card>>>;
 
 /// The catalogues of all spaces.
 #[derive(Default)]
@@ -103,16 +100,8 @@ impl Catalogue {
     }
 
     fn set(&mut self, seq: Seq, card: Option<Card>) {
-        let cards = Arc::make_mut(&mut self.cards);
-        let place = match cards.last() {
-            Some(last) if last.seq >= seq => cards.partition_point(|card| card.seq < seq),
-            _ => cards.len(),
-        };
-        let replaced = usize::from(cards.get(place).is_some_and(|card| card.seq == seq));
         self.bytes += card.as_ref().map_or(0, Card::bytes);
-        for old in cards.splice(place..place + replaced, card.map(Arc::new)) {
-            self.bytes -= old.bytes();
-        }
+        self.bytes -= self.cards.set(seq, card).map_or(0, |old| old.bytes());
     }
 }
 

@@ -4,6 +4,7 @@
 //! behind. Vectors follow in a second transaction, because encoding is slow and may fail. There is
 //! no inverted index: scanning a space's cards is quicker than building one in each fresh process.
 
+mod block;
 mod card;
 mod catalogue;
 mod embed;
@@ -18,8 +19,9 @@ mod writing;
 
 pub use self::embed::{Progress, Reindexed};
 pub(crate) use self::{
+    block::{Cards, Line, Row},
     card::{Card, Day, Facts, Name, Passage, day, tag_name},
-    catalogue::{Cards, Catalogues},
+    catalogue::Catalogues,
     embed::{NO_MODEL, READABLE, unavailable},
     parts::parts,
     terms::{Form, Term, Word, words},

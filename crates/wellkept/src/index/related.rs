@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Card, Probe, Term, is_searchable};
+use super::{Card, Line, Probe, Term, is_searchable};
 use crate::{Kind, Result, Space, Status, store::Record};
 
 /// The writer reads each of them, so there are few.
@@ -10,6 +10,9 @@ const MOST: usize = 3;
 
 /// "I live in Leeds" and "I moved to Porto" are about this close; two facts about one project are not.
 const NEAR_IN_MEANING: f32 = 0.45;
+
+/// A guess at a cosine that high is seldom lower than this.
+const WORTH_A_LOOK: f32 = 0.27;
 
 /// The share of their terms, grammar included, that two statements on one subject have in common.
 const NEAR_IN_WORDS: f32 = 0.5;
@@ -19,12 +22,13 @@ impl Space {
     /// Claims are compared with claims, and events with events.
     pub(crate) fn related(&self, record: &Record) -> Result<Vec<Record>> {
         let cards = self.cards()?;
-        let Ok(place) = cards.binary_search_by_key(&record.seq, |card| card.seq) else {
+        let Some(subject) = cards.get(record.seq).and_then(Subject::of) else {
             return Ok(Vec::new());
         };
-        let (own, now) = (&cards[place], self.now().timestamp());
-        let Some(subject) = Subject::of(own) else { return Ok(Vec::new()) };
-        let mut near: Vec<_> = (cards.iter())
+        let (own, now) = (subject.card, self.now().timestamp());
+        let mut near: Vec<_> = (cards.lines())
+            .filter(|line| subject.may_be_near(line))
+            .map(|line| &*line.row.card)
             .filter(|card| {
                 let facts = &card.facts;
                 card.seq != own.seq
@@ -63,6 +67,13 @@ impl<'a> Subject<'a> {
         let passage = card.passages().next()?;
         let terms = passage.terms.iter().copied().collect();
         Some(Self { card, probe: Probe::new(passage.vector), terms, length: passage.terms.len() })
+    }
+
+    fn may_be_near(&self, other: &Line<'_>) -> bool {
+        let probe = self.probe.as_ref().filter(|_| other.row.model == self.card.model);
+        probe
+            .and_then(|probe| probe.estimate(other.sketches))
+            .is_none_or(|guess| guess >= WORTH_A_LOOK)
     }
 
     /// `None` if `other` is about something else.

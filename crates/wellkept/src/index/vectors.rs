@@ -1,5 +1,7 @@
 //! Vectors in the compact forms in which they are stored, and how those are compared.
 
+use std::f32::consts::PI;
+
 /// A unit vector as a scale followed by a signed byte for each dimension. With no dimensions, it
 /// marks a passage that the model has seen and cannot read.
 pub(crate) fn quantise(vector: &[f32]) -> Vec<u8> {
@@ -9,19 +11,41 @@ pub(crate) fn quantise(vector: &[f32]) -> Vec<u8> {
     scale.to_le_bytes().into_iter().chain(steps).collect()
 }
 
+/// The sign of each dimension of a stored vector, in an order that is quick to gather.
+pub(super) fn sketch(stored: &[u8]) -> impl Iterator<Item = u64> {
+    const SIGN_BITS: u64 = 0x8080_8080_8080_8080;
+    let (eights, _) = stored.get(size_of::<f32>()..).unwrap_or_default().as_chunks();
+    eights.chunks(8).map(|eights| {
+        eights.iter().fold(0, |bits, &eight| bits >> 1 | u64::from_le_bytes(eight) & SIGN_BITS)
+    })
+}
+
 /// A vector that is to be compared with many stored ones.
+#[derive(Clone)]
 pub(crate) struct Probe {
     scale: f32,
     /// Widened once, because processors multiply and add pairs of 16-bit numbers in one step.
     steps: Vec<i16>,
+    sketch: Vec<u64>,
 }
 
 impl Probe {
     pub(crate) fn new(stored: &[u8]) -> Option<Self> {
         let (scale, steps) = stored.split_first_chunk()?;
         let steps = steps.iter().map(|step| step.cast_signed().into()).collect();
-        (stored.len() > size_of::<f32>())
-            .then_some(Self { scale: f32::from_le_bytes(*scale), steps })
+        let (scale, sketch) = (f32::from_le_bytes(*scale), sketch(stored).collect());
+        (stored.len() > size_of::<f32>()).then_some(Self { scale, steps, sketch })
+    }
+
+    /// The cosine with the nearest of some vectors, guessed from their sketches. With 384
+    /// dimensions it is typically off by 0.08, and too high for vectors that are nearly the same.
+    pub(crate) fn estimate(&self, sketches: &[u64]) -> Option<f32> {
+        let (mut rest, mut least) = (sketches, None::<u32>);
+        while let Some(other) = rest.split_off(..self.sketch.len().max(1)) {
+            let differing = distance(&self.sketch, other);
+            least = Some(least.map_or(differing, |least| least.min(differing)));
+        }
+        Some(PI * (0.5 - least? as f32 / self.steps.len() as f32))
     }
 
     /// The cosine with a stored vector; `None` if there is none.
@@ -137,6 +161,17 @@ mod tests {
         let exact: f32 = left.iter().zip(&right).map(|(left, right)| left * right).sum();
         let stored = Probe::new(&quantise(&left)).unwrap().cosine(&quantise(&right)).unwrap();
         assert!(exact > 0.5 && (exact - stored).abs() < 0.005, "{exact} against {stored}");
+    }
+
+    #[test]
+    fn sketches_find_the_nearest_vector() {
+        let probe = Probe::new(&quantise(&wave(0.30))).unwrap();
+        let estimate = |steps: &[f32]| {
+            let sketch = |step: &f32| sketch(&quantise(&wave(*step))).collect::<Vec<_>>();
+            probe.estimate(&steps.iter().flat_map(sketch).collect::<Vec<_>>())
+        };
+        assert!(estimate(&[1.7]).unwrap().abs() < 0.2 && estimate(&[0.31]).unwrap() > 0.8);
+        assert_eq!([estimate(&[1.7, 0.31]), estimate(&[])], [estimate(&[0.31]), None]);
     }
 
     #[test]

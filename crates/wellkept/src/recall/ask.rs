@@ -50,7 +50,8 @@ pub(super) struct Ask {
     pub(super) period: Option<[Day; 2]>,
     pub(super) wants_date: bool,
     pub(super) now: Timestamp,
-    places: HashMap<Term, usize>,
+    /// Sorted, for the place of each term among the words.
+    places: Vec<(u32, usize)>,
     /// Whether any term has these low bits. Nearly every stored term is turned away by this alone.
     sieve: Box<[bool; MESHES]>,
 }
@@ -82,6 +83,9 @@ impl Ask {
             counts && *places.entry(word.term).or_insert(place) == place
         });
         words.iter().for_each(|word| sieve[mesh(word.term)] = true);
+        let mut places: Vec<_> =
+            places.into_iter().map(|(term, place)| (u32::from_le_bytes(term), place)).collect();
+        places.sort_unstable();
         let period = period.map(|span| [index::day(span.from), index::day(span.to)]);
         Self { words, topic, period, wants_date, now: now.timestamp(), places, sieve }
     }
@@ -89,7 +93,11 @@ impl Ask {
     /// Which of the query's words `term` is.
     #[inline]
     pub(super) fn place(&self, term: Term) -> Option<usize> {
-        if self.sieve[mesh(term)] { self.places.get(&term).copied() } else { None }
+        if !self.sieve[mesh(term)] {
+            return None;
+        }
+        let found = self.places.binary_search_by_key(&u32::from_le_bytes(term), |&(term, _)| term);
+        Some(self.places[found.ok()?].1)
     }
 
     /// Whether the query has any word of this speaker's name.

@@ -56,7 +56,7 @@ impl Close<'_> {
         let mut words = vec![UNRELATED; scan.weights.len()];
         scan.strengths(entry).for_each(|(word, strength)| words[word] = by_words(strength));
         let together = by_words(scan.entries[entry].words);
-        let cosine = Meaning::blend(meaning, scan.entries[entry].cosine, together);
+        let cosine = Meaning::blend(meaning, scan.cosine(entry), together);
         Self {
             words,
             passage: None,
@@ -81,15 +81,16 @@ pub(super) fn examine<'a>(
     shortlist: BTreeSet<usize>,
     read: &ReadTokens<'_>,
 ) -> Result<BTreeMap<usize, Close<'a>>> {
-    let chosen: Vec<_> = shortlist
-        .into_iter()
-        .map(|entry| (entry, likely_passages(scan, ask, meaning, entry)))
-        .collect();
+    let chosen: Vec<_> =
+        shortlist.into_iter().map(|entry| (entry, likely_passages(scan, ask, entry))).collect();
     let mut needed: BTreeMap<usize, Vec<(Seq, Name)>> = BTreeMap::new();
     for (entry, passages) in &chosen {
         let entry = &scan.entries[*entry];
         for likely in passages.iter().filter(|likely| likely.cosine.is_some()) {
-            needed.entry(entry.space).or_default().push((entry.card.seq, likely.passage.digest));
+            needed
+                .entry(entry.space)
+                .or_default()
+                .push((entry.row.card.seq, likely.passage.digest));
         }
     }
     let mut tokens = HashMap::new();
@@ -109,15 +110,8 @@ struct Likely<'a> {
     has: BTreeSet<usize>,
 }
 
-fn likely_passages<'a>(
-    scan: &Scan<'a>,
-    ask: &Ask,
-    meaning: Option<&Meaning>,
-    entry: usize,
-) -> Vec<Likely<'a>> {
-    let entry = &scan.entries[entry];
-    let probe =
-        meaning.and_then(|meaning| meaning.probe.as_ref()).filter(|_| entry.cosine.is_some());
+fn likely_passages<'a>(scan: &Scan<'a>, ask: &Ask, entry: usize) -> Vec<Likely<'a>> {
+    let probe = scan.probe_for(scan.entries[entry].row);
     let likely = |passage: Passage<'a>| Likely {
         passage,
         cosine: probe.and_then(|probe| probe.cosine(passage.vector)),
@@ -127,7 +121,7 @@ fn likely_passages<'a>(
         likely.cosine.unwrap_or(UNRELATED)
             + likely.has.iter().map(|&word| scan.weights[word]).sum::<f32>()
     };
-    let mut passages: Vec<_> = entry.passages().map(likely).collect();
+    let mut passages: Vec<_> = scan.entries[entry].row.passages().map(likely).collect();
     passages.sort_by(|left, right| rough(right).total_cmp(&rough(left)));
     passages.truncate(PASSAGES);
     passages

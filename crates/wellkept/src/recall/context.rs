@@ -1,6 +1,10 @@
 //! The signals that need no token vectors: when, by whom and how something was said.
 
-use super::{Signal, ask::Ask, scan::Scan};
+use super::{
+    Signal,
+    ask::Ask,
+    scan::{Entry, Scan},
+};
 use crate::index::{Day, Facts};
 
 const RECENCY_HALF_LIFE_DAYS: f32 = 30.0;
@@ -18,12 +22,12 @@ const LATE_POSITION: u32 = 30;
 /// The value of `signal` for an entry, or 0 if it does not apply or needs token vectors.
 pub(super) fn measure(scan: &Scan<'_>, ask: &Ask, entry: usize, signal: Signal) -> f32 {
     let entry = &scan.entries[entry];
-    let facts = &entry.card.facts;
+    let facts = &entry.row.card.facts;
     let up_to = |count: u8, enough: u8| f32::from(count.min(enough)) / f32::from(enough);
     match (signal, entry.turn) {
         (Signal::Words, _) => entry.words,
         (Signal::Period, _) => period(ask, facts),
-        (Signal::Speaker, _) => speaker(scan, ask, facts),
+        (Signal::Speaker, _) => speaker(scan, entry),
         (Signal::Dated, _) => f32::from(ask.wants_date && !facts.dates.is_empty()),
         (Signal::Recency, _) => {
             let days = ask.now.duration_since(facts.at).as_secs().max(0) as f32 / 86_400.0;
@@ -36,9 +40,9 @@ pub(super) fn measure(scan: &Scan<'_>, ask: &Ask, entry: usize, signal: Signal) 
         (Signal::Names, Some(_)) => up_to(facts.manner.names, ENOUGH_NAMES),
         (Signal::FirstPerson, Some(_)) => up_to(facts.manner.first_person, ENOUGH_FIRST_PERSON),
         (Signal::Position, Some(turn)) => (turn.position.min(LATE_POSITION) as f32).ln_1p(),
-        (Signal::Length, Some(_)) => (entry.passages().count().max(1) as f32).ln(),
+        (Signal::Length, Some(_)) => (entry.row.passages().count().max(1) as f32).ln(),
         (Signal::Brevity, Some(_)) => {
-            (ENOUGH_WORDS as f32).ln_1p() - (entry.length.min(ENOUGH_WORDS) as f32).ln_1p()
+            (ENOUGH_WORDS as f32).ln_1p() - (entry.row.length.min(ENOUGH_WORDS) as f32).ln_1p()
         }
         _ => 0.0,
     }
@@ -59,7 +63,6 @@ pub(super) fn period(ask: &Ask, facts: &Facts) -> f32 {
 }
 
 /// -1 for the words of someone other than the speaker whom the query names.
-pub(super) fn speaker(scan: &Scan<'_>, ask: &Ask, facts: &Facts) -> f32 {
-    let is_another = scan.names_speaker && !facts.speaker.is_empty() && !ask.names(&facts.speaker);
-    if is_another { -1.0 } else { 0.0 }
+pub(super) fn speaker(scan: &Scan<'_>, entry: &Entry<'_>) -> f32 {
+    if scan.names_speaker && entry.is_anothers { -1.0 } else { 0.0 }
 }

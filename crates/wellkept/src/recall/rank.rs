@@ -55,7 +55,7 @@ pub(super) fn rank(
                 let best = thread_best.entry(turn.thread).or_insert(f32::MIN);
                 *best = close.overall().max(*best);
             }
-            None => alone.extend(entry.cosine.map(|cosine| (cosine, number))),
+            None => alone.extend(scan.cosine(number).map(|cosine| (cosine, number))),
         }
     }
     let leader = |entry| Probe::new(examined[&entry].passage?.vector);
@@ -93,7 +93,7 @@ impl<'a> Ranker<'a> {
             (Signal::Focus, None) => close.focus,
             (Signal::Agreement, None) => self.agreement(number, close),
             (Signal::Answer, Some(_)) => (scan.around(number, &[-1]))
-                .find(|&before| scan.entries[before].card.facts.manner.questions > 0)
+                .find(|&before| scan.entries[before].row.card.facts.manner.questions > 0)
                 .map_or(0.0, |question| (self.close(question).overall() - ORDINARY_MATCH).max(0.0)),
             (Signal::Previous, Some(_)) => self.supplied(close, scan.around(number, &[-1])),
             (Signal::Nearby, Some(_)) => self.supplied(close, scan.around(number, &[-2, -1, 1, 2])),
@@ -106,11 +106,11 @@ impl<'a> Ranker<'a> {
         let passage = close.passage.map(|passage| passage.digest);
         Ranked {
             space: entry.space,
-            seq: entry.card.seq,
+            seq: entry.row.card.seq,
             passage,
             points: signals.total(),
             signals,
-            by_word_alone: has_word && (entry.cosine.is_none() || trust < READABLE),
+            by_word_alone: has_word && (scan.estimate(number).is_none() || trust < READABLE),
             crowd: if entry.turn.is_some() { self.turns } else { scan.entries.len() - self.turns },
         }
     }
@@ -126,7 +126,7 @@ impl<'a> Ranker<'a> {
 
     /// The mean cosine with the leaders. In a small space the missing ones count as unrelated.
     fn agreement(&self, number: usize, close: &Close<'_>) -> f32 {
-        let vector = close.passage.filter(|_| self.scan.entries[number].cosine.is_some());
+        let vector = close.passage.filter(|_| self.scan.estimate(number).is_some());
         let sum = vector.and_then(|passage| {
             self.leaders.iter().map(|probe| probe.cosine(passage.vector)).sum::<Option<f32>>()
         });

@@ -1,12 +1,9 @@
-//! The first pass, over every card in scope: BM25, cosine, and the order of conversations.
+//! The first pass, over every card in scope: BM25, and the order of conversations.
 
 use std::{collections::HashMap, ops::Range};
 
 use super::ask::{Ask, Meaning};
-use crate::{
-    Kind,
-    index::{Card, Passage},
-};
+use crate::index::{Line, Name, Probe, Row};
 
 /// BM25's `k1`: how soon repeating a word stops counting.
 const SATURATION: f32 = 1.2;
@@ -18,28 +15,18 @@ const LENGTH_EFFECT: f32 = 0.5;
 /// document among short notes would count for nothing.
 const LONGEST: f32 = 4.0;
 
-/// Something that can be a hit: a memory, or one passage of a file.
+/// A row that is in scope.
 pub(super) struct Entry<'a> {
     /// Which of the searched spaces it is in.
     pub(super) space: usize,
-    pub(super) card: &'a Card,
-    /// Of a file, the one passage.
-    only: Option<Box<Passage<'a>>>,
-    /// How many content words it has.
-    pub(super) length: u32,
+    pub(super) row: &'a Row,
+    sketches: &'a [u64],
     matches: Range<u32>,
     /// BM25, scaled so that having each of the query's words once gives about 1.
     pub(super) words: f32,
-    /// The best of its passages, if the model has read any.
-    pub(super) cosine: Option<f32>,
     pub(super) turn: Option<Turn>,
-}
-
-impl<'a> Entry<'a> {
-    pub(super) fn passages(&self) -> impl Iterator<Item = Passage<'a>> {
-        let all = self.only.is_none().then(|| self.card.passages());
-        self.only.as_deref().copied().into_iter().chain(all.into_iter().flatten())
-    }
+    /// It has a speaker, whom the query does not name.
+    pub(super) is_anothers: bool,
 }
 
 /// A conversation.
@@ -59,6 +46,7 @@ pub(super) struct Turn {
 }
 
 /// Everything in scope, measured against one query.
+#[derive(Default)]
 pub(super) struct Scan<'a> {
     pub(super) entries: Vec<Entry<'a>>,
     pub(super) threads: Vec<Thread>,
@@ -68,72 +56,75 @@ pub(super) struct Scan<'a> {
     pub(super) names_speaker: bool,
     /// For each entry in turn, the query's words that it has, and how often.
     matches: Vec<(u32, u32)>,
+    total_length: u64,
     mean_length: f32,
+    /// The query's vector, and the model that made it.
+    probe: Option<(Probe, Name)>,
+    /// The models that the entries' vectors are from, with `None` for passages that have none.
+    models: Vec<Option<Name>>,
 }
 
 impl<'a> Scan<'a> {
-    /// Matches words, which needs no model and so goes on while the query is being encoded.
-    pub(super) fn new(ask: &Ask, cards: impl Iterator<Item = (usize, &'a Card)>) -> Self {
-        let mut scan = Self {
-            entries: Vec::with_capacity(cards.size_hint().1.unwrap_or_default()),
-            threads: Vec::new(),
-            weights: Vec::new(),
-            names_speaker: false,
-            matches: Vec::new(),
-            mean_length: 0.0,
-        };
-        let mut threads = HashMap::new();
-        for (space, card) in cards {
-            if card.facts.kind == Kind::File {
-                card.passages()
-                    .for_each(|only| scan.push(ask, space, card, Some(Box::new(only)), None));
-                continue;
-            }
-            let turn = card.facts.thread.filter(|_| card.facts.kind == Kind::Episode).map(|name| {
-                let thread = *threads.entry((space, name)).or_insert(scan.threads.len());
-                scan.threads.resize_with(threads.len(), Thread::default);
-                let turns = &mut scan.threads[thread].turns;
-                turns.push(scan.entries.len());
-                Turn { thread: thread as u32, position: turns.len() as u32 - 1 }
-            });
-            scan.names_speaker |= ask.names(&card.facts.speaker);
-            scan.push(ask, space, card, None, turn);
-        }
-        scan.weigh(ask);
-        scan
+    pub(super) fn new(capacity: usize) -> Self {
+        Self { entries: Vec::with_capacity(capacity), ..Self::default() }
     }
 
-    fn push(
-        &mut self,
-        ask: &Ask,
-        space: usize,
-        card: &'a Card,
-        only: Option<Box<Passage<'a>>>,
-        turn: Option<Turn>,
-    ) {
-        let start = self.matches.len();
-        let mut entry =
-            Entry { space, card, only, length: 0, matches: 0..0, words: 0.0, cosine: None, turn };
-        let mut length = 0;
-        for passage in entry.passages() {
-            length += passage.length;
-            for place in passage.terms.iter().filter_map(|&term| ask.place(term)) {
+    /// Matches one space's words, which needs no model and so goes on while the query is encoded.
+    pub(super) fn add(&mut self, ask: &Ask, space: usize, lines: impl Iterator<Item = Line<'a>>) {
+        let (mut threads, mut latest) = (HashMap::new(), None);
+        lines.for_each(|Line { row, speaker, terms, sketches }| {
+            let turn = row.thread.map(|name| {
+                // Turns come in runs.
+                let known = latest.filter(|&(latest, _)| latest == name).map(|(_, thread)| thread);
+                let thread =
+                    known.unwrap_or_else(|| *threads.entry(name).or_insert(self.threads.len()));
+                latest = Some((name, thread));
+                self.join(thread)
+            });
+            let start = self.matches.len();
+            for place in terms.iter().filter_map(|&term| ask.place(term)) {
                 match self.matches[start..].iter_mut().find(|(word, _)| *word as usize == place) {
                     Some((_, count)) => *count += 1,
                     None => self.matches.push((place as u32, 1)),
                 }
             }
-        }
-        (entry.length, entry.matches) = (length, start as u32..self.matches.len() as u32);
-        self.entries.push(entry);
+            let matches = start as u32..self.matches.len() as u32;
+            let is_named = ask.names(speaker);
+            let is_anothers = !is_named && !speaker.is_empty();
+            let model = row.model.filter(|_| row.unencoded == 0);
+            if !self.models.contains(&model) {
+                self.models.push(model);
+            }
+            self.names_speaker |= is_named;
+            self.total_length += u64::from(row.length);
+            self.entries.push(Entry {
+                space,
+                row,
+                sketches,
+                matches,
+                words: 0.0,
+                turn,
+                is_anothers,
+            });
+        });
     }
 
-    fn weigh(&mut self, ask: &Ask) {
+    /// Makes the next entry a turn of `thread`, which may be a new one.
+    fn join(&mut self, thread: usize) -> Turn {
+        if thread == self.threads.len() {
+            self.threads.push(Thread::default());
+        }
+        let turns = &mut self.threads[thread].turns;
+        turns.push(self.entries.len());
+        Turn { thread: thread as u32, position: turns.len() as u32 - 1 }
+    }
+
+    /// Works out BM25, once everything has been added.
+    pub(super) fn weigh(&mut self, ask: &Ask) {
         let mut counts = vec![0; ask.words.len()];
         self.matches.iter().for_each(|&(word, _)| counts[word as usize] += 1);
         self.weights = ask.weights(&counts, self.entries.len());
-        let lengths: u64 = self.entries.iter().map(|entry| u64::from(entry.length)).sum();
-        self.mean_length = (lengths as f32 / self.entries.len() as f32).max(1.0);
+        self.mean_length = (self.total_length as f32 / self.entries.len() as f32).max(1.0);
         for entry in 0..self.entries.len() {
             self.entries[entry].words =
                 self.strengths(entry).map(|(word, strength)| self.weights[word] * strength).sum();
@@ -149,27 +140,46 @@ impl<'a> Scan<'a> {
         self.threads.iter().map(|thread| thread.turns.len()).sum()
     }
 
+    /// From now on, entries have a cosine.
     pub(super) fn compare(&mut self, meaning: &Meaning) {
-        let Some(probe) = &meaning.probe else { return };
-        for entry in self.entries.iter_mut().filter(|entry| entry.card.model == Some(meaning.model))
-        {
-            entry.cosine = entry
-                .passages()
-                .filter_map(|passage| probe.cosine(passage.vector))
-                .reduce(f32::max);
+        self.probe = meaning.probe.clone().map(|probe| (probe, meaning.model));
+        if !self.is_encoded_by(meaning.model) {
+            let foreign =
+                self.entries.iter_mut().filter(|entry| entry.row.model != Some(meaning.model));
+            foreign.for_each(|entry| entry.sketches = &[]);
         }
+    }
+
+    /// Whether every passage has a vector from `model`, as is usual.
+    pub(super) fn is_encoded_by(&self, model: Name) -> bool {
+        self.models.iter().all(|used| *used == Some(model))
+    }
+
+    /// The best of an entry's passages, if the model has read any.
+    pub(super) fn cosine(&self, entry: usize) -> Option<f32> {
+        let row = self.entries[entry].row;
+        let probe = self.probe_for(row)?;
+        row.passages().filter_map(|passage| probe.cosine(passage.vector)).reduce(f32::max)
+    }
+
+    /// A guess at [`Self::cosine`] that need not read the card.
+    pub(super) fn estimate(&self, entry: usize) -> Option<f32> {
+        self.probe.as_ref()?.0.estimate(self.entries[entry].sketches)
+    }
+
+    /// The query's vector, if it can be compared with those of `row`.
+    pub(super) fn probe_for(&self, row: &Row) -> Option<&Probe> {
+        self.probe.as_ref().filter(|(_, model)| row.model == Some(*model)).map(|(probe, _)| probe)
     }
 
     /// The query's words that an entry has, each with BM25's weight: 1 for once in a text of mean length.
     pub(super) fn strengths(&self, entry: usize) -> impl Iterator<Item = (usize, f32)> {
-        let Entry { matches, length, .. } = &self.entries[entry];
-        let length = (*length as f32 / self.mean_length).min(LONGEST);
-        let damping = SATURATION * (1.0 - LENGTH_EFFECT + LENGTH_EFFECT * length);
-        self.matches[matches.start as usize..matches.end as usize].iter().map(
-            move |&(word, count)| {
-                (word as usize, (1.0 + SATURATION) * count as f32 / (count as f32 + damping))
-            },
-        )
+        let Entry { matches, row, .. } = &self.entries[entry];
+        self.matches[matches.start as usize..matches.end as usize].iter().map(|&(word, count)| {
+            let length = (row.length as f32 / self.mean_length).min(LONGEST);
+            let damping = SATURATION * (1.0 - LENGTH_EFFECT + LENGTH_EFFECT * length);
+            (word as usize, (1.0 + SATURATION) * count as f32 / (count as f32 + damping))
+        })
     }
 
     /// The turns that are these steps later, or earlier, in an entry's conversation.

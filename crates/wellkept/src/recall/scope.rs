@@ -1,13 +1,13 @@
 //! Which memories a search may return.
 
-use std::collections::HashSet;
+use std::{cell::LazyCell, collections::HashSet};
 
 use jiff::{Timestamp, ZonedDateTime};
 
 use super::Query;
 use crate::{
     Kind,
-    index::{self, Card, Cards, Facts, Name},
+    index::{self, Cards, Facts, Line, Name},
 };
 
 /// A query's filters and its caller's project, in the terms of a card.
@@ -33,19 +33,31 @@ impl Scope {
         }
     }
 
-    /// The cards of one space that pass, archived ones included. A key that has a value in the
-    /// project hides the same key without a project, whether or not that value passes the filters.
-    pub(super) fn select<'a>(&self, cards: &'a Cards) -> impl Iterator<Item = &'a Card> {
-        let in_project =
-            cards.iter().map(|card| &card.facts).filter(|facts| facts.project.is_some());
-        let shadowed: HashSet<Name> = match self.project {
-            Some(_) => in_project
-                .filter(|facts| !facts.archived && self.sees(facts))
-                .filter_map(|facts| facts.slot)
-                .collect(),
-            None => HashSet::new(),
-        };
-        cards.iter().map(|card| &**card).filter(move |Card { facts, .. }| {
+    /// The lines of one space that pass, in the archive or out of it as `wanted` says. A key that
+    /// has a value in the project hides the same key without a project, whether or not that value
+    /// passes the filters.
+    pub(super) fn select<'a>(
+        &self,
+        cards: &'a Cards,
+        wanted: impl Fn(bool) -> bool,
+    ) -> impl Iterator<Item = Line<'a>> {
+        let shadowed = LazyCell::new(|| -> HashSet<Name> {
+            let rows = cards.lines().map(|line| line.row);
+            rows.filter(|row| !row.is_plain && !row.archived && row.project.is_some())
+                .filter_map(|row| row.card.facts.slot.filter(|_| self.sees(&row.card.facts)))
+                .collect()
+        });
+        let has_filters = self.kind.is_some()
+            || !self.tags.is_empty()
+            || (self.since, self.until) != (Timestamp::MIN, Timestamp::MAX);
+        cards.lines().filter(move |Line { row, .. }| {
+            if !wanted(row.archived) || row.project.is_some_and(|_| row.project != self.project) {
+                return false;
+            }
+            if row.is_plain && !has_filters {
+                return true;
+            }
+            let facts = &row.card.facts;
             let hidden =
                 facts.project.is_none() && facts.slot.is_some_and(|slot| shadowed.contains(&slot));
             !hidden && self.admits(facts)

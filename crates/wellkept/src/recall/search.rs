@@ -7,13 +7,13 @@ use super::{
     ask::{Ask, Meaning, Topic},
     close,
     rank::{self, Ranked},
-    scan::Scan,
+    scan::{Entry, Scan},
     scope::Scope,
     shortlist,
 };
 use crate::{
     Result, Space,
-    index::{self, Card, Cards, Name, Signs},
+    index::{self, Cards, Name, Signs},
     store::Seq,
 };
 
@@ -101,10 +101,10 @@ impl<'a> Search<'a> {
         }
         let scored = scan.entries.iter().enumerate().filter_map(|(number, entry)| match baseline {
             Baseline::Words => (entry.words > 0.0).then_some((entry.words, number)),
-            Baseline::Vectors => Some((entry.cosine?, number)),
+            Baseline::Vectors => Some((scan.cosine(number)?, number)),
         });
         let best = shortlist::best(scored.collect(), wanted);
-        Ok(Some(best.into_iter().map(|entry| scan.entries[entry].card.seq).collect()))
+        Ok(Some(best.into_iter().map(|entry| scan.entries[entry].row.card.seq).collect()))
     }
 
     fn cards(&self) -> Result<Vec<Cards>> {
@@ -114,10 +114,16 @@ impl<'a> Search<'a> {
     /// What is searched, and what is only counted. They are kept apart so that the archive has no
     /// say in which words are rare.
     fn scans<'c>(&self, ask: &Ask, cards: &'c [Cards]) -> [Scan<'c>; 2] {
-        let (searched, counted): (Vec<(usize, &Card)>, _) = (cards.iter().enumerate())
-            .flat_map(|(space, cards)| self.scope.select(cards).map(move |card| (space, card)))
-            .partition(|(_, card)| self.query.archived || !card.facts.archived);
-        [searched, counted].map(|cards| Scan::new(ask, cards.into_iter()))
+        [true, false].map(|is_searched| {
+            let wanted = |archived: bool| is_searched == (self.query.archived || !archived);
+            let mut scan =
+                Scan::new(if is_searched { cards.iter().map(Cards::len).sum() } else { 0 });
+            for (space, cards) in cards.iter().enumerate() {
+                scan.add(ask, space, self.scope.select(cards, wanted));
+            }
+            scan.weigh(ask);
+            scan
+        })
     }
 
     fn rank(
@@ -167,13 +173,22 @@ struct Gaps {
 impl Gaps {
     fn of(scan: &Scan<'_>, model: Name) -> Self {
         let mut gaps = Self::default();
-        for memory in scan.entries.chunk_by(|left, right| std::ptr::eq(left.card, right.card)) {
-            let (space, card) = (memory[0].space, memory[0].card);
-            if card.model.is_some_and(|other| other != model) {
-                gaps.of_another_model += 1;
-            } else if let passages @ 1.. = card.unencoded(model) {
-                gaps.unencoded.push((space, card.seq));
-                gaps.passages += passages;
+        if scan.is_encoded_by(model) {
+            return gaps;
+        }
+        let mut last = None;
+        for Entry { space, row, .. } in &scan.entries {
+            if row.model == Some(model) && row.unencoded == 0 {
+                continue;
+            }
+            // A file has a row for each passage.
+            let memory = (*space, row.card.seq);
+            let is_another = last.replace(memory) != Some(memory);
+            if row.model.is_some_and(|other| other != model) {
+                gaps.of_another_model += usize::from(is_another);
+            } else if row.unencoded > 0 {
+                gaps.unencoded.extend(is_another.then_some(memory));
+                gaps.passages += row.unencoded as usize;
             }
         }
         gaps

@@ -3,7 +3,7 @@
 //! The weights here are rough stand-ins for the signals that those vectors will give. They decide
 //! only who is on the list, never the order of the hits.
 
-use std::collections::BTreeSet;
+use std::{cmp::Ordering, collections::BTreeSet};
 
 use super::{
     Signal,
@@ -13,6 +13,10 @@ use super::{
     scan::Scan,
     signals::Signals,
 };
+
+/// Of turns and of other entries, this many are measured exactly. In a larger space they are picked
+/// by a guess at their cosine, which is several times quicker.
+const SIFTED: usize = 600;
 
 /// Turns and other entries have places of their own, so that chatter cannot crowd out facts.
 const TURNS: usize = 80;
@@ -31,23 +35,29 @@ pub(super) fn shortlist(
     meaning: Option<&Meaning>,
     wanted: usize,
 ) -> BTreeSet<usize> {
-    let cosine = |entry: usize| {
-        let entry = &scan.entries[entry];
-        Meaning::blend(meaning, entry.cosine, by_words(entry.words))
+    let blend =
+        |cosine, entry: usize| Meaning::blend(meaning, cosine, by_words(scan.entries[entry].words));
+    let cosine = |entry| blend(scan.cosine(entry), entry);
+    let rough = |number: usize, cosine: Option<f32>| {
+        let entry = &scan.entries[number];
+        let period = ask.period.map_or(0.0, |_| context::period(ask, &entry.row.card.facts));
+        let speaker = context::speaker(scan, entry);
+        let thread = entry.turn.map_or(0.0, |turn| scan.threads[turn.thread as usize].words);
+        let score =
+            blend(cosine, number) + 0.6 * entry.words + 0.4 * period + 0.2 * speaker + 0.3 * thread;
+        (entry.words > 0.0 || cosine.is_some() || period > 0.0).then_some((score, number))
     };
-    let (mut turns, mut others) = (Vec::new(), Vec::new());
+    let places = wanted.max(TURNS);
+    let mut sieves = [(); 2].map(|()| Sieve::new(SIFTED.max(POOL * places)));
     for (number, entry) in scan.entries.iter().enumerate() {
-        let period = context::period(ask, &entry.card.facts);
-        if entry.words > 0.0 || entry.cosine.is_some() || period > 0.0 {
-            let speaker = context::speaker(scan, ask, &entry.card.facts);
-            let thread = entry.turn.map_or(0.0, |turn| scan.threads[turn.thread as usize].words);
-            let rough =
-                cosine(number) + 0.6 * entry.words + 0.4 * period + 0.2 * speaker + 0.3 * thread;
-            if entry.turn.is_some() { &mut turns } else { &mut others }.push((rough, number));
+        if let Some(scored) = rough(number, scan.estimate(number)) {
+            sieves[usize::from(entry.turn.is_some())].offer(scored);
         }
     }
+    let [others, turns] = sieves.map(|sieve| -> Vec<_> {
+        sieve.finish().filter_map(|entry| rough(entry, scan.cosine(entry))).collect()
+    });
 
-    let places = wanted.max(TURNS);
     let turns = best(turns, POOL * places);
     let neighbours =
         turns.iter().take(WITH_NEIGHBOURS).flat_map(|&entry| scan.around(entry, &[-1, 1, 2]));
@@ -72,13 +82,45 @@ pub(super) fn shortlist(
 
 /// The entries with the highest scores, in order. Of equals, the later arrival comes first.
 pub(super) fn best(mut scored: Vec<(f32, usize)>, count: usize) -> Vec<usize> {
-    let order = |left: &(f32, usize), right: &(f32, usize)| {
-        right.0.total_cmp(&left.0).then(right.1.cmp(&left.1))
-    };
-    if scored.len() > count {
-        scored.select_nth_unstable_by(count, order);
-        scored.truncate(count);
-    }
+    keep_best(&mut scored, count);
     scored.sort_unstable_by(order);
     scored.into_iter().map(|(_, entry)| entry).collect()
+}
+
+fn order(left: &(f32, usize), right: &(f32, usize)) -> Ordering {
+    right.0.total_cmp(&left.0).then(right.1.cmp(&left.1))
+}
+
+/// Drops all but the best `count`, and returns the highest score that was dropped.
+fn keep_best(scored: &mut Vec<(f32, usize)>, count: usize) -> Option<f32> {
+    let dropped = (scored.len() > count).then(|| scored.select_nth_unstable_by(count, order).1.0);
+    scored.truncate(count);
+    dropped
+}
+
+/// Keeps the best of a stream of entries. Most are turned away by one comparison.
+struct Sieve {
+    kept: Vec<(f32, usize)>,
+    count: usize,
+    floor: f32,
+}
+
+impl Sieve {
+    fn new(count: usize) -> Self {
+        Self { kept: Vec::new(), count, floor: f32::MIN }
+    }
+
+    fn offer(&mut self, scored: (f32, usize)) {
+        if scored.0 >= self.floor {
+            self.kept.push(scored);
+            if self.kept.len() >= 3 * self.count {
+                self.floor = keep_best(&mut self.kept, self.count).unwrap_or(self.floor);
+            }
+        }
+    }
+
+    fn finish(mut self) -> impl Iterator<Item = usize> {
+        keep_best(&mut self.kept, self.count);
+        self.kept.into_iter().map(|(_, entry)| entry)
+    }
 }

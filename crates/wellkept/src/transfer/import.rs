@@ -31,6 +31,9 @@ use crate::{
 const BATCH_ENTRIES: usize = 500;
 const BATCH_BYTES: usize = 1 << 20;
 
+/// Looking for duplicates holds every claim in memory, so after a larger import it is left to upkeep.
+const MOST_COMPARED: usize = 50_000;
+
 /// Beyond this many, failures are only counted.
 const FAILURES_LISTED: usize = 1000;
 
@@ -176,7 +179,7 @@ impl Import<'_> {
             self.report.warnings.push(format!("and {} more warnings", self.unlisted_warnings));
         }
         if !self.dry_run {
-            if let Some(since) = self.claims_since {
+            if let Some(since) = self.claims_since.filter(|_| self.report.added <= MOST_COMPARED) {
                 self.space.queue_suspects_since(since)?;
             }
             self.report.warnings.extend(self.space.embed_missing(progress));

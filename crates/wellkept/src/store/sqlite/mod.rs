@@ -17,7 +17,7 @@ use std::{
 
 use jiff::Timestamp;
 use parking_lot::Mutex;
-use rusqlite::{Connection, ErrorCode as Sqlite3, types::ValueRef};
+use rusqlite::{Connection, ErrorCode as Sqlite3, config::DbConfig, types::ValueRef};
 
 use self::folder::Folder;
 use super::{
@@ -94,6 +94,8 @@ impl Sqlite {
             let connection = Connection::open(&self.path)?;
             connection.busy_timeout(PATIENCE)?;
             connection.set_prepared_statement_cache_capacity(64);
+            // Otherwise a statement that might use a partial index is planned again for each value.
+            connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
             connection.execute_batch(
                 "PRAGMA secure_delete = ON; PRAGMA fullfsync = ON; PRAGMA temp_store = MEMORY;",
             )?;
