@@ -802,7 +802,7 @@ export interface components {
         /** @enum {string} */
         Role: "reader" | "agent" | "person" | "admin";
         /** @enum {string} */
-        Signal: "meaning" | "words" | "near-words" | "together" | "subject" | "focus" | "agreement" | "period" | "speaker" | "dated" | "recency" | "chatter" | "answer" | "previous" | "nearby" | "thread" | "thread-words" | "news" | "question" | "names" | "first-person" | "position" | "length" | "brevity";
+        Signal: "meaning" | "words" | "near-words" | "together" | "subject" | "focus" | "agreement" | "period" | "speaker" | "recency" | "chatter" | "answer" | "nearby" | "thread" | "thread-words" | "news" | "question" | "position" | "length";
         /** @enum {string} */
         Source: "user" | "tool" | "inferred" | "external";
         /** @description A question for a person, and the space in which to answer it. */

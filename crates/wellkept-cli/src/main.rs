@@ -26,6 +26,10 @@ use crate::{
     output::Output,
 };
 
+/// A fresh process spends half its time on page faults and small allocations under the system's.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Long-term memory for AI agents that stays true.
 #[derive(Parser)]
 #[command(name = "wellkept", version, max_term_width = 100, after_help = EXAMPLES)]

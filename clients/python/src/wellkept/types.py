@@ -202,21 +202,16 @@ Signal = SkipValidation[
         "agreement",
         "period",
         "speaker",
-        "dated",
         "recency",
         "chatter",
         "answer",
-        "previous",
         "nearby",
         "thread",
         "thread-words",
         "news",
         "question",
-        "names",
-        "first-person",
         "position",
         "length",
-        "brevity",
     ]
 ]
 

@@ -20,7 +20,9 @@ use crate::{Cli, context::Context};
 /// usual status for wrong usage, 2, would make the host reject every prompt.
 pub fn excuse(error: &clap::Error) -> bool {
     let arguments: Vec<_> = std::env::args_os().skip(1).collect();
-    if !names_hook(&arguments) {
+    // A Claude Code too old to know a hook's `args` starts the program without them.
+    let lost_them = arguments.is_empty() && std::env::var_os("CLAUDE_PROJECT_DIR").is_some();
+    if !lost_them && !names_hook(&arguments) {
         return false;
     }
     let home = arguments.iter().enumerate().find_map(|(place, argument)| {
@@ -31,7 +33,10 @@ pub fn excuse(error: &clap::Error) -> bool {
     if let Ok(cli) = Cli::try_parse_from(sound) {
         let text = error.render().to_string();
         let cause = text.lines().next().unwrap_or_default().trim_start_matches("error: ");
-        let message = format!("{cause}; correct the hook's command in the host's settings");
+        let message = match lost_them {
+            true => "the host gave the hook no arguments; update Claude Code".into(),
+            false => format!("{cause}; correct the hook's command in the host's settings"),
+        };
         failures::record(&Context::new(cli.globals), &Error::invalid(message));
     }
     true

@@ -65,11 +65,7 @@ async fn oversee(State(app): State<Arc<App>>, request: Request, next: Next) -> R
     let method = method.map_or("other", Method::as_str);
     let span = tracing::info_span!("request", method, route, tenant = Empty, token = Empty);
 
-    // Orchestrators probe by names of their own, and the answer gives nothing away.
-    let is_probe = ["/healthz", "/readyz"].contains(&route);
-    let admitted =
-        if is_probe { Ok(()) } else { hosts::check(request.headers(), &app.settings.hosts) };
-    let mut response = match admitted {
+    let mut response = match hosts::check(request.headers(), &app.settings.hosts) {
         Ok(()) => next.run(request).instrument(span.clone()).await,
         Err(error) => Refusal::from(error).into_response(),
     };
@@ -79,7 +75,7 @@ async fn oversee(State(app): State<Arc<App>>, request: Request, next: Next) -> R
 
     let (status, took) = (response.status().as_u16(), started.elapsed());
     app.metrics.count(method, route, status, took);
-    if !(response.status().is_success() && (is_probe || route == "/metrics")) {
+    if !(response.status().is_success() && ["/healthz", "/readyz", "/metrics"].contains(&route)) {
         let milliseconds = took.as_micros() as f64 / 1000.0;
         span.in_scope(|| tracing::info!(status, milliseconds, "answered"));
     }

@@ -7,11 +7,10 @@ use jiff::{Timestamp, civil::Date};
 
 use super::{
     Row, hash,
-    manner::Manner,
     parts::{self, Part},
     terms::{self, Form, Term},
 };
-use crate::{Kind, Memory, Status, store::Seq};
+use crate::{Kind, Memory, Status, store::Seq, text};
 
 /// Goes up with any change to the layout, the analyser or the splitting of passages. A card of
 /// another version is made again from its memory.
@@ -50,7 +49,8 @@ pub(crate) struct Facts {
     pub(crate) project: Option<Name>,
     pub(crate) slot: Option<Name>,
     pub(crate) thread: Option<Name>,
-    pub(crate) manner: Manner,
+    /// Of a turn, the percentage that is questions. People later ask about what they told.
+    pub(crate) questions: u8,
     /// The day on which it was said, in the speaker's zone.
     pub(crate) day: Day,
     /// The first and last day of each period that its text speaks of.
@@ -70,13 +70,18 @@ impl Facts {
             project: memory.project.as_deref().map(hash),
             slot: memory.slot().as_deref().map(hash),
             thread: memory.thread.as_deref().map(hash),
-            manner: Manner::of(memory),
+            questions: memory.thread.as_ref().map_or(0, |_| percentage_asking(&memory.text)),
             day: day(memory.said().date()),
             dates: memory.dates.iter().map(|span| [day(span.from), day(span.to)]).collect(),
             speaker: speaker.iter().map(|word| word.term).collect(),
             tags: memory.tags.iter().map(|tag| tag_name(tag)).collect(),
         }
     }
+}
+
+fn percentage_asking(said: &str) -> u8 {
+    let questions = text::sentences(said).filter(|sentence| sentence.ends_with(['?', '？', '؟']));
+    (questions.map(str::len).sum::<usize>() * 100).div_ceil(said.len().max(1)) as u8
 }
 
 /// One [`Part`] of a memory, as its card has it.
@@ -155,8 +160,7 @@ impl Card {
         let instant = |at: Timestamp| at.as_nanosecond().to_le_bytes();
         let mut card = Writer::default();
         // A kind is stored as its place in `Kind`, so new kinds go last.
-        card.put([VERSION, facts.kind as u8, facts.archived.into()]);
-        card.put(facts.manner.to_bytes());
+        card.put([VERSION, facts.kind as u8, facts.archived.into(), facts.questions]);
         card.put(instant(facts.at));
         card.put(facts.day.to_le_bytes());
         card.list(facts.expires.into_iter().map(instant));
@@ -173,8 +177,7 @@ impl Card {
     pub(super) fn from_bytes(seq: Seq, bytes: &[u8]) -> Option<Self> {
         let instant = |bytes| Timestamp::from_nanosecond(i128::from_le_bytes(bytes)).ok();
         let mut card = Reader(bytes);
-        let [VERSION, kind, archived] = card.take()? else { return None };
-        let manner = Manner::from_bytes(card.take()?);
+        let [VERSION, kind, archived, questions] = card.take()? else { return None };
         let at = instant(card.take()?)?;
         let day = Day::from_le_bytes(card.take()?);
         let expires = card.list()?.first().copied().and_then(instant);
@@ -193,7 +196,7 @@ impl Card {
             project,
             slot,
             thread,
-            manner,
+            questions,
             day,
             dates,
             speaker,

@@ -9,7 +9,6 @@ mod card;
 mod catalogue;
 mod embed;
 mod english;
-mod manner;
 mod parts;
 mod passages;
 mod related;

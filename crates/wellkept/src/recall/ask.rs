@@ -1,6 +1,6 @@
 //! A query, understood: its words, its meaning, and the time that it asks about.
 
-use std::{collections::HashMap, sync::LazyLock};
+use std::collections::HashMap;
 
 use jiff::{Timestamp, ZonedDateTime};
 
@@ -15,18 +15,6 @@ use crate::{
 const VARIANT_WEIGHT: f32 = 0.4;
 
 const MESHES: usize = 1 << 12;
-
-/// How a question that wants a date begins.
-const ASKING_WHEN: [&str; 8] = [
-    "when",
-    "how long",
-    "what year",
-    "which year",
-    "what month",
-    "which month",
-    "what day",
-    "what date",
-];
 
 /// Verbs that ask about a period without narrowing it, as in "what happened last week?".
 const EVENT_WORDS: &str = "happen say tell talk discuss decide work done go change learn";
@@ -48,7 +36,6 @@ pub(super) struct Ask {
     pub(super) words: Vec<Word>,
     pub(super) topic: Topic,
     pub(super) period: Option<[Day; 2]>,
-    pub(super) wants_date: bool,
     pub(super) now: Timestamp,
     /// Sorted, for the place of each term among the words.
     places: Vec<(u32, usize)>,
@@ -58,11 +45,6 @@ pub(super) struct Ask {
 
 impl Ask {
     pub(super) fn new(text: &str, now: &ZonedDateTime) -> Self {
-        static OPENINGS: LazyLock<[Vec<Term>; ASKING_WHEN.len()]> =
-            LazyLock::new(|| ASKING_WHEN.map(terms));
-        let opening = terms(&text[..text.floor_char_boundary(32)]);
-        let wants_date = OPENINGS.iter().any(|asking| opening.starts_with(asking));
-
         let mut words = index::words(text);
         let period = dates::period_in(text, now);
         let topic = topic(text, &words, period.as_ref());
@@ -87,7 +69,7 @@ impl Ask {
             places.into_iter().map(|(term, place)| (u32::from_le_bytes(term), place)).collect();
         places.sort_unstable();
         let period = period.map(|span| [index::day(span.from), index::day(span.to)]);
-        Self { words, topic, period, wants_date, now: now.timestamp(), places, sieve }
+        Self { words, topic, period, now: now.timestamp(), places, sieve }
     }
 
     /// Which of the query's words `term` is.

@@ -13,22 +13,17 @@ const RECENCY_HALF_LIFE_DAYS: f32 = 30.0;
 const DAYS_TOLD_BEFORE: f32 = 2.0;
 const DAYS_TOLD_AFTER: f32 = 7.0;
 
-/// Beyond these counts, more makes no difference.
-const ENOUGH_NAMES: u8 = 2;
-const ENOUGH_FIRST_PERSON: u8 = 3;
-const ENOUGH_WORDS: u32 = 20;
+/// Beyond this, being later in a conversation makes no difference.
 const LATE_POSITION: u32 = 30;
 
 /// The value of `signal` for an entry, or 0 if it does not apply or needs token vectors.
 pub(super) fn measure(scan: &Scan<'_>, ask: &Ask, entry: usize, signal: Signal) -> f32 {
     let entry = &scan.entries[entry];
     let facts = &entry.row.card.facts;
-    let up_to = |count: u8, enough: u8| f32::from(count.min(enough)) / f32::from(enough);
     match (signal, entry.turn) {
         (Signal::Words, _) => entry.words,
         (Signal::Period, _) => period(ask, facts),
         (Signal::Speaker, _) => speaker(scan, entry),
-        (Signal::Dated, _) => f32::from(ask.wants_date && !facts.dates.is_empty()),
         (Signal::Recency, _) => {
             let days = ask.now.duration_since(facts.at).as_secs().max(0) as f32 / 86_400.0;
             0.5_f32.powf(days / RECENCY_HALF_LIFE_DAYS)
@@ -36,14 +31,9 @@ pub(super) fn measure(scan: &Scan<'_>, ask: &Ask, entry: usize, signal: Signal) 
         (Signal::Chatter, Some(_)) => 1.0,
         (Signal::ThreadWords, Some(turn)) => scan.threads[turn.thread as usize].words,
         (Signal::News, Some(_)) => f32::from(!facts.dates.is_empty()),
-        (Signal::Question, Some(_)) => f32::from(facts.manner.questions) / 100.0,
-        (Signal::Names, Some(_)) => up_to(facts.manner.names, ENOUGH_NAMES),
-        (Signal::FirstPerson, Some(_)) => up_to(facts.manner.first_person, ENOUGH_FIRST_PERSON),
+        (Signal::Question, Some(_)) => f32::from(facts.questions) / 100.0,
         (Signal::Position, Some(turn)) => (turn.position.min(LATE_POSITION) as f32).ln_1p(),
         (Signal::Length, Some(_)) => (entry.row.passages().count().max(1) as f32).ln(),
-        (Signal::Brevity, Some(_)) => {
-            (ENOUGH_WORDS as f32).ln_1p() - (entry.row.length.min(ENOUGH_WORDS) as f32).ln_1p()
-        }
         _ => 0.0,
     }
 }

@@ -93,9 +93,8 @@ impl<'a> Ranker<'a> {
             (Signal::Focus, None) => close.focus,
             (Signal::Agreement, None) => self.agreement(number, close),
             (Signal::Answer, Some(_)) => (scan.around(number, &[-1]))
-                .find(|&before| scan.entries[before].row.card.facts.manner.questions > 0)
+                .find(|&before| scan.entries[before].row.card.facts.questions > 0)
                 .map_or(0.0, |question| (self.close(question).overall() - ORDINARY_MATCH).max(0.0)),
-            (Signal::Previous, Some(_)) => self.supplied(close, scan.around(number, &[-1])),
             (Signal::Nearby, Some(_)) => self.supplied(close, scan.around(number, &[-2, -1, 1, 2])),
             (Signal::Thread, Some(turn)) => self.thread_best[&turn.thread] - close.overall(),
             _ => context::measure(scan, self.ask, number, signal),

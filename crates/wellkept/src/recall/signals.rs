@@ -25,8 +25,6 @@ named_enum! {
         Period = "period",
         /// The query names a speaker, and this is someone else.
         Speaker = "speaker",
-        /// The query asks when, and it has a date.
-        Dated = "dated",
         /// It is recent. This decides only between near equals.
         Recency = "recency",
         /// It is a turn of a conversation, not something saved on purpose. The signals below are
@@ -34,8 +32,6 @@ named_enum! {
         Chatter = "chatter",
         /// The turn before it asks a question that matches.
         Answer = "answer",
-        /// The turn before it has what it lacks of the query.
-        Previous = "previous",
         /// The two turns on either side have what it lacks of the query.
         Nearby = "nearby",
         /// Another turn of its conversation matches better.
@@ -46,16 +42,10 @@ named_enum! {
         News = "news",
         /// How much of it asks rather than tells.
         Question = "question",
-        /// It names people, places or things.
-        Names = "names",
-        /// The speaker talks of themselves.
-        FirstPerson = "first-person",
         /// How late it comes in its conversation. People begin with what matters.
         Position = "position",
         /// How many passages it has. A long text matches more by chance.
         Length = "length",
-        /// It is too short to say much.
-        Brevity = "brevity",
     }
 }
 
@@ -63,29 +53,24 @@ impl Signal {
     /// The weight for a memory that stands alone, and for a turn of a conversation.
     fn weights(self) -> [f32; 2] {
         match self {
-            Self::Meaning => [11.38, 3.38],
-            Self::Words => [1.67, 1.22],
-            Self::NearWords => [4.44, 16.73],
-            Self::Together => [0.00, 6.01],
-            Self::Subject => [4.85, 0.00],
-            Self::Focus => [3.08, 0.00],
-            Self::Agreement => [1.69, 0.00],
-            Self::Period => [3.26, 3.26],
-            Self::Speaker => [2.07, 2.07],
-            Self::Dated => [0.91, 0.91],
-            Self::Chatter => [0.00, -0.72],
-            Self::Answer => [0.00, 3.83],
-            Self::Previous => [0.00, 2.79],
-            Self::Nearby => [0.00, 6.83],
-            Self::Thread => [0.00, 5.91],
-            Self::ThreadWords => [0.00, 1.60],
-            Self::News => [0.00, 0.39],
-            Self::Question => [0.00, -1.18],
-            Self::Names => [0.00, 0.85],
-            Self::FirstPerson => [0.00, 0.41],
-            Self::Position => [0.00, -0.29],
-            Self::Length => [0.00, -1.30],
-            Self::Brevity => [0.00, -0.44],
+            Self::Meaning => [11.24, 2.79],
+            Self::Words => [1.64, 1.12],
+            Self::NearWords => [4.70, 17.46],
+            Self::Together => [0.00, 6.31],
+            Self::Subject => [4.91, 0.00],
+            Self::Focus => [3.09, 0.00],
+            Self::Agreement => [1.68, 0.00],
+            Self::Period => [3.17, 3.17],
+            Self::Speaker => [2.12, 2.12],
+            Self::Chatter => [0.00, -0.45],
+            Self::Answer => [0.00, 5.05],
+            Self::Nearby => [0.00, 7.25],
+            Self::Thread => [0.00, 6.14],
+            Self::ThreadWords => [0.00, 1.57],
+            Self::News => [0.00, 0.70],
+            Self::Question => [0.00, -1.39],
+            Self::Position => [0.00, -0.33],
+            Self::Length => [0.00, -1.17],
             // This one is set by hand, to less than any real difference in relevance.
             Self::Recency => [0.1, 0.1],
         }
