@@ -66,7 +66,8 @@ class Bert:
 
         words = self.apply("Gather", self.constant(table("word")), ids)
         places = self.constant(table("position") + table("token_type")[0])
-        places = self.apply("Slice", places, self.integers(0), self.apply("Shape", ids, start=1))
+        zero, length = self.integers(0), self.apply("Shape", ids, start=1)
+        places = self.apply("Slice", places, zero, length, zero)
         return self.add_and_normalise("embeddings", words, places)
 
     def attend(self, name: str, value: str) -> str:

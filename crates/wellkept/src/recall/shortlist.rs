@@ -63,18 +63,14 @@ pub(super) fn shortlist(
         turns.iter().take(WITH_NEIGHBOURS).flat_map(|&entry| scan.around(entry, &[-1, 1, 2]));
     let pool: BTreeSet<usize> = neighbours.chain(turns.iter().copied()).collect();
     let in_context = |entry: usize| {
+        let own = cosine(entry);
         let known = Signals::new(|signal| match signal {
-            Signal::Meaning => cosine(entry),
+            Signal::Meaning => own,
             _ => context::measure(scan, ask, entry, signal),
         });
         let nearby = scan.words_together(scan.around(entry, &[-2, -1, 0, 1, 2]));
-        let before = scan.around(entry, &[-1]).map(cosine).fold(cosine(entry), f32::max);
-        (
-            known.total()
-                + 3.0 * (cosine(entry) + before + scan.entries[entry].words)
-                + 7.0 * nearby,
-            entry,
-        )
+        let before = scan.around(entry, &[-1]).map(cosine).fold(own, f32::max);
+        (known.total() + 3.0 * (own + before + scan.entries[entry].words) + 7.0 * nearby, entry)
     };
     let turns = best(pool.into_iter().map(in_context).collect(), places);
     turns.into_iter().chain(best(others, wanted.max(OTHERS))).collect()
