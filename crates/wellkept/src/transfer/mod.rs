@@ -8,5 +8,9 @@ mod line;
 mod markdown;
 mod reinstate;
 mod relay;
+mod report;
 
-pub use self::import::{Import, ImportFailure, ImportReport};
+pub use self::{
+    import::Import,
+    report::{ImportFailure, ImportReport},
+};
