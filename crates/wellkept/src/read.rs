@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Error, ErrorCode, Hold, Id, Kind, Memory, Reason, Result, Source, Space, Status, Warning,
     WarningCode, Writer, files, staleness,
-    store::{Record, Selection, Tx},
+    store::{Flag, Record, Selection, Tx},
 };
 
 /// Which memories [`Space::list`] returns. The default is every active one that the current
@@ -145,6 +145,17 @@ impl Space {
 
     /// The memory with its warnings, ready to hand out.
     pub(crate) fn present(&self, tx: &mut Tx<'_>, record: Record) -> Result<Memory> {
+        let flags = tx.flags_about(record.seq)?;
+        self.present_flagged(tx, record, &flags)
+    }
+
+    /// As [`Self::present`], for a caller that has read the review items about it.
+    pub(crate) fn present_flagged(
+        &self,
+        tx: &mut Tx<'_>,
+        record: Record,
+        flags: &[Flag],
+    ) -> Result<Memory> {
         let Record { seq, mut memory } = record;
         memory.shared = self.id.user().is_none();
         memory.warnings.extend(staleness::warning(&memory));
@@ -154,7 +165,7 @@ impl Space {
         } else if memory.source == Source::External {
             warn(WarningCode::Untrusted, "it comes from untrusted content".into());
         }
-        for flag in tx.flags_about(seq)?.into_iter().filter(|flag| flag.open) {
+        for flag in flags.iter().filter(|flag| flag.open) {
             let gives_way = flag.other == Some(seq);
             let (code, message) = match flag.reason {
                 Reason::Disputed if gives_way => {

@@ -6,7 +6,7 @@ use super::{Contribution, Hit, Signal, rank::Ranked, search::Search, signals::Si
 use crate::{
     Kind, Memory, Reason, Result,
     index::{self, Facts, Name},
-    store::{Record, Seq},
+    store::{Access, Record, Seq, Tx},
 };
 
 /// A longer text is also given as the passage that matched, filled out to about this size.
@@ -27,56 +27,16 @@ impl Search<'_> {
     /// The first `limit` of `ranked`. Where the store suspects that one memory supersedes another,
     /// the outdated one never comes first: its rival is put before it, and takes its score.
     pub(super) fn hits(&self, ranked: &[Ranked], limit: usize) -> Result<Vec<Placed>> {
-        let mut hits = Vec::new();
-        let mut seen = Vec::new();
+        let mut placing =
+            Placing { search: self, ranked, reading: None, seen: Vec::new(), hits: Vec::new() };
         for entry in ranked {
-            self.place(entry, ranked, &mut seen, &mut hits)?;
-            if hits.len() >= limit {
+            placing.place(entry)?;
+            if placing.hits.len() >= limit {
                 break;
             }
         }
-        hits.truncate(limit);
-        Ok(hits)
-    }
-
-    fn place(
-        &self,
-        entry: &Ranked,
-        ranked: &[Ranked],
-        seen: &mut Vec<(usize, Seq, Option<Name>)>,
-        hits: &mut Vec<Placed>,
-    ) -> Result<()> {
-        let space = &self.spaces[entry.space];
-        let read = space.read(|tx| {
-            // The memory may have changed since its card was read.
-            let Some(record) = tx.memory(entry.seq)?.filter(|record| self.admits(record)) else {
-                return Ok(None);
-            };
-            let rivals: Vec<Seq> = (tx.flags_about(entry.seq)?.iter())
-                .filter(|flag| flag.open && flag.other == Some(entry.seq))
-                .filter(|flag| matches!(flag.reason, Reason::Duplicate | Reason::Contradiction))
-                .map(|flag| flag.seq)
-                .collect();
-            Ok(Some((space.present(tx, record)?, rivals)))
-        })?;
-        let Some((memory, rivals)) = read else { return Ok(()) };
-        let identity =
-            (entry.space, entry.seq, entry.passage.filter(|_| memory.kind == Kind::File));
-        if seen.contains(&identity) {
-            return Ok(());
-        }
-        seen.push(identity);
-        for seq in rivals.into_iter().rev() {
-            let own = ranked.iter().find(|other| (other.space, other.seq) == (entry.space, seq));
-            self.place(
-                &Ranked { seq, points: entry.points, ..own.unwrap_or(entry).clone() },
-                ranked,
-                seen,
-                hits,
-            )?;
-        }
-        hits.push(Placed { space: entry.space, seq: entry.seq, hit: self.hit(memory, entry) });
-        Ok(())
+        placing.hits.truncate(limit);
+        Ok(placing.hits)
     }
 
     fn admits(&self, Record { memory, .. }: &Record) -> bool {
@@ -100,6 +60,54 @@ impl Search<'_> {
             rounded(1.0 / (1.0 + ((MIDDLING_POINTS - entry.points) / POINTS_PER_STEP).exp()));
         let explain = if self.query.explain { explain(&entry.signals) } else { Vec::new() };
         Hit { memory, score, passage, lines, explain }
+    }
+}
+
+struct Placing<'a> {
+    search: &'a Search<'a>,
+    ranked: &'a [Ranked],
+    /// Hits of one space share a transaction, since beginning one is a round trip to a server.
+    reading: Option<(usize, Tx<'a>)>,
+    seen: Vec<(usize, Seq, Option<Name>)>,
+    hits: Vec<Placed>,
+}
+
+impl Placing<'_> {
+    fn place(&mut self, entry: &Ranked) -> Result<()> {
+        let Some((memory, rivals)) = self.read(entry)? else { return Ok(()) };
+        let identity =
+            (entry.space, entry.seq, entry.passage.filter(|_| memory.kind == Kind::File));
+        if self.seen.contains(&identity) {
+            return Ok(());
+        }
+        self.seen.push(identity);
+        for seq in rivals.into_iter().rev() {
+            let own =
+                self.ranked.iter().find(|other| (other.space, other.seq) == (entry.space, seq));
+            self.place(&Ranked { seq, points: entry.points, ..own.unwrap_or(entry).clone() })?;
+        }
+        let hit = self.search.hit(memory, entry);
+        self.hits.push(Placed { space: entry.space, seq: entry.seq, hit });
+        Ok(())
+    }
+
+    /// The memory and those that may supersede it, unless it has left the scope since its card was read.
+    fn read(&mut self, entry: &Ranked) -> Result<Option<(Memory, Vec<Seq>)>> {
+        let space = &self.search.spaces[entry.space];
+        self.reading.take_if(|(open, _)| *open != entry.space);
+        let (_, tx) = match &mut self.reading {
+            Some(reading) => reading,
+            none => none.insert((entry.space, space.begin(Access::Read)?)),
+        };
+        let Some(record) = tx.memory(entry.seq)?.filter(|record| self.search.admits(record)) else {
+            return Ok(None);
+        };
+        let flags = tx.flags_about(entry.seq)?;
+        let rivals = (flags.iter())
+            .filter(|flag| flag.open && flag.other == Some(entry.seq))
+            .filter(|flag| matches!(flag.reason, Reason::Duplicate | Reason::Contradiction))
+            .map(|flag| flag.seq);
+        Ok(Some((space.present_flagged(tx, record, &flags)?, rivals.collect())))
     }
 }
 
