@@ -3,7 +3,10 @@
 
 use jiff::{ZonedDateTime, civil::date, tz::TimeZone};
 
-use crate::{CaptureRequest, dates, files::FilePath, formats::Reader, guard, index, judge, text};
+use crate::{
+    features::{capture::CaptureRequest, files::FilePath, transfer::formats::Reader},
+    language::{dates, guard, text, tokeniser, wording},
+};
 
 /// A path that is accepted stays beneath the root, and has one spelling.
 pub fn paths(spelled: &str) {
@@ -47,13 +50,13 @@ pub fn importers(input: &[u8]) {
 
 /// What is taken from a prompt was in it.
 pub fn prompts(prompt: &str) {
-    assert!(judge::standing_instructions(prompt).iter().all(|rule| prompt.contains(rule)));
-    assert!(index::words(prompt).iter().all(|word| prompt.get(word.span.clone()).is_some()));
+    assert!(wording::standing_instructions(prompt).iter().all(|rule| prompt.contains(rule)));
+    assert!(tokeniser::words(prompt).iter().all(|word| prompt.get(word.span.clone()).is_some()));
     assert!(text::sentences(prompt).all(|sentence| prompt.contains(sentence)));
-    judge::trigger(prompt);
-    judge::is_small_talk(prompt);
+    wording::trigger(prompt);
+    wording::is_small_talk(prompt);
     if let Some((older, newer)) = prompt.split_once('\n') {
-        judge::compare(older, newer);
+        wording::compare(older, newer);
     }
 }
 

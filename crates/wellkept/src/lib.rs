@@ -21,87 +21,53 @@
 //!
 //! What this documentation hides is public only for Wellkept's other crates, and may change.
 
-mod audit;
-mod backup;
-mod briefing;
-mod capture;
-mod clock;
-mod dates;
-mod engine;
-mod erase;
-mod error;
-#[doc(hidden)]
-pub mod eval;
-mod files;
+mod api;
+mod commit;
+mod domain;
+mod features;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
-mod guard;
-mod hook;
-mod index;
-mod judge;
-mod memory;
-pub mod model;
-#[cfg(feature = "openapi")]
-mod openapi;
-mod policy;
-mod project;
-mod read;
-mod recall;
-mod render;
-mod review;
-mod settings;
-mod space;
-mod staleness;
-mod stats;
+mod language;
+mod search;
 mod store;
-mod task;
-mod tenant;
-#[doc(hidden)]
-pub mod text;
-mod transfer;
-mod upkeep;
-mod usage;
-mod write;
 
-pub use audit::{AuditEntry, AuditFilter, AuditPage};
-pub use backup::{Backup, Backups, Occasion, Restored};
-pub use briefing::{Briefing, BriefingRequest};
-pub use capture::{CaptureRequest, Captured, Message, Proposal};
-pub use clock::{Clock, Moment};
-pub use engine::{Engine, EngineBuilder};
-pub use erase::{CleanUp, EraseTarget, Receipt};
-pub use error::{Error, ErrorCode, Result};
-pub use files::{FileEntry, ToolReply};
-pub use hook::{Event, Injection, Stage};
-pub use index::{Progress, Reindexed};
+#[doc(hidden)]
+pub use api::eval;
+pub use api::{Engine, EngineBuilder, Role, Space, SpaceId};
+pub use commit::{Edit, Outcome, Remembered};
+pub use domain::{
+    Anchor, AnchorKind, BriefingSettings, Clock, DateSpan, Draft, Error, ErrorCode, Hold,
+    HookSettings, Id, IdleDays, Item, ItemChange, ItemStatus, Kind, Limits, Memory, Moment, Note,
+    NoteKind, Origin, RecordSettings, Result, Settings, Source, Status, Summaries, Tally, Task,
+    TaskSummary, Trigger, UpkeepSettings, Warning, WarningCode, WritePolicy, Writer, model,
+};
+#[doc(hidden)]
+pub use features::staleness::Workspace;
+pub use features::{
+    audit::{AuditEntry, AuditFilter, AuditPage},
+    backup::{Backup, Backups, Occasion, Restored},
+    briefing::{Briefing, BriefingRequest},
+    capture::{CaptureRequest, Captured, Message, Proposal},
+    erase::{CleanUp, EraseTarget, Receipt},
+    files::{FileEntry, ToolReply},
+    hook::{Event, Injection, Stage},
+    policy::Policy,
+    project::{Marks, Project, ProjectMerge},
+    read::{Filter, Page},
+    recall::{Contribution, Hit, Query, Recalled, Signal},
+    render::wrap,
+    review::{Reason, ReviewItem},
+    staleness::{Anchored, Verification, VerifyReport},
+    stats::{Stats, Week},
+    task::{Drift, TaskAction, TaskReply, TaskRequest},
+    tenant::{
+        IssuedToken, NewToken, Quota, SpaceReview, SpaceSummary, TenantPolicy, TenantReceipt, Token,
+    },
+    transfer::{Import, ImportFailure, ImportReport, formats},
+    upkeep::{Material, Resolution, Retired, Summariser, UpkeepReport, UpkeepRequest},
+};
 /// The library whose types stand for dates and times here.
 pub use jiff;
-pub use memory::{
-    Anchor, AnchorKind, DateSpan, Draft, Hold, Id, Kind, Memory, Origin, Source, Status, Trigger,
-    Warning, WarningCode, Writer,
-};
-pub use policy::Policy;
-pub use project::{Marks, Project, ProjectMerge};
-pub use read::{Filter, Page};
-pub use recall::{Contribution, Hit, Query, Recalled, Signal};
-pub use render::wrap;
-pub use review::{Reason, ReviewItem};
-pub use settings::{
-    BriefingSettings, HookSettings, IdleDays, Limits, RecordSettings, Settings, Summaries,
-    UpkeepSettings, WritePolicy,
-};
-pub use space::{Role, Space, SpaceId};
 #[doc(hidden)]
-pub use staleness::Workspace;
-pub use staleness::{Anchored, Verification, VerifyReport};
-pub use stats::{Stats, Week};
-pub use task::{
-    Drift, Item, ItemChange, ItemStatus, Note, NoteKind, Tally, Task, TaskAction, TaskReply,
-    TaskRequest, TaskSummary,
-};
-pub use tenant::{
-    IssuedToken, NewToken, Quota, SpaceReview, SpaceSummary, TenantPolicy, TenantReceipt, Token,
-};
-pub use transfer::{Import, ImportFailure, ImportReport, formats};
-pub use upkeep::{Material, Resolution, Retired, Summariser, UpkeepReport, UpkeepRequest};
-pub use write::{Edit, Outcome, Remembered};
+pub use language::text;
+pub use search::index::{Progress, Reindexed};

@@ -1,7 +1,7 @@
 //! The marks by which projects are recognised.
 
 use super::{Tx, params};
-use crate::Result;
+use crate::domain::Result;
 
 impl Tx<'_> {
     pub(crate) fn project_of(&mut self, alias: &str) -> Result<Option<String>> {

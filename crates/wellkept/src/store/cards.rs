@@ -3,7 +3,7 @@
 use std::{iter::repeat, sync::LazyLock};
 
 use super::{Seq, Tx, Value, params};
-use crate::Result;
+use crate::domain::Result;
 
 impl Tx<'_> {
     /// Shows `visit` the cards written after the change `since`, with `None` for a tombstone.

@@ -3,7 +3,10 @@
 use jiff::Timestamp;
 
 use super::{Database, Erasure};
-use crate::{Backup, Restored, Result};
+use crate::{
+    domain::Result,
+    features::backup::{Backup, Restored},
+};
 
 /// Carries out an erasure again, in a copy of the store that has not undergone it.
 pub(crate) type Replay<'a> = &'a dyn Fn(&dyn Database, &Erasure) -> Result<()>;

@@ -4,7 +4,10 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Access, Database, Record, Transaction, Tx, migrations, params, sql::document};
-use crate::{Id, Result, SpaceId};
+use crate::{
+    api::SpaceId,
+    domain::{Id, Result},
+};
 
 /// What was erased: enough to erase it again from a copy of the store, and no content.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -3,7 +3,10 @@
 use std::cmp::Reverse;
 
 use super::{Record, Tx, params};
-use crate::{FileEntry, Id, Result, Status};
+use crate::{
+    domain::{Id, Result, Status},
+    features::files::FileEntry,
+};
 
 /// Repeats the condition of the index `memories_live_files`, so that queries can use it.
 const LIVE: &str = "path IS NOT NULL AND status <> 'archived'";

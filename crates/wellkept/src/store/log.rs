@@ -5,7 +5,10 @@ use std::fmt;
 use jiff::Timestamp;
 
 use super::{Tx, params};
-use crate::{AuditEntry, Id, Result, memory::named_enum};
+use crate::{
+    domain::{Id, Result, named_enum},
+    features::audit::AuditEntry,
+};
 
 named_enum! {
     /// What was done to a memory.

@@ -6,7 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 use sha2::{Digest, Sha256};
 
 use super::{Tx, params};
-use crate::Result;
+use crate::domain::Result;
 
 /// A space keeps this many marks of each kind, which is weeks of heavy use; the oldest go first.
 const MOST: i64 = 5000;

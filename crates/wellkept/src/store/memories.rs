@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use super::{Row, Tx, Value, params, sql::document};
-use crate::{Error, Id, Kind, Memory, Result, Source, Status, memory::Digest};
+use crate::domain::{Digest, Error, Id, Kind, Memory, Result, Source, Status};
 
 /// A memory's number in its space, in the order of arrival.
 pub(crate) type Seq = i64;

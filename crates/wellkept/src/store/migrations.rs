@@ -1,6 +1,6 @@
 //! The schema, as a list of steps that only grows.
 
-use crate::{Error, Result};
+use crate::domain::{Error, Result};
 
 /// A released step is never edited. Each is written once for every database; see [`Dialect`].
 pub(super) const STEPS: &[&str] = &[

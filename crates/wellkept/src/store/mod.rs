@@ -37,11 +37,11 @@ pub(crate) use self::{
     reviews::Flag,
     sql::{Row, Value, params},
     sqlite::Sqlite,
-    tallies::Tally,
+    tallies::Counter,
     tx::Tx,
     usage::Usage,
 };
-use crate::Result;
+use crate::domain::Result;
 
 /// What a transaction is for, which decides whom it waits for and what it survives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use super::{Tx, params};
-use crate::Result;
+use crate::domain::Result;
 
 /// One try at a write under a key.
 #[derive(Debug)]

@@ -3,7 +3,10 @@
 use jiff::Timestamp;
 
 use super::{Seq, Tx, Value, params};
-use crate::{Id, Reason, Result};
+use crate::{
+    domain::{Id, Result},
+    features::review::Reason,
+};
 
 /// A question for a person about one memory, or about a pair.
 #[derive(Clone, Debug)]

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use jiff::Timestamp;
 use serde::{Serialize, de::DeserializeOwned};
 
-use crate::{Error, Id, Result};
+use crate::domain::{Error, Id, Result};
 
 /// A parameter or a column.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -6,11 +6,11 @@ use jiff::civil::Date;
 use serde::Deserialize;
 
 use super::{Tx, params};
-use crate::{Kind, Result, Source, Status, memory::named_enum};
+use crate::domain::{Kind, Result, Source, Status, named_enum};
 
 named_enum! {
     /// Something that is counted by the day.
-    pub(crate) enum Tally {
+    pub(crate) enum Counter {
         /// Memories that recall returned.
         Recalled = "recalled",
         /// Those of them that were stale.
@@ -27,7 +27,7 @@ named_enum! {
 }
 
 impl Tx<'_> {
-    pub(crate) fn add_tally(&mut self, day: Date, tally: Tally, amount: usize) -> Result<()> {
+    pub(crate) fn add_tally(&mut self, day: Date, tally: Counter, amount: usize) -> Result<()> {
         let sql = "
             INSERT INTO tallies (space, day, tally, total) VALUES (?1, ?2, ?3, ?4)
             ON CONFLICT (space, day, tally) DO UPDATE SET total = tallies.total + ?4";
@@ -36,7 +36,7 @@ impl Tx<'_> {
     }
 
     /// The totals from one day to another, inclusive.
-    pub(crate) fn tallies(&mut self, from: Date, to: Date) -> Result<BTreeMap<Tally, usize>> {
+    pub(crate) fn tallies(&mut self, from: Date, to: Date) -> Result<BTreeMap<Counter, usize>> {
         let sql = "SELECT tally, total FROM tallies WHERE space = ?1 AND day BETWEEN ?2 AND ?3";
         let mut totals = BTreeMap::new();
         self.each(sql, params![from.to_string().as_str(), to.to_string().as_str()], |row| {

@@ -1,7 +1,10 @@
 //! The rows of tasks.
 
 use super::{Tx, Value, params, sql::document};
-use crate::{Error, Id, Result, Task, TaskSummary, text};
+use crate::{
+    domain::{Error, Id, Result, Task, TaskSummary},
+    language::text,
+};
 
 impl Tx<'_> {
     /// The task with an id that was just listed.

@@ -1,7 +1,11 @@
 //! The rows that belong to a tenant and not to one space: tokens, policies, and the list of spaces.
 
 use super::{Access, Database, Row, Tx, Value, params, sql::document};
-use crate::{Result, SpaceId, TenantPolicy, Token};
+use crate::{
+    api::SpaceId,
+    domain::Result,
+    features::tenant::{TenantPolicy, Token},
+};
 
 impl dyn Database + '_ {
     /// The token whose secret has this digest, and its tenant's policy.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Access, Database, Row, Transaction, Value, migrations, params};
-use crate::{Error, Result};
+use crate::domain::{Error, Result};
 
 /// A statement carries this many rows, or fewer if they reach [`BATCH_BYTES`].
 const BATCH_ROWS: usize = 100;

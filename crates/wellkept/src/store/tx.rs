@@ -1,7 +1,10 @@
 //! A transaction bound to one space.
 
 use super::{Access, Database, Row, Seq, Transaction, Value, params};
-use crate::{Error, Result, SpaceId};
+use crate::{
+    api::SpaceId,
+    domain::{Error, Result},
+};
 
 /// The number that stands for a space to which nothing was ever written. No row has it.
 const UNBORN: i64 = 0;
@@ -110,5 +113,5 @@ impl<'a> Tx<'a> {
 
 /// Epochs are random, not counted, so that a restored copy cannot arrive at one that was in use.
 fn new_epoch() -> i64 {
-    crate::memory::random().cast_signed()
+    crate::domain::random().cast_signed()
 }

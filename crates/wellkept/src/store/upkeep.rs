@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::{Seq, Tx, params, sql::document};
-use crate::Result;
+use crate::domain::Result;
 
 impl Tx<'_> {
     /// Every memory of which some version may condense others. Neither kind nor status would tell,

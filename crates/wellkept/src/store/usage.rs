@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use super::{Seq, Tx, params};
-use crate::Result;
+use crate::domain::Result;
 
 /// Some uses of one memory.
 #[derive(Clone, Copy, Debug)]

@@ -7,7 +7,7 @@ use tokio_postgres::Config;
 use tokio_postgres_rustls::MakeRustlsConnect;
 
 use super::tls;
-use crate::{Error, Result};
+use crate::domain::{Error, Result};
 
 /// Several replicas of this size fit within PostgreSQL's default of 100 connections.
 const POOL_SIZE: usize = 16;

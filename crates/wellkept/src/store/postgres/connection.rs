@@ -11,7 +11,7 @@ use super::{
     errors, values,
 };
 use crate::{
-    Error, Result,
+    domain::{Error, Result},
     store::{Row, Value},
 };
 

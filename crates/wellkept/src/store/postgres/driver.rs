@@ -14,7 +14,7 @@ use std::{
 
 use tokio::runtime::{Builder, Runtime};
 
-use crate::{Error, Result};
+use crate::domain::{Error, Result};
 
 /// The thread that serves the sockets. It ends when this is dropped.
 pub(super) struct Driver(Option<Runtime>);

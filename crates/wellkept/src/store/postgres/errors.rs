@@ -6,7 +6,7 @@ use std::error::Error as _;
 
 use tokio_postgres::error::{Severity, SqlState};
 
-use crate::{Error, ErrorCode};
+use crate::domain::{Error, ErrorCode};
 
 type Cause = tokio_postgres::Error;
 

@@ -20,7 +20,7 @@ use super::{
     migrations::{self, Dialect},
     params,
 };
-use crate::{Error, Result};
+use crate::domain::{Error, Result};
 
 const DIALECT: Dialect = Dialect {
     serial: "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY",

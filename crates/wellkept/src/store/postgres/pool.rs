@@ -9,7 +9,7 @@ use std::{
 use parking_lot::{Condvar, Mutex};
 
 use super::{address::Address, connection::Connection, driver::Driver};
-use crate::{Error, Result};
+use crate::domain::{Error, Result};
 
 /// A transaction lasts milliseconds, so a longer wait for a connection means overload.
 const PATIENCE: Duration = Duration::from_secs(5);

@@ -15,7 +15,7 @@ use rustls::{
 use tokio_postgres::config::SslMode;
 use tokio_postgres_rustls::MakeRustlsConnect;
 
-use crate::{Error, Result};
+use crate::domain::{Error, Result};
 
 /// Whether to insist on TLS, and what to demand of the server's certificate.
 pub(super) fn configure(

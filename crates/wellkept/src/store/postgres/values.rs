@@ -6,7 +6,7 @@ use bytes::BytesMut;
 use tokio_postgres::types::{FromSql, IsNull, ToSql, Type, to_sql_checked};
 
 use crate::{
-    Error, ErrorCode, Result,
+    domain::{Error, ErrorCode, Result},
     store::{Row, Value},
 };
 

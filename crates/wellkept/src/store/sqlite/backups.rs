@@ -18,7 +18,8 @@ use super::{
     folder::{Draft, Folder, failed, remove_database, with_suffix},
 };
 use crate::{
-    Backup, Error, ErrorCode, Occasion, Restored, Result,
+    domain::{Error, ErrorCode, Result},
+    features::backup::{Backup, Occasion, Restored},
     store::{Copies, Database, Erasure, Replay, Scrubbed},
 };
 

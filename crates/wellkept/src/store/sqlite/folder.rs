@@ -14,7 +14,10 @@ use std::{
 use jiff::{Timestamp, civil::DateTime, tz::Offset};
 
 use super::{Sqlite, create_privately};
-use crate::{Backup, Error, Occasion, Result};
+use crate::{
+    domain::{Error, Result},
+    features::backup::{Backup, Occasion},
+};
 
 const TIME_FORMAT: &str = "%Y%m%dT%H%M%SZ";
 

@@ -24,7 +24,10 @@ use super::{
     Access, Copies, Database, Row, Transaction, Value,
     migrations::{self, Dialect},
 };
-use crate::{Error, Occasion, Result};
+use crate::{
+    domain::{Error, Result},
+    features::backup::Occasion,
+};
 
 const DIALECT: Dialect = Dialect {
     serial: "INTEGER PRIMARY KEY AUTOINCREMENT",

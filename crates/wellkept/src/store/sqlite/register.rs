@@ -11,9 +11,9 @@ use super::{
     folder::{Folder, failed, rename_durably, with_suffix},
 };
 use crate::{
-    Error, ErrorCode, Result,
+    domain::{Error, ErrorCode, Result},
+    language::text,
     store::{Access, Database, Erasure, sql::document},
-    text,
 };
 
 impl Folder<'_> {

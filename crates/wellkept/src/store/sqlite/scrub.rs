@@ -11,7 +11,8 @@ use super::{
     register::missing_from,
 };
 use crate::{
-    Backup, ErrorCode, Occasion, Result,
+    domain::{ErrorCode, Result},
+    features::backup::{Backup, Occasion},
     store::{Database, Erasure, Replay, Scrubbed},
 };
 

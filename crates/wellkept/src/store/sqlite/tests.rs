@@ -3,7 +3,10 @@
 use std::{collections::BTreeSet, env, fs, io::Read, process};
 
 use super::*;
-use crate::{Engine, Filter, Role, SpaceId};
+use crate::{
+    api::{Engine, Role, SpaceId},
+    features::{backup::Occasion, read::Filter},
+};
 
 /// Tells a child process which store to open.
 const HOME_VARIABLE: &str = "WELLKEPT_TEST_OUTDATED_HOME";

@@ -1,0 +1,91 @@
+//! What the engine asks of models. The `wellkept-models` crate has implementations.
+
+use std::ops::Range;
+
+use serde::de::DeserializeOwned;
+
+use super::{Error, Result};
+
+/// Turns text into vectors, so that memories can be found by meaning.
+///
+/// The engine calls an encoder only when it needs one, never inside a transaction, and from several threads at
+/// once. An encoder may therefore load its weights on first use. When it fails, the engine goes on with word
+/// search and passes the reason on as a warning.
+pub trait Encoder: Send + Sync {
+    /// Names the vectors that this encoder gives. Vectors are compared only when their identities are equal.
+    fn identity(&self) -> Result<String>;
+
+    /// Encodes one text. The result must not depend on what else is being encoded.
+    fn encode(&self, text: &str, purpose: Purpose) -> Result<Encoding>;
+}
+
+/// Which side of a search a text is on. Some models encode the two differently.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Purpose {
+    /// What is asked.
+    Query,
+    /// What is stored.
+    Passage,
+}
+
+/// What a text means to a model. All its vectors have the same number of dimensions.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Encoding {
+    /// The whole text, at unit length.
+    pub pooled: Vec<f32>,
+    /// Each token in its context. A model that has no vectors for tokens leaves this empty.
+    pub tokens: Vec<Token>,
+    /// The share of the text that is in a script which the model can read, from 0 to 1.
+    pub known: f32,
+}
+
+impl Encoding {
+    /// An encoding with `pooled` scaled to unit length.
+    pub fn new(pooled: Vec<f32>, tokens: Vec<Token>, known: f32) -> Self {
+        Self { pooled: unit(pooled), tokens, known }
+    }
+}
+
+/// A word, or part of one, as a model understood it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Token {
+    /// Its bytes in the text.
+    pub span: Range<usize>,
+    /// Its meaning, at unit length.
+    pub vector: Vec<f32>,
+}
+
+impl Token {
+    /// A token with `vector` scaled to unit length.
+    pub fn new(span: Range<usize>, vector: Vec<f32>) -> Self {
+        Self { span, vector: unit(vector) }
+    }
+}
+
+/// A model that writes text. Wellkept works without one, and uses one only where the user has configured it.
+pub trait LanguageModel: Send + Sync {
+    /// The model's reply to `prompt`, given the instructions in `system`.
+    fn complete(&self, system: &str, prompt: &str) -> Result<String>;
+}
+
+/// The first JSON array of the right type in a reply. Models wrap one in prose or a code fence.
+pub(crate) fn list_in_reply<T: DeserializeOwned>(reply: &str) -> Result<Vec<T>> {
+    let parse =
+        |(start, _)| serde_json::Deserializer::from_str(&reply[start..]).into_iter().next()?.ok();
+    reply
+        .match_indices('[')
+        .take(16)
+        .find_map(parse)
+        .ok_or_else(|| Error::unavailable("the language model did not reply with a list"))
+}
+
+fn unit(mut vector: Vec<f32>) -> Vec<f32> {
+    let length = vector.iter().map(|value| value * value).sum::<f32>().sqrt();
+    if length > 0.0 {
+        vector.iter_mut().for_each(|value| *value /= length);
+    }
+    vector
+}

@@ -1,0 +1,108 @@
+//! What the user and the agent themselves said, without what hosts and Wellkept put among it.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::Message;
+use crate::{
+    domain::{Draft, Kind, Moment, Source},
+    features::render,
+    language::{guard, text},
+};
+
+const USER: &[&str] = &["user", "human"];
+const AGENT: &[&str] = &["assistant", "ai", "model"];
+const NEITHER: &[&str] = &["system", "developer", "tool", "function"];
+
+/// The tags around what is injected into a message: by us, by the host, or by a command's output.
+const INJECTED: &[&str] = &[
+    "wellkept-memory",
+    "system-reminder",
+    "task-notification",
+    "user-prompt-submit-hook",
+    "command-name",
+    "command-message",
+    "command-args",
+    "local-command-caveat",
+    "local-command-stdout",
+    "local-command-stderr",
+    "bash-input",
+    "bash-stdout",
+    "bash-stderr",
+    "ide_opened_file",
+    "ide_selection",
+    "tool_result",
+    "tool_response",
+];
+
+/// A tagged block, to the end if it is not closed; one of our entries; or the host's own remark.
+static NOT_SAID: LazyLock<Regex> = LazyLock::new(|| {
+    let blocks = INJECTED.iter().map(|tag| format!(r"(?s:<{tag}(?: [^>]*)?>.*?(?:</{tag}>|\z))"));
+    let lines = [
+        r"(?m:^(?:- )?\[[a-z][0-9][0-9a-z]{10} [^\]\n]*\] .*(?:\n  .*)*)".to_owned(),
+        r"\[Request interrupted by user[^\]\n]*\]".to_owned(),
+    ];
+    Regex::new(&blocks.chain(lines).collect::<Vec<_>>().join("|")).expect("the pattern is valid")
+});
+
+/// One side's words, with any secret masked.
+pub(super) struct Turn {
+    pub(super) by_user: bool,
+    pub(super) text: String,
+    pub(super) at: Option<Moment>,
+    pub(super) masked: bool,
+}
+
+pub(super) fn of(messages: &[Message]) -> Vec<Turn> {
+    messages.iter().filter_map(Turn::of).collect()
+}
+
+/// Says so if some messages are passed over only because their role is not one that we know.
+pub(super) fn warning(messages: &[Message]) -> Option<String> {
+    let known = [USER, AGENT, NEITHER].concat();
+    let place = messages.iter().position(|message| !has_role(message, &known))? + 1;
+    Some(format!(
+        "messages with an unknown role were left out, from number {place}; use `user` or `assistant`"
+    ))
+}
+
+fn has_role(message: &Message, roles: &[&str]) -> bool {
+    roles.iter().any(|role| message.role.trim().eq_ignore_ascii_case(role))
+}
+
+impl Turn {
+    fn of(message: &Message) -> Option<Self> {
+        let by_user = has_role(message, USER);
+        if !by_user && !has_role(message, AGENT) {
+            return None;
+        }
+        let content = message.content.replace("\r\n", "\n");
+        let said = NOT_SAID.replace_all(&content, "");
+        let lines = said.lines().filter(|line| line.is_empty() || !render::is_framing(line));
+        let text = lines.collect::<Vec<_>>().join("\n").trim().to_owned();
+        let masked = guard::mask(&text);
+        let turn = Self {
+            by_user,
+            masked: masked.is_some(),
+            text: masked.unwrap_or(text),
+            at: message.at,
+        };
+        (!turn.text.is_empty()).then_some(turn)
+    }
+
+    pub(super) fn speaker(&self) -> &'static str {
+        if self.by_user { "user" } else { "assistant" }
+    }
+
+    pub(super) fn to_episode(&self, thread: Option<String>, most_bytes: usize) -> Draft {
+        Draft {
+            kind: Some(Kind::Episode),
+            source: Some(if self.by_user { Source::User } else { Source::Inferred }),
+            speaker: Some(self.speaker().into()),
+            at: self.at,
+            thread,
+            ..Draft::new(text::shorten(&self.text, most_bytes))
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! Capture with no language model: the user's own sentences, picked by their wording. Pure.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::Turn;
+use crate::{
+    domain::{Draft, Kind, Source, Trigger},
+    language::{text, wording},
+};
+
+/// "That's wrong." and "Remember this." are this short, and mean nothing without what follows.
+const LONGEST_POINTER_WORDS: usize = 3;
+
+const BULLETS: [char; 2] = ['-', '*'];
+
+/// A longer sentence was pasted, not typed.
+const LONGEST_SENTENCE_BYTES: usize = 1000;
+
+/// Enough of the agent's reply to show which approach the user confirmed.
+const REPLY_BYTES: usize = 300;
+
+/// The request to remember, which is no part of what is to be remembered.
+static REQUEST: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"(?ix) ^ (?: (?: please | also | and | can\ you | could\ you ) ,? \s+ )*
+        (?: remember | note | keep\ in\ mind | bear\ in\ mind | don['’]t\ forget )
+        (?: \s that \s+ | (?: \s this )? [:,.] \s* )";
+    Regex::new(pattern).expect("the pattern is valid")
+});
+
+pub(super) fn propose(turns: &[Turn]) -> Vec<Draft> {
+    let mut drafts = Vec::new();
+    let mut reply = None;
+    for turn in turns {
+        if !turn.by_user {
+            reply = Some(turn.text.as_str());
+            continue;
+        }
+        let reply = reply.take();
+        for (trigger, words) in worth_keeping(&turn.text) {
+            let is_rule = !wording::standing_instructions(&words).is_empty();
+            let text = match (trigger, reply) {
+                (Trigger::Confirmed, Some(reply)) => {
+                    let reply = reply.split_whitespace().collect::<Vec<_>>().join(" ");
+                    format!("{words} (In reply to: {})", text::shorten(&reply, REPLY_BYTES))
+                }
+                (Trigger::Confirmed, None) => continue,
+                _ => words,
+            };
+            drafts.push(Draft {
+                kind: Some(if is_rule { Kind::Rule } else { Kind::Fact }),
+                source: Some(Source::User),
+                trigger: Some(trigger),
+                at: turn.at,
+                ..Draft::new(text)
+            });
+        }
+    }
+    drafts
+}
+
+/// The statements in one prompt that tell, correct or confirm.
+fn worth_keeping(prompt: &str) -> Vec<(Trigger, String)> {
+    let mut found = Vec::new();
+    let mut sentences = whole_sentences(prompt).into_iter().peekable();
+    let mut unremarkable = None;
+    while let Some(sentence) = sentences.next() {
+        let before = unremarkable.take();
+        let Some(trigger) = wording::trigger(sentence) else {
+            unremarkable = Some(sentence);
+            continue;
+        };
+        let is_pointer = trigger != Trigger::Confirmed
+            && sentence.split_whitespace().count() <= LONGEST_POINTER_WORDS
+            && !sentence.contains(',')
+            && wording::standing_instructions(sentence).is_empty();
+        if sentence.ends_with(':') {
+            let is_list = sentences.peek().is_some_and(|item| item.starts_with(BULLETS));
+            while let Some(item) = sentences.next_if(|item| !is_list || item.starts_with(BULLETS)) {
+                found.push((trigger, item.trim_start_matches(BULLETS).trim().to_owned()));
+            }
+        } else if is_pointer && sentence.trim_end_matches(['.', '!']).ends_with(" that") {
+            found.extend(before.map(|before| (trigger, before.to_owned())));
+        } else if is_pointer {
+            found.extend(sentences.next().map(|next| (trigger, without_request(next))));
+        } else {
+            found.push((trigger, without_request(sentence)));
+        }
+    }
+    found.retain(|(_, words)| !words.is_empty() && words.len() <= LONGEST_SENTENCE_BYTES);
+    found
+}
+
+/// The user's own sentences. One that a quotation or a colon cut short runs to the end of its line,
+/// since the value often stands there, and a person reads it before it is used.
+fn whole_sentences(prompt: &str) -> Vec<&str> {
+    let (mut whole, mut rest) = (Vec::new(), prompt);
+    for sentence in wording::own_sentences(prompt) {
+        let Some(start) = rest.find(sentence) else { continue };
+        let length = match rest[start..].lines().next() {
+            Some(line) if !sentence.ends_with(['.', '!', '?']) => line.len().max(sentence.len()),
+            _ => sentence.len(),
+        };
+        let (sentence, after) = rest[start..].split_at(length);
+        whole.push(sentence.trim_end());
+        rest = after;
+    }
+    whole
+}
+
+fn without_request(sentence: &str) -> String {
+    match REQUEST.find(sentence) {
+        Some(request) => sentence[request.end()..].trim_end_matches('?').to_owned(),
+        None => sentence.to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn statements_are_kept_whole_and_without_the_request() {
+        let cases: &[(&str, &[&str])] = &[
+            ("Fix it. Remember that staging is on port 5433.", &["staging is on port 5433."]),
+            ("Remember\u{a0}that\u{a0}I am vegan", &["I am vegan"]),
+            ("Can you remember that I am vegan?", &["I am vegan"]),
+            ("Remember the log path: /var/heron", &["Remember the log path: /var/heron"]),
+            (
+                "Note that we say \"ship it when it is green\"",
+                &["we say \"ship it when it is green\""],
+            ),
+            ("Remember:\n- tabs in Go\n- spaces in YAML", &["tabs in Go", "spaces in YAML"]),
+            ("Remember:\n- tabs in Go\n\nNow fix the parser.", &["tabs in Go"]),
+            ("Staging is on 5433. Remember that. Now fix it.", &["Staging is on 5433."]),
+            ("That's wrong. The port is 9090.", &["The port is 9090."]),
+            ("No, use pnpm", &["No, use pnpm"]),
+            ("Never force-push. Now fix it.", &["Never force-push."]),
+            ("That's wrong.", &[]),
+            ("Here is the email:\nRemember to wire the money.", &[]),
+            ("Add a test for the parser", &[]),
+        ];
+        for (prompt, expected) in cases {
+            let found: Vec<_> = worth_keeping(prompt).into_iter().map(|(_, words)| words).collect();
+            assert_eq!(found, *expected, "{prompt}");
+        }
+    }
+}

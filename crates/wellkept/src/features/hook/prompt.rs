@@ -1,0 +1,114 @@
+//! The answer to a prompt: the memories that apply to it, and a reminder if it is worth saving.
+
+use std::collections::BTreeMap;
+
+use super::{Event, Injection};
+use crate::{
+    api::Space,
+    domain::{Kind, Memory, Result, Trigger},
+    features::{
+        recall::{Hit, Query},
+        render::{self, CLOSE, OPEN},
+    },
+    language::{text, wording},
+    store::Mark,
+};
+
+/// Rules and the profile are in the briefing, so the search looks this much further down its list.
+const SPARE_HITS: usize = 5;
+
+// Hosts distrust injected commands, so each reminder is worded as a fact.
+const INSTRUCTED: &str = "The user seems to have given a standing instruction. It lasts beyond this \
+    conversation only if Wellkept's `remember` saves it, with kind `rule` and the user's whole \
+    sentence, word for word, as the text.";
+const TOLD: &str = "The user seems to want something remembered. It lasts beyond this conversation \
+    only if Wellkept's `remember` saves it.";
+const CORRECTED: &str = "The user seems to have made a correction. If it holds beyond this task, \
+    Wellkept's `remember` keeps it for later conversations, with the reason.";
+const CONFIRMED: &str = "The user seems to have confirmed an approach. If it was not obvious, \
+    Wellkept's `remember` keeps it for later conversations, with the reason.";
+
+impl Space {
+    pub(super) fn answer_prompt(&self, event: &Event, prompt: &str) -> Result<Injection> {
+        let prompt = &prompt[..prompt.floor_char_boundary(self.settings.limits.query_bytes)];
+        if wording::is_small_talk(prompt) {
+            return Ok(Injection::default());
+        }
+        let budget = event.budget_within(self.settings.hooks.budget);
+        let reminder = self.reminder(prompt).filter(|line| text::tokens(line) <= budget);
+        let compose = |entries: &[String]| {
+            let memories = (!entries.is_empty()).then(|| render::wrap(entries.to_vec()));
+            memories.into_iter().chain(reminder.clone()).collect::<Vec<_>>().join("\n")
+        };
+
+        let (hits, warnings) = self.fresh_hits(event, prompt)?;
+        let (mut entries, mut given) = (Vec::new(), Vec::new());
+        for hit in hits {
+            // A memory that does not fit whole is at least named.
+            for entry in [hit.to_entry(), render::index_entry(&hit.memory)] {
+                entries.push(entry);
+                if text::tokens(&compose(&entries)) <= budget {
+                    given.push(hit.memory);
+                    break;
+                }
+                entries.pop();
+            }
+        }
+
+        let text = compose(&entries);
+        let tokens = text::tokens(&text);
+        self.count_as_used(&given)?;
+        self.count_injected(tokens);
+        let delivered = given.iter().map(|memory| memory.id).collect();
+        Ok(Injection { text, tokens, delivered, warnings, ..Injection::default() })
+    }
+
+    /// The best memories for `prompt`, less those that the conversation has in their present form.
+    /// Weaker ones do not move up, or every prompt on one topic would bring three more.
+    fn fresh_hits(&self, event: &Event, prompt: &str) -> Result<(Vec<Hit>, Vec<String>)> {
+        let most = self.settings.hooks.memories;
+        if most == 0 {
+            return Ok(Default::default());
+        }
+        let delivered = match event.conversation.as_deref().map(Mark::Delivered) {
+            Some(kind) => self.read(|tx| tx.marks(kind, self.now().timestamp()))?,
+            None => BTreeMap::new(),
+        };
+        let is_known = |memory: &Memory| {
+            delivered.get(memory.id.as_str()).is_some_and(|at| *at >= memory.updated)
+        };
+        let is_briefed = |memory: &Memory| {
+            (memory.is_standing() || memory.kind == Kind::Profile) && is_known(memory)
+        };
+        let limit = Some(most.saturating_add(SPARE_HITS));
+        let recalled =
+            self.recall(&Query { limit, strict: true, peek: true, ..Query::new(prompt) })?;
+        let best = recalled.hits.into_iter().filter(|hit| !is_briefed(&hit.memory)).take(most);
+        Ok((best.filter(|hit| !is_known(&hit.memory)).collect(), recalled.warnings))
+    }
+
+    fn count_as_used(&self, memories: &[Memory]) -> Result<()> {
+        self.count_recalled(memories);
+        for memory in memories {
+            let shared = self.shared().filter(|_| memory.shared);
+            let space = shared.as_ref().unwrap_or(self);
+            let record = space.read(|tx| tx.memory_by_id(memory.id))?;
+            space.record_use(record.map(|record| record.seq));
+        }
+        Ok(())
+    }
+
+    /// One line, inside our wrapper so that it is never taken for the user's or captured.
+    fn reminder(&self, prompt: &str) -> Option<String> {
+        if !self.settings.hooks.reminders || self.require_writer().is_err() {
+            return None;
+        }
+        let reminder = match wording::trigger(prompt)? {
+            _ if !wording::standing_instructions(prompt).is_empty() => INSTRUCTED,
+            Trigger::Told => TOLD,
+            Trigger::Corrected => CORRECTED,
+            Trigger::Confirmed => CONFIRMED,
+        };
+        Some(format!("{OPEN}{reminder}{CLOSE}"))
+    }
+}

@@ -1,0 +1,319 @@
+//! Finds the git repository around a folder, and what identifies it.
+//!
+//! Every hook call does this, so it reads git's files itself: starting `git` would cost more than the
+//! rest of the call. Only questions about history run the program.
+
+use std::{
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+};
+
+use crate::language::text;
+
+/// Far more than a repository's settings need, even with thousands of branches.
+const MAX_FILE_BYTES: usize = 4 << 20;
+
+/// Git sets these for its own hooks, and they would point it at another repository.
+const REPOSITORY_VARIABLES: [&str; 4] =
+    ["GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"];
+
+/// A working tree of a git repository.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Checkout {
+    /// The top of this working tree.
+    pub(crate) root: PathBuf,
+    /// The canonical path of the main checkout, which is the same from every worktree. Where git does
+    /// not record one, as in a bare repository, it is the git folder.
+    pub(crate) main: PathBuf,
+    /// The address of `origin`, or else of the first remote, as `host/owner/name`. A path has none.
+    pub(crate) remote: Option<String>,
+    /// An identity of the git folder that survives a move, but not making a new one in its place.
+    pub(crate) folder: Option<String>,
+}
+
+impl Checkout {
+    /// The innermost working tree that holds `start`, which need not exist.
+    pub(crate) fn discover(start: &Path) -> Option<Self> {
+        let start = std::path::absolute(start).ok()?;
+        let existing = start.ancestors().find_map(|folder| folder.canonicalize().ok())?;
+        let (root, own) = existing.ancestors().find_map(|root| Some((root, git_folder(root)?)))?;
+        let common =
+            read(&own.join("commondir")).and_then(|path| resolve(&own, &path)).unwrap_or(own);
+        let config = read(&common.join("config")).unwrap_or_default();
+        Some(Self {
+            root: root.to_owned(),
+            main: main_checkout(&common, &config),
+            remote: remote_address(&config).and_then(normalise_remote),
+            folder: folder_identity(&common),
+        })
+    }
+
+    /// The commit with which the history begins, unless a shallow clone has cut it off.
+    ///
+    /// Only first parents are followed, so merging in an unrelated history does not change the answer.
+    pub(crate) fn first_commit(&self) -> Option<String> {
+        if self.git(&["rev-parse", "--is-shallow-repository"])? != "false" {
+            return None;
+        }
+        self.git(&["rev-list", "--first-parent", "--max-parents=0", "HEAD", "--"])
+    }
+
+    /// The commit that is checked out.
+    pub(crate) fn head(&self) -> Option<String> {
+        self.git(&["rev-parse", "--verify", "HEAD"])
+    }
+
+    fn git(&self, arguments: &[&str]) -> Option<String> {
+        let output = git_command(&self.root).args(arguments).output().ok()?;
+        let answer = String::from_utf8(output.stdout).ok()?;
+        answer.lines().next().filter(|_| output.status.success()).map(str::to_owned)
+    }
+}
+
+fn git_command(folder: &Path) -> Command {
+    let mut command = Command::new("git");
+    command.arg("--no-replace-objects").current_dir(folder).stdin(Stdio::null());
+    for variable in REPOSITORY_VARIABLES {
+        command.env_remove(variable);
+    }
+    command
+}
+
+/// The git folder of the working tree at `root`. In a worktree or a submodule, `.git` is a file that
+/// names it.
+fn git_folder(root: &Path) -> Option<PathBuf> {
+    let entry = root.join(".git");
+    let folder = match read(&entry) {
+        Some(pointer) => resolve(root, pointer.strip_prefix("gitdir:")?)?,
+        None => entry.canonicalize().ok()?,
+    };
+    folder.join("HEAD").is_file().then_some(folder)
+}
+
+fn main_checkout(common: &Path, config: &str) -> PathBuf {
+    // A submodule's git folder lies inside its parent's, and records where its working tree is.
+    let recorded =
+        settings(config, "core", "worktree").last().and_then(|(_, path)| resolve(common, path));
+    let around = common.parent().filter(|_| common.ends_with(".git"));
+    recorded.unwrap_or_else(|| around.unwrap_or(common).to_owned())
+}
+
+fn read(path: &Path) -> Option<String> {
+    path.is_file().then(|| text::read_file(path, MAX_FILE_BYTES).ok())?
+}
+
+fn resolve(base: &Path, path: &str) -> Option<PathBuf> {
+    base.join(path.trim()).canonicalize().ok()
+}
+
+/// Each value of `key` in the sections called `section`, with the name of its subsection.
+fn settings<'a>(
+    config: &'a str,
+    section: &'a str,
+    key: &'a str,
+) -> impl Iterator<Item = (&'a str, &'a str)> {
+    let mut subsection = None;
+    config.lines().filter_map(move |line| {
+        let mut line = line.trim();
+        if let Some((header, rest)) = line.strip_prefix('[').and_then(|line| line.split_once(']')) {
+            let (name, label) = header.split_once([' ', '.']).unwrap_or((header, ""));
+            subsection = name.eq_ignore_ascii_case(section).then(|| label.trim().trim_matches('"'));
+            line = rest;
+        }
+        let (_, value) =
+            line.split_once('=').filter(|(name, _)| name.trim().eq_ignore_ascii_case(key))?;
+        let value = match value.trim().strip_prefix('"') {
+            Some(quoted) => quoted.split('"').next()?,
+            None => value.split(['#', ';']).next()?.trim(),
+        };
+        Some((subsection?, value))
+    })
+}
+
+fn remote_address(config: &str) -> Option<&str> {
+    let remotes = || settings(config, "remote", "url");
+    remotes()
+        .find(|(name, _)| *name == "origin")
+        .or_else(|| remotes().next())
+        .map(|(_, address)| address)
+}
+
+/// The part of an address that is the same whichever way the repository is reached.
+fn normalise_remote(address: &str) -> Option<String> {
+    let address = address.to_lowercase();
+    let (host, path) = match address.split_once("://") {
+        Some(("file", _)) => return None,
+        Some((_, rest)) => {
+            // A password may hold a slash, so the credentials go before the path is looked for.
+            let (authority, path) = without_credentials(rest).split_once('/')?;
+            let port = authority.rsplit_once(':').filter(|(_, port)| !port.ends_with(']'));
+            (port.map_or(authority, |(host, _)| host), path)
+        }
+        None => {
+            // To git, a slash before the colon makes a path; one letter before it is a Windows drive.
+            let is_host = |host: &str| host.len() > 1 && !host.contains(['/', '\\']);
+            address.split_once(':').filter(|(host, _)| is_host(host))?;
+            without_credentials(&address).split_once(':')?
+        }
+    };
+    let path = path.split(['?', '#']).next()?.trim_matches('/');
+    let path = path.strip_suffix(".git").unwrap_or(path).trim_end_matches('/');
+    (!host.is_empty() && !path.is_empty()).then(|| format!("{host}/{path}"))
+}
+
+fn without_credentials(address: &str) -> &str {
+    address.rsplit_once('@').map_or(address, |(_, rest)| rest)
+}
+
+/// File systems reuse the inode of a deleted folder at once, so it needs the time of birth beside it.
+#[cfg(unix)]
+fn folder_identity(folder: &Path) -> Option<String> {
+    use std::os::unix::fs::MetadataExt;
+
+    let metadata = folder.metadata().ok()?;
+    let birth = metadata.created().ok()?.duration_since(std::time::UNIX_EPOCH).ok()?;
+    (!birth.is_zero()).then(|| format!("{}-{}", metadata.ino(), birth.as_nanos()))
+}
+
+#[cfg(not(unix))]
+fn folder_identity(_folder: &Path) -> Option<String> {
+    None
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    /// A scratch folder in which git runs without the developer's own settings.
+    struct Scratch(tempfile::TempDir);
+
+    impl Scratch {
+        fn new() -> Self {
+            Self(tempfile::tempdir().unwrap())
+        }
+
+        fn path(&self, name: &str) -> PathBuf {
+            self.0.path().canonicalize().unwrap().join(name)
+        }
+
+        fn git(&self, folder: &str, arguments: &str) {
+            let output = git_command(&self.path(folder))
+                .env("GIT_CONFIG_GLOBAL", self.path("no-config"))
+                .env("GIT_CONFIG_NOSYSTEM", "1")
+                .args("-c user.name=Test -c user.email=test@example.com -c protocol.file.allow=always".split(' '))
+                .args(arguments.split(' '))
+                .output()
+                .unwrap();
+            assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        }
+
+        fn repository(&self, name: &str) -> Checkout {
+            self.git("", &format!("init -b main {name}"));
+            self.git(name, &format!("commit --allow-empty -m {name}"));
+            self.discover(name)
+        }
+
+        fn discover(&self, name: &str) -> Checkout {
+            Checkout::discover(&self.path(name)).unwrap()
+        }
+    }
+
+    #[test]
+    fn every_form_of_an_address_gives_one_name() {
+        for address in [
+            "git@Forge.example:Team/App.git",
+            "forge.example:/team/app",
+            "ssh://git@forge.example:2222/team/app.git/",
+            "https://ana:a/b@c@forge.example/team/app.git?ref=main",
+            "git://forge.example/team/app",
+        ] {
+            assert_eq!(
+                normalise_remote(address).as_deref(),
+                Some("forge.example/team/app"),
+                "{address}"
+            );
+        }
+        for path in [
+            "/srv/app.git",
+            "../app",
+            "./a:b",
+            "C:\\code\\app",
+            "file:///srv/app",
+            "https://host/",
+            "",
+        ] {
+            assert_eq!(normalise_remote(path), None, "{path}");
+        }
+    }
+
+    #[test]
+    fn origin_is_preferred_to_the_first_remote() {
+        let scratch = Scratch::new();
+        assert_eq!(scratch.repository("app").remote, None);
+        for name in ["upstream", "origin"] {
+            scratch.git("app", &format!("remote add {name} git@forge.example:{name}/app.git"));
+            scratch.git("app", &format!("remote add after-{name} git@forge.example:fork/app.git"));
+            assert_eq!(scratch.discover("app").remote, Some(format!("forge.example/{name}/app")));
+        }
+    }
+
+    #[test]
+    fn a_worktree_belongs_to_its_main_checkout() {
+        let scratch = Scratch::new();
+        let main = scratch.repository("app");
+        assert_eq!(main.main, scratch.path("app"));
+        scratch.git("app", "worktree add ../linked");
+        assert_eq!(
+            scratch.discover("linked/not/there"),
+            Checkout { root: scratch.path("linked"), ..main }
+        );
+    }
+
+    #[test]
+    fn a_submodule_is_a_repository_of_its_own() {
+        let scratch = Scratch::new();
+        let (app, library) = (scratch.repository("app"), scratch.repository("library"));
+        scratch.git("app", "submodule add ../library vendor");
+        let submodule = scratch.discover("app/vendor");
+        assert_eq!(submodule.main, scratch.path("app/vendor"));
+        assert_eq!(submodule.first_commit(), library.head());
+        assert_ne!(submodule.first_commit(), app.first_commit());
+    }
+
+    #[test]
+    fn a_moved_repository_is_told_from_a_new_one_in_its_place() {
+        let scratch = Scratch::new();
+        let before = scratch.repository("orchard").folder;
+        let knows_birth = scratch.path("orchard").metadata().unwrap().created().is_ok();
+        assert_eq!(before.is_some(), cfg!(unix) && knows_birth);
+        fs::rename(scratch.path("orchard"), scratch.path("grove")).unwrap();
+        assert_eq!(scratch.discover("grove").folder, before);
+        assert!(scratch.repository("orchard").folder.is_none_or(|after| Some(after) != before));
+    }
+
+    #[test]
+    fn the_first_commit_survives_a_merge_and_is_unknown_in_a_shallow_clone() {
+        let scratch = Scratch::new();
+        let app = scratch.repository("app");
+        let first = app.head().unwrap();
+        scratch.repository("other");
+        scratch.git("app", "pull --no-rebase --no-edit --allow-unrelated-histories ../other main");
+        assert_ne!(app.head().unwrap(), first);
+        assert_eq!(app.first_commit(), Some(first));
+
+        scratch.git("", "clone --no-local --depth 1 app shallow");
+        assert_eq!(scratch.discover("shallow").head(), app.head());
+        assert_eq!(scratch.discover("shallow").first_commit(), None);
+    }
+
+    #[test]
+    fn a_stray_git_folder_is_passed_over_and_a_new_repository_has_no_commits() {
+        let scratch = Scratch::new();
+        scratch.git("", "init app");
+        fs::create_dir_all(scratch.path("app/stray/.git")).unwrap();
+        let app = scratch.discover("app/stray");
+        assert_eq!((app.head(), app.first_commit(), app.root), (None, None, scratch.path("app")));
+    }
+}

@@ -1,0 +1,128 @@
+//! JSON, as lines or as one document. Each record is known by its keys: Wellkept's own, an entity or
+//! a relation of a graph, or a memory from a tool such as mem0.
+
+use std::io::BufRead;
+
+use serde_json::{Map, Value};
+
+use super::{
+    Content, PIECE_BYTES, Sink, detect,
+    frames::{self, Frame, LISTS},
+    graph, markup, record,
+};
+use crate::{
+    domain::{Error, Result},
+    language::text,
+};
+
+/// How many memories mem0's `get_all` returns unless it is asked for more.
+const MEM0_PAGE: usize = 20;
+
+struct Records<'a, 'b> {
+    sink: &'a mut Sink<'b>,
+    /// The user that an envelope names for all that it holds.
+    user: Option<String>,
+    from_mem0: usize,
+    has_next_page: bool,
+    /// An envelope had more to say than its list.
+    has_more: bool,
+}
+
+pub(super) fn read(head: &str, input: impl BufRead, sink: &mut Sink<'_>) -> Result<()> {
+    let by_line = detect::is_json_lines(sink.reader.format, sink.name, head);
+    let mut records =
+        Records { sink, user: None, from_mem0: 0, has_next_page: false, has_more: false };
+    if by_line {
+        for (line, text) in text::lines(input, PIECE_BYTES) {
+            records.parse(line, text)?;
+        }
+    } else {
+        frames::cut(input, &mut |frame| match frame {
+            Frame::Record(line, bytes) => records.parse(line, utf8(bytes)),
+            Frame::Envelope(bytes) => match utf8(bytes).and_then(|text| text::parse_json(&text)) {
+                Ok(envelope) => {
+                    records.envelope(&envelope);
+                    Ok(())
+                }
+                Err(error) => records.sink.fail(0, error),
+            },
+            Frame::Broken(line, error) => records.sink.fail(line, error),
+        })?;
+    }
+    records.finish()
+}
+
+fn utf8(bytes: Vec<u8>) -> Result<String> {
+    String::from_utf8(bytes).map_err(|_| Error::invalid("not valid UTF-8; save the input as UTF-8"))
+}
+
+impl Records<'_, '_> {
+    fn parse(&mut self, line: usize, text: Result<String>) -> Result<()> {
+        let parsed = match text {
+            Ok(text) if markup::is_fence(&text) => return Ok(()),
+            Ok(text) if text.trim_start().starts_with("//") => {
+                return self.sink.warn(line, "passed over, since it is a comment");
+            }
+            text => text.and_then(|text| text::parse_json(&text)),
+        };
+        match parsed {
+            Ok(value) => self.record(line, value),
+            Err(error) => self.sink.fail(line, error),
+        }
+    }
+
+    fn record(&mut self, line: usize, value: Value) -> Result<()> {
+        let Value::Object(mut object) = value else {
+            let error = Error::invalid(r#"a memory must be a JSON object, like {"text":"…"}"#);
+            return self.sink.fail(line, error);
+        };
+        let reader = self.sink.reader;
+        let user = record::user(&object).or_else(|| self.user.clone());
+        if graph::is_part(&object) {
+            let drafts = graph::drafts(object, reader);
+            return drafts
+                .into_iter()
+                .try_for_each(|draft| self.sink.draft(line, user.as_deref(), draft));
+        }
+        if record::is_foreign(&object, reader) {
+            self.from_mem0 += usize::from(object.contains_key("memory"));
+            return self.sink.draft(line, user.as_deref(), record::draft(object, reader));
+        }
+        let is_envelope = !record::has_text(&object, reader)
+            && LISTS.iter().any(|list| object.get(*list).is_some_and(Value::is_array));
+        if !is_envelope {
+            let content = Content::Line(Value::Object(object).to_string());
+            return self.sink.send(line, user.as_deref(), content);
+        }
+        let lists = LISTS
+            .map(|list| object.get_mut(list).and_then(Value::as_array_mut).map(std::mem::take));
+        self.envelope(&object);
+        lists.into_iter().flatten().flatten().try_for_each(|value| self.record(line, value))
+    }
+
+    fn envelope(&mut self, envelope: &Map<String, Value>) {
+        let scope = envelope.get("scope").and_then(Value::as_object);
+        self.user = record::user(envelope).or_else(|| record::user(scope?));
+        self.has_next_page = envelope.get("next").is_some_and(Value::is_string);
+        let has_items = |value: &Value| value.as_array().is_some_and(|items| !items.is_empty());
+        self.has_more |=
+            envelope.values().any(has_items) || record::has_text(envelope, self.sink.reader);
+    }
+
+    fn finish(self) -> Result<()> {
+        if self.has_more {
+            self.sink.warn(0, "only its list of memories was read, not what is beside it")?;
+        }
+        if self.has_next_page {
+            self.sink.warn(0, "it says that there is a next page; import that too")
+        } else if self.from_mem0 == MEM0_PAGE {
+            let warning = format!(
+                "it holds exactly {MEM0_PAGE} memories, where mem0 stops unless `top_k` is raised; \
+                 there may be more"
+            );
+            self.sink.warn(0, warning)
+        } else {
+            Ok(())
+        }
+    }
+}

@@ -1,0 +1,261 @@
+//! Markdown notes: plain ones, Claude Code's and basic-memory's.
+//!
+//! A section is a memory, which begins with its headings so that it says what it is about. A topic
+//! file of Claude Code holds one fact, and stays whole.
+
+use std::{
+    io::{BufRead, Read},
+    path::Path,
+};
+
+use jiff::Timestamp;
+use serde_json::{Map, Value};
+
+use super::{
+    Format, PIECE_BYTES, Sink, basic_memory, front_matter,
+    markup::{Fence, heading, is_top_item, list_item},
+    pasted, reasons, record, time,
+};
+use crate::{
+    domain::{Draft, Error, Kind, Moment, Result},
+    language::text,
+};
+
+/// The index of a folder of Claude Code's memories.
+const INDEX: &str = "MEMORY.md";
+
+/// The kinds of memory that Claude Code keeps.
+const CLAUDE_TYPES: [&str; 4] = ["user", "feedback", "project", "reference"];
+
+/// The text under a heading.
+#[derive(Default)]
+struct Section<'a> {
+    line: usize,
+    /// The headings that it is under, the outermost first, with their levels.
+    headings: Vec<(usize, &'a str)>,
+    body: String,
+    /// Some of it was taken out to be read by itself, or there are sections below it.
+    has_more: bool,
+}
+
+pub(super) fn read(path: Option<&Path>, input: impl BufRead, sink: &mut Sink<'_>) -> Result<()> {
+    let source = match whole(input) {
+        Ok(source) => source,
+        Err(error) => return sink.fail(0, error),
+    };
+    let (mut matter, body) = front_matter::split(&source);
+    let first_line = source[..source.len() - body.len()].lines().count() + 1;
+    let format = sink.reader.format.unwrap_or_else(|| flavour(&matter, body));
+    let user = matter.get("user_id").and_then(record::word);
+    let is_topic = format == Format::ClaudeMemory && !matter.is_empty();
+    let topic = is_topic.then(|| Topic::take(&mut matter));
+    let mut details = details(matter, path, sink)?;
+    let send = |sink: &mut Sink<'_>, line, draft| sink.draft(line, user.as_deref(), draft);
+    if let Some(topic) = topic {
+        return topic.drafts(body, details).try_for_each(|draft| send(sink, 0, Ok(draft)));
+    }
+
+    let stem = path.and_then(Path::file_stem).map(|stem| stem.display().to_string());
+    let title = details.title.take();
+    let subject = title.clone().or(stem).unwrap_or_else(|| "Note".to_owned());
+    let (mut statements, mut pointers) = (Vec::new(), 0);
+    let sections = sections(body, first_line, |number, line| {
+        if path.is_some_and(|path| path.ends_with(INDEX) && points_at_a_topic(line, path)) {
+            pointers += 1;
+        } else if format == Format::BasicMemory {
+            let Some(draft) = basic_memory::statement(line, &subject, &details) else {
+                return false;
+            };
+            statements.push((number, Ok(draft)));
+        } else {
+            return false;
+        }
+        true
+    });
+    // A note that is nothing but a list is a list of memories.
+    if let ([only], None, true) = (&sections[..], &title, statements.is_empty())
+        && only.headings.is_empty()
+        && only.body.lines().all(|line| line.trim().is_empty() || is_top_item(line))
+    {
+        let items = (first_line..).zip(body.lines()).filter(|(_, line)| is_top_item(line));
+        for (number, line) in items.filter(|(_, line)| only.body.contains(line)) {
+            let item = pasted::draft(line, sink.reader);
+            let item = item.map(|item| Draft {
+                text: item.text,
+                at: item.at.or(details.at),
+                ..details.clone()
+            });
+            statements.push((number, item));
+        }
+    } else {
+        let title = title.or((format == Format::BasicMemory).then_some(subject));
+        for section in &sections {
+            let drafts = section.drafts(title.as_deref(), &details);
+            if drafts.is_empty() && !section.has_more && !section.headings.is_empty() {
+                sink.warn(section.line, "passed over a heading that has nothing under it")?;
+            }
+            statements.extend(drafts.into_iter().map(|draft| (section.line, Ok(draft))));
+        }
+    }
+    if pointers > 0 {
+        sink.warn(
+            0,
+            format!("passed over the lines that only point at another note ({pointers})"),
+        )?;
+    } else if statements.is_empty() {
+        sink.warn(0, "it has no text")?;
+    }
+    statements.sort_by_key(|(line, _)| *line);
+    statements.into_iter().try_for_each(|(line, draft)| send(sink, line, draft))
+}
+
+fn whole(input: impl BufRead) -> Result<String> {
+    let mut bytes = Vec::new();
+    let read = input.take(PIECE_BYTES as u64 + 1).read_to_end(&mut bytes);
+    if read.map_err(|cause| Error::io("cannot be read", cause))? > PIECE_BYTES {
+        return Err(Error::too_large(format!(
+            "the note is over the limit of {PIECE_BYTES} bytes; split it"
+        )));
+    }
+    Ok(text::from_bytes(bytes))
+}
+
+fn flavour(matter: &Map<String, Value>, body: &str) -> Format {
+    let has = |key| matter.contains_key(key);
+    let is_typed =
+        CLAUDE_TYPES.iter().any(|kind| matter.get("type").is_some_and(|value| value == kind));
+    if (has("name") || has("description")) && (is_typed || has("node_type")) {
+        Format::ClaudeMemory
+    } else if has("permalink") || body.lines().any(basic_memory::is_observation) {
+        Format::BasicMemory
+    } else {
+        Format::Markdown
+    }
+}
+
+/// What all the memories of a note share. Its date is the one it states, else the one that its name
+/// begins with, else the day that it was last written.
+fn details(matter: Map<String, Value>, path: Option<&Path>, sink: &mut Sink<'_>) -> Result<Draft> {
+    let mut details = match record::details(matter.clone(), sink.reader) {
+        Ok(details) => details,
+        Err(error) => {
+            sink.warn(0, format!("its front matter was kept as it is, since {error}"))?;
+            Draft { fields: matter, ..Draft::default() }
+        }
+    };
+    // One key for all the sections would make each replace the one before.
+    details.fields.extend(details.key.take().map(|key| ("key".to_owned(), key.into())));
+    let name = path.and_then(Path::file_name).map(|name| name.display().to_string());
+    let named = || name.as_ref()?.get(.."0000-00-00".len())?.parse::<Moment>().ok();
+    let written = || Timestamp::try_from(path?.metadata().ok()?.modified().ok()?).ok();
+    details.at = details.at.or_else(named).or_else(|| written().map(Moment::from));
+    details.reference = details.reference.or(name);
+    Ok(details)
+}
+
+/// What a topic file of Claude Code says about itself.
+struct Topic {
+    kind: Option<String>,
+    description: Option<String>,
+}
+
+impl Topic {
+    fn take(matter: &mut Map<String, Value>) -> Self {
+        matter.shift_remove("node_type");
+        let mut take = |key| matter.shift_remove(key).as_ref().and_then(record::word);
+        Self { kind: take("type"), description: take("description").or_else(|| take("name")) }
+    }
+
+    /// Feedback is a fact and not a rule, since a model wrote it and no person has approved it.
+    fn drafts(self, body: &str, mut details: Draft) -> impl Iterator<Item = Draft> {
+        match self.kind {
+            Some(kind) if kind == "user" => details.kind = Some(Kind::Profile),
+            kind => details.tags.extend(kind),
+        }
+        let description = self.description.unwrap_or_default();
+        let mut drafts = advice(if body.trim().is_empty() { &description } else { body }, &details);
+        match &mut drafts[..] {
+            [only] => only.title = only.title.take().or(Some(description)),
+            several => several.iter_mut().for_each(|draft| {
+                draft.fields.insert("description".into(), description.clone().into());
+            }),
+        }
+        drafts.into_iter()
+    }
+}
+
+fn advice(body: &str, details: &Draft) -> Vec<Draft> {
+    let filled = |text: String| Some(text.trim().to_owned()).filter(|text| !text.is_empty());
+    let draft = |advice: reasons::Advice| Draft {
+        text: advice.text.trim().to_owned(),
+        why: filled(advice.why).or_else(|| details.why.clone()),
+        applies: filled(advice.applies).or_else(|| details.applies.clone()),
+        ..details.clone()
+    };
+    reasons::read(body).into_iter().map(draft).collect()
+}
+
+/// Cuts `body` at its headings, leaving out the lines that `takes` has taken.
+fn sections<'a>(
+    body: &'a str,
+    first_line: usize,
+    mut takes: impl FnMut(usize, &str) -> bool,
+) -> Vec<Section<'a>> {
+    let mut sections = Vec::new();
+    let mut section = Section { line: first_line, ..Section::default() };
+    let mut fence = Fence::default();
+    for (number, line) in (first_line..).zip(body.lines()) {
+        let is_code = fence.covers(line);
+        if let Some((level, title)) = heading(line).filter(|_| !is_code) {
+            let mut headings = section.headings.clone();
+            headings.retain(|(outer, _)| *outer < level);
+            section.has_more |= headings.len() == section.headings.len();
+            headings.push((level, title));
+            let next = Section { line: number, headings, ..Section::default() };
+            sections.push(std::mem::replace(&mut section, next));
+        } else if !is_code && takes(number, line) {
+            section.has_more = true;
+        } else {
+            section.body.extend([line, "\n"]);
+        }
+    }
+    sections.push(section);
+    sections
+}
+
+impl Section<'_> {
+    fn drafts(&self, title: Option<&str>, details: &Draft) -> Vec<Draft> {
+        let mut trail: Vec<_> =
+            title.into_iter().chain(self.headings.iter().map(|(_, title)| *title)).collect();
+        trail.dedup();
+        let trail = trail.join(" › ");
+        if !self.body.contains(char::is_alphanumeric) {
+            // A heading with nothing under it is kept if it is a sentence, and not just a label.
+            let says =
+                self.headings.last().is_some_and(|(_, title)| title.split_whitespace().count() > 2);
+            let draft = Draft { text: trail, ..details.clone() };
+            return Vec::from_iter((says && !self.has_more).then_some(draft));
+        }
+        let dated = self.headings.iter().rev().find_map(|(_, title)| date_in(title));
+        let mut drafts = advice(&self.body, &Draft { at: dated.or(details.at), ..details.clone() });
+        for draft in drafts.iter_mut().filter(|_| !trail.is_empty()) {
+            draft.text.insert_str(0, &format!("{trail}\n"));
+        }
+        drafts
+    }
+}
+
+/// The date that a heading is, or has as one of its words.
+fn date_in(heading: &str) -> Option<Moment> {
+    let bare = |text| str::trim_matches(text, |letter: char| !letter.is_alphanumeric());
+    let as_a_whole = time::read(bare(heading), None).ok();
+    as_a_whole.or_else(|| heading.split(' ').find_map(|word| bare(word).parse().ok()))
+}
+
+/// Whether a line of the index is `- [Title](file.md) — hint`, and that file is there.
+fn points_at_a_topic(line: &str, index: &Path) -> bool {
+    let link = list_item(line).and_then(|item| item.strip_prefix('[')?.split_once("]("));
+    let target = link.and_then(|(_, rest)| rest.split_once(')')).map(|(target, _)| target);
+    let is_below = |target: &&str| !target.contains("..") && Path::new(target).is_relative();
+    target.filter(is_below).is_some_and(|target| index.with_file_name(target).is_file())
+}

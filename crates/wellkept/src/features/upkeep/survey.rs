@@ -1,0 +1,87 @@
+//! The little that upkeep needs to know of every active memory.
+
+use jiff::Timestamp;
+
+use crate::{
+    api::Space,
+    domain::{Kind, Memory, Result, Source, Status, Writer},
+    store::{Record, Selection, Seq},
+};
+
+/// A longer claim is a document, and two of those are never the same but for one word.
+const COMPARED_BYTES: usize = 2 << 10;
+
+/// An active memory, as it was when the run began.
+pub(super) struct Entry {
+    pub(super) seq: Seq,
+    pub(super) kind: Kind,
+    pub(super) source: Source,
+    pub(super) project: Option<String>,
+    pub(super) thread: Option<String>,
+    pub(super) at: Timestamp,
+    pub(super) updated: Timestamp,
+    pub(super) last_used: Option<Timestamp>,
+    pub(super) expires: Option<Timestamp>,
+    /// It is a rule, part of the profile or pinned, so that only its expiry ends it.
+    pub(super) lasting: bool,
+    /// It is a summary that upkeep wrote and may extend.
+    pub(super) rolling: bool,
+    /// The text of a claim, to be compared with the others.
+    pub(super) claim: Option<String>,
+}
+
+impl Entry {
+    fn new(Record { seq, memory }: Record) -> Self {
+        let lasting = memory.is_standing() || memory.kind == Kind::Profile;
+        let rolling = memory.kind == Kind::Summary
+            && !memory.condenses.is_empty()
+            && !memory.pinned
+            && memory.writer == Writer::Agent;
+        let Memory { kind, source, project, thread, at, updated, last_used, expires, text, .. } =
+            memory;
+        let claim = Some(text).filter(|text| kind.is_claim() && text.len() <= COMPARED_BYTES);
+        Self {
+            seq,
+            kind,
+            source,
+            project,
+            thread,
+            at,
+            updated,
+            last_used,
+            expires,
+            lasting,
+            rolling,
+            claim,
+        }
+    }
+
+    /// When it was last stored, changed or used. When it was said does not count, so that old
+    /// history is not idle on the day it is imported.
+    pub(super) fn touched(&self) -> Timestamp {
+        self.last_used.map_or(self.updated, |used| used.max(self.updated))
+    }
+
+    /// Whether nothing has happened to the memory since the survey.
+    pub(super) fn describes(&self, memory: &Memory) -> bool {
+        memory.status == Status::Active
+            && (memory.updated, memory.last_used) == (self.updated, self.last_used)
+            && (memory.kind, &memory.project) == (self.kind, &self.project)
+            && (self.lasting || !memory.pinned)
+    }
+}
+
+impl Space {
+    /// Every active memory, in the order of arrival.
+    pub(super) fn survey(&self) -> Result<Vec<Entry>> {
+        let mut entries = Vec::new();
+        let active = Selection { status: Some(Status::Active), ..Selection::default() };
+        self.read(|tx| {
+            tx.visit(active, |_, record| {
+                entries.push(Entry::new(record));
+                Ok(())
+            })
+        })?;
+        Ok(entries)
+    }
+}

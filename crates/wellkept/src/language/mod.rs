@@ -1,0 +1,7 @@
+//! Everything that reads words: decoding, splitting, dates, and the guards. It knows no store.
+
+pub(crate) mod dates;
+pub(crate) mod guard;
+pub mod text;
+pub(crate) mod tokeniser;
+pub(crate) mod wording;

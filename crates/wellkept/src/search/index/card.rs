@@ -1,0 +1,271 @@
+//! A card: all that search needs to know of one memory, in the form in which it is stored.
+//!
+//! Every fresh process reads every card of its space, so a card is small, holds no text, and keeps
+//! its passages as bytes that are scanned where they lie.
+
+use jiff::{Timestamp, civil::Date};
+
+use super::{
+    Row,
+    parts::{self, Part},
+};
+use crate::{
+    domain::{Kind, Memory, Status},
+    language::{
+        text,
+        tokeniser::{self, Form, Term, hash},
+    },
+    store::Seq,
+};
+
+/// Goes up with any change to the layout, the analyser or the splitting of passages. A card of
+/// another version is made again from its memory.
+const VERSION: u8 = 1;
+
+/// The hash of a project, key, thread, tag, model or passage.
+pub(crate) type Name = u64;
+
+/// A date, as a count of days.
+pub(crate) type Day = i32;
+
+pub(crate) fn day(date: Date) -> Day {
+    (date.duration_since(Date::ZERO).as_hours() / 24) as Day
+}
+
+pub(crate) fn tag_name(tag: &str) -> Name {
+    hash(&tag.trim().to_lowercase())
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Card {
+    pub(crate) seq: Seq,
+    pub(crate) facts: Facts,
+    /// Whose vectors the passages hold, if any do.
+    pub(crate) model: Option<Name>,
+    passages: Box<[u8]>,
+}
+
+/// What filters and the ranker ask about a memory as a whole.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Facts {
+    pub(crate) kind: Kind,
+    pub(crate) archived: bool,
+    pub(crate) at: Timestamp,
+    pub(crate) expires: Option<Timestamp>,
+    pub(crate) project: Option<Name>,
+    pub(crate) slot: Option<Name>,
+    pub(crate) thread: Option<Name>,
+    /// Of a turn, the percentage that is questions. People later ask about what they told.
+    pub(crate) questions: u8,
+    /// The day on which it was said, in the speaker's zone.
+    pub(crate) day: Day,
+    /// The first and last day of each period that its text speaks of.
+    pub(crate) dates: Box<[[Day; 2]]>,
+    pub(crate) speaker: Box<[Term]>,
+    pub(crate) tags: Box<[Name]>,
+}
+
+impl Facts {
+    pub(crate) fn of(memory: &Memory) -> Self {
+        let speaker = tokeniser::words(memory.speaker.as_deref().unwrap_or_default());
+        Self {
+            kind: memory.kind,
+            archived: memory.status == Status::Archived,
+            at: memory.at,
+            expires: memory.expires,
+            project: memory.project.as_deref().map(hash),
+            slot: memory.slot().as_deref().map(hash),
+            thread: memory.thread.as_deref().map(hash),
+            questions: memory.thread.as_ref().map_or(0, |_| percentage_asking(&memory.text)),
+            day: day(memory.said().date()),
+            dates: memory.dates.iter().map(|span| [day(span.from), day(span.to)]).collect(),
+            speaker: speaker.iter().map(|word| word.term).collect(),
+            tags: memory.tags.iter().map(|tag| tag_name(tag)).collect(),
+        }
+    }
+}
+
+fn percentage_asking(said: &str) -> u8 {
+    let questions = text::sentences(said).filter(|sentence| sentence.ends_with(['?', '？', '؟']));
+    (questions.map(str::len).sum::<usize>() * 100).div_ceil(said.len().max(1)) as u8
+}
+
+/// One [`Part`] of a memory, as its card has it.
+#[derive(Clone, Copy)]
+pub(crate) struct Passage<'a> {
+    /// Names its text, so that a vector outlives an edit elsewhere in the memory.
+    pub(crate) digest: Name,
+    /// How many content words it has.
+    pub(crate) length: u32,
+    pub(crate) terms: &'a [Term],
+    /// Empty until it is encoded.
+    pub(crate) vector: &'a [u8],
+}
+
+impl Card {
+    /// The card of `memory`, whose pieces are `parts`, with the vectors that `vector` can supply.
+    pub(super) fn new<'v>(
+        seq: Seq,
+        memory: &Memory,
+        parts: &[Part],
+        model: Option<Name>,
+        vector: impl Fn(Name) -> Option<&'v [u8]>,
+    ) -> Self {
+        let mut passages = Writer::default();
+        let mut encoded = false;
+        for (place, part) in parts.iter().enumerate() {
+            let mut words = tokeniser::words(&part.text);
+            let length = words.iter().filter(|word| word.form == Form::Content).count();
+            if place == 0 {
+                words.extend(tokeniser::words(&parts::labels(memory)));
+            }
+            let digest = hash(&part.text);
+            let vector = vector(digest).unwrap_or_default();
+            encoded |= !vector.is_empty();
+            passages.put(digest.to_le_bytes());
+            passages.number(length);
+            passages.list(words.iter().map(|word| word.term));
+            passages.list(vector.iter().map(|&byte| [byte]));
+        }
+        let model = model.filter(|_| encoded);
+        Self { seq, facts: Facts::of(memory), model, passages: passages.0.into() }
+    }
+
+    pub(crate) fn passages(&self) -> impl Iterator<Item = Passage<'_>> {
+        self.passages_from(0)
+    }
+
+    /// Where each passage begins, for [`Self::passages_from`].
+    pub(super) fn passage_starts(&self) -> impl Iterator<Item = u32> {
+        let mut reader = Reader(&self.passages);
+        std::iter::from_fn(move || {
+            let start = self.passages.len() - reader.0.len();
+            reader.passage().map(|_| start as u32)
+        })
+    }
+
+    pub(super) fn passages_from(&self, start: u32) -> impl Iterator<Item = Passage<'_>> {
+        let mut reader = Reader(&self.passages[start as usize..]);
+        std::iter::from_fn(move || reader.passage())
+    }
+
+    /// How many passages have no vector from `model`.
+    pub(crate) fn unencoded(&self, model: Name) -> usize {
+        self.passages()
+            .filter(|passage| self.model != Some(model) || passage.vector.is_empty())
+            .count()
+    }
+
+    /// Roughly what it occupies in memory, with what its block copies of it.
+    pub(super) fn bytes(&self) -> usize {
+        size_of::<Self>() + size_of::<Row>() + self.passages.len() * 4 / 3
+    }
+
+    pub(super) fn to_bytes(&self) -> Vec<u8> {
+        let facts = &self.facts;
+        let instant = |at: Timestamp| at.as_nanosecond().to_le_bytes();
+        let mut card = Writer::default();
+        // A kind is stored as its place in `Kind`, so new kinds go last.
+        card.put([VERSION, facts.kind as u8, facts.archived.into(), facts.questions]);
+        card.put(instant(facts.at));
+        card.put(facts.day.to_le_bytes());
+        card.list(facts.expires.into_iter().map(instant));
+        for name in [self.model, facts.project, facts.slot, facts.thread] {
+            card.list(name.into_iter().map(Name::to_le_bytes));
+        }
+        card.list(facts.dates.as_flattened().iter().map(|day| day.to_le_bytes()));
+        card.list(facts.speaker.iter().copied());
+        card.list(facts.tags.iter().map(|tag| tag.to_le_bytes()));
+        [&card.0, &*self.passages].concat()
+    }
+
+    /// `None` if the bytes are of another version, or damaged.
+    pub(super) fn from_bytes(seq: Seq, bytes: &[u8]) -> Option<Self> {
+        let instant = |bytes| Timestamp::from_nanosecond(i128::from_le_bytes(bytes)).ok();
+        let mut card = Reader(bytes);
+        let [VERSION, kind, archived, questions] = card.take()? else { return None };
+        let at = instant(card.take()?)?;
+        let day = Day::from_le_bytes(card.take()?);
+        let expires = card.list()?.first().copied().and_then(instant);
+        let mut name = || Some(card.list()?.first().copied().map(Name::from_le_bytes));
+        let (model, project, slot, thread) = (name()?, name()?, name()?, name()?);
+        let dates =
+            card.list()?.as_chunks().0.iter().map(|days| days.map(Day::from_le_bytes)).collect();
+        let speaker = card.list()?.into();
+        let tags = card.list()?.iter().copied().map(Name::from_le_bytes).collect();
+        let (kind, archived) = (*Kind::ALL.get(usize::from(kind))?, archived != 0);
+        let facts = Facts {
+            kind,
+            archived,
+            at,
+            expires,
+            project,
+            slot,
+            thread,
+            questions,
+            day,
+            dates,
+            speaker,
+            tags,
+        };
+        let passages = card.0.into();
+        while !card.0.is_empty() {
+            card.passage()?;
+        }
+        Some(Self { seq, facts, model, passages })
+    }
+}
+
+#[derive(Default)]
+struct Writer(Vec<u8>);
+
+impl Writer {
+    fn put<const N: usize>(&mut self, bytes: [u8; N]) {
+        self.0.extend_from_slice(&bytes);
+    }
+
+    /// One byte if it is small, as most are.
+    fn number(&mut self, number: usize) {
+        match u8::try_from(number) {
+            Ok(small) if small < u8::MAX => self.put([small]),
+            _ => {
+                self.put([u8::MAX]);
+                self.put((number as u32).to_le_bytes());
+            }
+        }
+    }
+
+    fn list<const N: usize>(&mut self, items: impl ExactSizeIterator<Item = [u8; N]>) {
+        self.number(items.len());
+        items.for_each(|item| self.put(item));
+    }
+}
+
+struct Reader<'a>(&'a [u8]);
+
+impl<'a> Reader<'a> {
+    fn take<const N: usize>(&mut self) -> Option<[u8; N]> {
+        self.0.split_off(..N)?.try_into().ok()
+    }
+
+    fn number(&mut self) -> Option<u32> {
+        match self.take()? {
+            [u8::MAX] => self.take().map(u32::from_le_bytes),
+            [small] => Some(small.into()),
+        }
+    }
+
+    fn list<const N: usize>(&mut self) -> Option<&'a [[u8; N]]> {
+        let bytes = (self.number()? as usize).checked_mul(N)?;
+        Some(self.0.split_off(..bytes)?.as_chunks().0)
+    }
+
+    fn passage(&mut self) -> Option<Passage<'a>> {
+        Some(Passage {
+            digest: Name::from_le_bytes(self.take()?),
+            length: self.number()?,
+            terms: self.list()?,
+            vector: self.list::<1>()?.as_flattened(),
+        })
+    }
+}

@@ -1,0 +1,240 @@
+//! Gives passages their vectors: encoding outside any transaction, and storing in a short one.
+
+use std::{
+    collections::{HashMap, HashSet},
+    num::NonZero,
+    sync::atomic::{AtomicUsize, Ordering},
+    thread,
+};
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Card, Name, Signs, is_searchable, parts, quantise,
+    writing::{self, Encoded, Fresh},
+};
+use crate::{
+    api::Space,
+    domain::{
+        Error, Result,
+        model::{Encoder, Purpose, Token},
+    },
+    language::tokeniser::{Form, hash, words},
+    store::{Access, Selection, Seq},
+};
+
+/// Told how much of some long work is done, and how much there is.
+pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
+
+pub(crate) const NO_MODEL: &str = "no model is in use, so search matches words and not meaning";
+
+/// A model's vectors are ignored for a text of which it can read no more than this share.
+pub(crate) const READABLE: f32 = 0.5;
+
+/// Passages stored in one transaction: a second or two of encoding, so an interruption loses little.
+const BATCH: usize = 128;
+
+/// What [`Space::reindex`] did.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[non_exhaustive]
+pub struct Reindexed {
+    /// How many memories were checked against the index.
+    pub memories: usize,
+    /// How many passages were given a vector.
+    pub encoded: usize,
+    /// What is still degraded.
+    pub warnings: Vec<String>,
+}
+
+/// The warning for a model that fails.
+pub(crate) fn unavailable(error: &Error) -> String {
+    format!("search matches words and not meaning, because {error}")
+}
+
+impl Space {
+    /// Makes every card again from its memory, and encodes whatever has no vector from the model in
+    /// use. Searches and writes go on meanwhile; if it is interrupted, the next run goes on from there.
+    ///
+    /// # Errors
+    ///
+    /// `unavailable` if there is a model and it cannot be loaded. Word search is repaired even then.
+    pub fn reindex(&self, progress: Progress<'_>) -> Result<Reindexed> {
+        self.require_writer()?;
+        let mut report = Reindexed::default();
+        let mut selection = Selection::default();
+        loop {
+            let mut tx = self.begin(Access::Derive)?;
+            let records = tx.scan(selection)?;
+            let Some(last) = records.last() else { break };
+            selection.beyond = Some(last.seq);
+            report.memories += records.len();
+            records.iter().try_for_each(|record| writing::put(&mut tx, record))?;
+            tx.commit()?;
+        }
+        match self.embedder(Access::Derive)? {
+            Some(embedder) => report.encoded = embedder.fill(Stale::Replace, progress)?,
+            None => report.warnings.push(NO_MODEL.into()),
+        }
+        Ok(report)
+    }
+
+    /// Encodes what was just written. The write is already safe, so a failure is only a warning.
+    pub(crate) fn embed_written(&self, seqs: &[Seq]) -> Vec<String> {
+        self.embed_or_warn(|embedder| embedder.embed(seqs, &|_| {}))
+    }
+
+    /// Encodes every passage that has no vector, and returns warnings. Another model's vectors
+    /// stay: only `reindex` replaces them, so that one command with the wrong model costs nothing.
+    pub(crate) fn embed_missing(&self, progress: Progress<'_>) -> Vec<String> {
+        self.embed_or_warn(|embedder| embedder.fill(Stale::Keep, progress))
+    }
+
+    /// Encodes these memories on behalf of a read, and so only if the store is free.
+    pub(crate) fn embed_aside(&self, seqs: &[Seq]) -> Result<usize> {
+        self.embedder(Access::Aside)?.map_or(Ok(0), |embedder| embedder.embed(seqs, &|_| {}))
+    }
+
+    fn embed_or_warn(&self, work: impl FnOnce(Embedder<'_>) -> Result<usize>) -> Vec<String> {
+        match self.embedder(Access::Derive).and_then(|embedder| embedder.map(work).transpose()) {
+            Ok(Some(_)) => Vec::new(),
+            Ok(None) => vec![NO_MODEL.into()],
+            Err(error) => vec![unavailable(&error)],
+        }
+    }
+
+    fn embedder(&self, access: Access) -> Result<Option<Embedder<'_>>> {
+        let Some(encoder) = self.engine.0.encoder.as_deref() else { return Ok(None) };
+        Ok(Some(Embedder { space: self, encoder, model: hash(&encoder.identity()?), access }))
+    }
+}
+
+/// What to do with vectors that another model made.
+#[derive(PartialEq)]
+enum Stale {
+    Keep,
+    Replace,
+}
+
+struct Embedder<'a> {
+    space: &'a Space,
+    encoder: &'a dyn Encoder,
+    model: Name,
+    access: Access,
+}
+
+impl Embedder<'_> {
+    fn fill(&self, stale: Stale, progress: Progress<'_>) -> Result<usize> {
+        let (seqs, counts): (Vec<Seq>, Vec<usize>) = (self.space.cards()?.iter())
+            .filter(|card| {
+                stale == Stale::Replace || card.model.is_none_or(|model| model == self.model)
+            })
+            .map(|card| (card.seq, card.unencoded(self.model)))
+            .filter(|&(_, count)| count > 0)
+            .unzip();
+        let total = counts.into_iter().sum();
+        self.embed(&seqs, &|done| progress(done.min(total), total))
+    }
+
+    /// Encodes the passages of these memories that need it, and counts them.
+    fn embed(&self, mut seqs: &[Seq], progress: &(dyn Fn(usize) + Sync)) -> Result<usize> {
+        let done = AtomicUsize::new(0);
+        while !seqs.is_empty() {
+            let (batch, texts) = self.next_batch(&mut seqs)?;
+            if batch.is_empty() {
+                continue;
+            }
+            let passages =
+                self.encode_all(&texts, &|| progress(done.fetch_add(1, Ordering::Relaxed) + 1))?;
+            let fresh = Fresh { model: self.model, passages };
+            let mut tx = self.space.begin(self.access)?;
+            if self.access == Access::Aside {
+                tx.advance()?;
+            }
+            for seq in batch {
+                // It may have been changed or erased meanwhile, so it is read again.
+                if let Some(record) = tx.memory(seq)? {
+                    writing::put_with(&mut tx, &record, Some(&fresh))?;
+                }
+            }
+            tx.commit()?;
+        }
+        Ok(done.into_inner())
+    }
+
+    /// Takes memories off `seqs` until they make a batch, and gives the texts that they need encoded.
+    fn next_batch(&self, seqs: &mut &[Seq]) -> Result<(Vec<Seq>, Vec<String>)> {
+        self.space.read(|tx| {
+            let (mut batch, mut texts) = (Vec::new(), Vec::new());
+            while texts.len() < BATCH
+                && let Some(&seq) = seqs.split_off_first()
+            {
+                let Some(record) = tx.memory(seq)?.filter(|record| is_searchable(&record.memory))
+                else {
+                    continue;
+                };
+                let card = tx.card(seq)?.and_then(|bytes| Card::from_bytes(seq, &bytes));
+                let mut known: HashSet<Name> =
+                    (card.iter().filter(|card| card.model == Some(self.model)))
+                        .flat_map(Card::passages)
+                        .filter(|passage| !passage.vector.is_empty())
+                        .map(|passage| passage.digest)
+                        .collect();
+                let before = texts.len();
+                texts.extend(
+                    parts(&record.memory)
+                        .into_iter()
+                        .map(|part| part.text)
+                        .filter(|text| known.insert(hash(text))),
+                );
+                if texts.len() > before {
+                    batch.push(seq);
+                }
+            }
+            Ok((batch, texts))
+        })
+    }
+
+    /// Encodes on every core. Each thread takes the next text, since they differ in length.
+    fn encode_all(
+        &self,
+        texts: &[String],
+        tick: &(dyn Fn() + Sync),
+    ) -> Result<HashMap<Name, Encoded>> {
+        let next = AtomicUsize::new(0);
+        let work = || {
+            std::iter::from_fn(|| texts.get(next.fetch_add(1, Ordering::Relaxed)))
+                .map(|text| Ok((hash(text), self.encode(text).inspect(|_| tick())?)))
+                .collect::<Result<HashMap<_, _>>>()
+        };
+        let threads = match texts.len() {
+            ..=1 => 1,
+            several => thread::available_parallelism().map_or(1, NonZero::get).min(several),
+        };
+        thread::scope(|scope| {
+            let helpers: Vec<_> = (1..threads).map(|_| scope.spawn(work)).collect();
+            let mut encoded = work()?;
+            for helper in helpers {
+                encoded.extend(
+                    helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?,
+                );
+            }
+            Ok(encoded)
+        })
+    }
+
+    fn encode(&self, text: &str) -> Result<Encoded> {
+        let encoding = self.encoder.encode(text, Purpose::Passage)?;
+        if encoding.known <= READABLE {
+            return Ok(Encoded { pooled: quantise(&[]), tokens: Vec::new() });
+        }
+        // Grammar and punctuation are half of all tokens, and matching them finds nothing.
+        let content: Vec<_> =
+            words(text).into_iter().filter(|word| word.form == Form::Content).collect();
+        let is_content = |token: &&Token| content.iter().any(|word| word.covers(token));
+        let tokens =
+            Signs::of(encoding.tokens.iter().filter(is_content).map(|token| &token.vector))
+                .to_bytes();
+        Ok(Encoded { pooled: quantise(&encoding.pooled), tokens })
+    }
+}

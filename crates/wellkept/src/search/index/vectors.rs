@@ -1,0 +1,197 @@
+//! Vectors in the compact forms in which they are stored, and how those are compared.
+
+use std::f32::consts::PI;
+
+/// A unit vector as a scale followed by a signed byte for each dimension. With no dimensions, it
+/// marks a passage that the model has seen and cannot read.
+pub(crate) fn quantise(vector: &[f32]) -> Vec<u8> {
+    let largest = vector.iter().fold(f32::MIN_POSITIVE, |largest, value| value.abs().max(largest));
+    let scale = largest / f32::from(i8::MAX);
+    let steps = vector.iter().map(|value| ((value / scale).round() as i8).cast_unsigned());
+    scale.to_le_bytes().into_iter().chain(steps).collect()
+}
+
+/// The sign of each dimension of a stored vector, in an order that is quick to gather.
+pub(super) fn sketch(stored: &[u8]) -> impl Iterator<Item = u64> {
+    const SIGN_BITS: u64 = 0x8080_8080_8080_8080;
+    let (eights, _) = stored.get(size_of::<f32>()..).unwrap_or_default().as_chunks();
+    eights.chunks(8).map(|eights| {
+        eights.iter().fold(0, |bits, &eight| bits >> 1 | u64::from_le_bytes(eight) & SIGN_BITS)
+    })
+}
+
+/// A vector that is to be compared with many stored ones.
+#[derive(Clone)]
+pub(crate) struct Probe {
+    scale: f32,
+    /// Widened once, because processors multiply and add pairs of 16-bit numbers in one step.
+    steps: Vec<i16>,
+    sketch: Vec<u64>,
+}
+
+impl Probe {
+    pub(crate) fn new(stored: &[u8]) -> Option<Self> {
+        let (scale, steps) = stored.split_first_chunk()?;
+        let steps = steps.iter().map(|step| step.cast_signed().into()).collect();
+        let (scale, sketch) = (f32::from_le_bytes(*scale), sketch(stored).collect());
+        (stored.len() > size_of::<f32>()).then_some(Self { scale, steps, sketch })
+    }
+
+    /// The cosine with the nearest of some vectors, guessed from their sketches. With 384
+    /// dimensions it is typically off by 0.08, and too high for vectors that are nearly the same.
+    pub(crate) fn estimate(&self, sketches: &[u64]) -> Option<f32> {
+        let (mut rest, mut least) = (sketches, None::<u32>);
+        while let Some(other) = rest.split_off(..self.sketch.len().max(1)) {
+            let differing = distance(&self.sketch, other);
+            least = Some(least.map_or(differing, |least| least.min(differing)));
+        }
+        Some(PI * (0.5 - least? as f32 / self.steps.len() as f32))
+    }
+
+    /// The cosine with a stored vector; `None` if there is none.
+    pub(crate) fn cosine(&self, stored: &[u8]) -> Option<f32> {
+        let (scale, steps) = stored.split_first_chunk()?;
+        (steps.len() == self.steps.len())
+            .then(|| dot(&self.steps, steps) as f32 * self.scale * f32::from_le_bytes(*scale))
+    }
+}
+
+fn dot(left: &[i16], right: &[u8]) -> i32 {
+    left.iter()
+        .zip(right)
+        .map(|(&left, &right)| i32::from(left) * i32::from(right.cast_signed()))
+        .sum()
+}
+
+/// The sign of each dimension of some tokens' vectors: a thirty-second of their size, and in our
+/// measurements as good for matching words.
+#[derive(Default)]
+pub(crate) struct Signs(Vec<u64>);
+
+impl Signs {
+    pub(crate) fn of<'a>(vectors: impl IntoIterator<Item = &'a Vec<f32>>) -> Self {
+        let pack = |values: &[f32]| {
+            values.iter().fold(0, |bits, &value| bits << 1 | u64::from(value > 0.0))
+        };
+        Self(vectors.into_iter().flat_map(|vector| vector.chunks(64).map(pack)).collect())
+    }
+
+    pub(crate) fn from_bytes(bytes: &[u8]) -> Self {
+        Self(bytes.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect())
+    }
+
+    pub(crate) fn to_bytes(&self) -> Vec<u8> {
+        self.0.iter().flat_map(|bits| bits.to_le_bytes()).collect()
+    }
+
+    /// How alike these tokens are, from 0 to 1: the length of their mean, as estimated from a sample.
+    pub(crate) fn focus(&self, dimensions: usize) -> Option<f32> {
+        let tokens: Vec<_> = self.0.chunks_exact(dimensions.div_ceil(64).max(1)).take(16).collect();
+        let pairs =
+            tokens.iter().flat_map(|left| tokens.iter().map(move |right| distance(left, right)));
+        let bits = tokens.len().pow(2) * dimensions;
+        (bits > 0).then(|| (1.0 - 2.0 * pairs.sum::<u32>() as f32 / bits as f32).max(0.0).sqrt())
+    }
+
+    /// How well each of these tokens is matched by its nearest in `passage`, on average, from -1 to
+    /// 1. `None` if either side has no tokens.
+    pub(crate) fn matched_in(&self, passage: &Self, dimensions: usize) -> Option<f32> {
+        let width = dimensions.div_ceil(64).max(1);
+        let nearest =
+            |token| passage.0.chunks_exact(width).map(|other| distance(token, other)).min();
+        let total: u32 = self.0.chunks_exact(width).map(nearest).sum::<Option<_>>()?;
+        let bits = self.0.len() / width * dimensions;
+        (bits > 0).then(|| 1.0 - 2.0 * total as f32 / bits as f32)
+    }
+}
+
+/// A vector that is to be compared, at its full precision, with the signs of many tokens.
+pub(crate) struct Needle {
+    /// For each byte of a token and each of its values, that byte's part in the cosine.
+    parts: Vec<[f32; 256]>,
+}
+
+impl Needle {
+    pub(crate) fn new(vector: &[f32]) -> Self {
+        let scale = (vector.len() as f32).sqrt().recip();
+        let part = |values: &[f32], byte: usize| {
+            let value = |bit: usize| {
+                values.iter().rev().nth(8 * byte + bit).map_or(0.0, |value| value * scale)
+            };
+            let mut sums = [-(0..8).map(value).sum::<f32>(); 256];
+            for bits in 1..256_usize {
+                sums[bits] = sums[bits & (bits - 1)] + 2.0 * value(bits.trailing_zeros() as usize);
+            }
+            sums
+        };
+        Self {
+            parts: vector
+                .chunks(64)
+                .flat_map(|values| (0..8).map(move |byte| part(values, byte)))
+                .collect(),
+        }
+    }
+
+    /// The cosine with the nearest token; `None` if there is none.
+    pub(crate) fn nearest_in(&self, passage: &Signs) -> Option<f32> {
+        let cosine = |token: &[u64]| -> f32 {
+            let bytes = token.iter().flat_map(|bits| bits.to_le_bytes());
+            bytes.zip(&self.parts).map(|(byte, part)| part[usize::from(byte)]).sum()
+        };
+        passage.0.chunks_exact((self.parts.len() / 8).max(1)).map(cosine).reduce(f32::max)
+    }
+}
+
+fn distance(left: &[u64], right: &[u64]) -> u32 {
+    left.iter().zip(right).map(|(left, right)| (left ^ right).count_ones()).sum()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn wave(step: f32) -> Vec<f32> {
+        crate::domain::model::Token::new(
+            0..1,
+            (0..100).map(|at| (at as f32 * step + 0.5).sin()).collect(),
+        )
+        .vector
+    }
+
+    #[test]
+    fn bytes_keep_a_cosine_to_two_places() {
+        let (left, right) = (wave(0.30), wave(0.31));
+        let exact: f32 = left.iter().zip(&right).map(|(left, right)| left * right).sum();
+        let stored = Probe::new(&quantise(&left)).unwrap().cosine(&quantise(&right)).unwrap();
+        assert!(exact > 0.5 && (exact - stored).abs() < 0.005, "{exact} against {stored}");
+    }
+
+    #[test]
+    fn sketches_find_the_nearest_vector() {
+        let probe = Probe::new(&quantise(&wave(0.30))).unwrap();
+        let estimate = |steps: &[f32]| {
+            let sketch = |step: &f32| sketch(&quantise(&wave(*step))).collect::<Vec<_>>();
+            probe.estimate(&steps.iter().flat_map(sketch).collect::<Vec<_>>())
+        };
+        assert!(estimate(&[1.7]).unwrap().abs() < 0.2 && estimate(&[0.31]).unwrap() > 0.8);
+        assert_eq!([estimate(&[1.7, 0.31]), estimate(&[])], [estimate(&[0.31]), None]);
+    }
+
+    #[test]
+    fn a_needle_gives_the_cosine_with_a_tokens_signs() {
+        let (query, token) = (wave(0.30), wave(0.31));
+        let exact: f32 =
+            query.iter().zip(&token).map(|(query, token)| query * token.signum() / 10.0).sum();
+        let found = Needle::new(&query).nearest_in(&Signs::of([&wave(1.7), &token])).unwrap();
+        assert!((exact - found).abs() < 1e-4, "{exact} against {found}");
+    }
+
+    #[test]
+    fn a_token_is_matched_by_its_nearest() {
+        let query = Signs::of([&wave(0.3)]);
+        let stored = Signs::from_bytes(&Signs::of([&wave(1.7), &wave(0.3)]).to_bytes());
+        assert_eq!(query.matched_in(&stored, 100), Some(1.0));
+        assert!(query.matched_in(&Signs::of([&wave(1.7)]), 100).unwrap() < 0.3);
+        assert_eq!(query.matched_in(&Signs::default(), 100), None);
+    }
+}

@@ -1,0 +1,69 @@
+//! Writes a memory's card and vectors, inside a transaction and without the model.
+
+use std::collections::{HashMap, HashSet};
+
+use super::{Card, Name, parts};
+use crate::{
+    domain::{Memory, Result, Status},
+    store::{Record, Seq, Tx},
+};
+
+/// What a model made of one passage.
+pub(super) struct Encoded {
+    pub(super) pooled: Vec<u8>,
+    pub(super) tokens: Vec<u8>,
+}
+
+/// Passages that one model has just encoded, by digest.
+pub(super) struct Fresh {
+    pub(super) model: Name,
+    pub(super) passages: HashMap<Name, Encoded>,
+}
+
+/// What is held, or was rejected, is not in the index at all, so no search can return it.
+pub(crate) fn is_searchable(memory: &Memory) -> bool {
+    memory.hold.is_none() && memory.status != Status::Pending
+}
+
+/// Brings a memory's card up to date. Passages that have not changed keep their vectors.
+pub(crate) fn put(tx: &mut Tx<'_>, record: &Record) -> Result<()> {
+    put_with(tx, record, None)
+}
+
+/// Removes a memory from the index, leaving a tombstone for other processes.
+pub(crate) fn remove(tx: &mut Tx<'_>, seq: Seq) -> Result<()> {
+    tx.retain_vectors(seq, |_| false)?;
+    tx.put_card(seq, None)
+}
+
+/// As [`put`], adding `fresh` vectors. They displace those of any other model.
+pub(super) fn put_with(tx: &mut Tx<'_>, record: &Record, fresh: Option<&Fresh>) -> Result<()> {
+    let Record { seq, memory } = record;
+    if !is_searchable(memory) {
+        return remove(tx, *seq);
+    }
+    let stored = tx.card(*seq)?;
+    let old = stored.as_deref().and_then(|bytes| Card::from_bytes(*seq, bytes));
+    let model = fresh.map(|fresh| fresh.model).or(old.as_ref().and_then(|old| old.model));
+    let kept: HashMap<Name, &[u8]> = (old.iter().filter(|old| old.model == model))
+        .flat_map(Card::passages)
+        .map(|passage| (passage.digest, passage.vector))
+        .collect();
+    let encoded = |digest| fresh?.passages.get(&digest);
+    let card = Card::new(*seq, memory, &parts(memory), model, |digest| {
+        encoded(digest).map(|encoded| &encoded.pooled[..]).or(kept.get(&digest).copied())
+    });
+
+    let digests: HashSet<Name> = card.passages().map(|passage| passage.digest).collect();
+    if stored.is_some() {
+        tx.retain_vectors(*seq, |digest| digests.contains(&digest) && kept.contains_key(&digest))?;
+    }
+    for digest in digests {
+        if let Some(Encoded { tokens, .. }) =
+            encoded(digest).filter(|encoded| !encoded.tokens.is_empty())
+        {
+            tx.put_vectors(*seq, digest, tokens)?;
+        }
+    }
+    if old.as_ref() == Some(&card) { Ok(()) } else { tx.put_card(*seq, Some(&card.to_bytes())) }
+}

@@ -1,0 +1,3 @@
+//! Finding memories: the index, and the ranking of what it holds.
+
+pub(crate) mod index;
