@@ -4,8 +4,9 @@
 use jiff::{ZonedDateTime, civil::date, tz::TimeZone};
 
 use crate::{
-    features::{capture::CaptureRequest, files::FilePath, transfer::formats::Reader},
+    features::{capture::CaptureRequest, transfer::formats::Reader},
     language::{dates, guard, text, tokeniser, wording},
+    policy::path::FilePath,
 };
 
 /// A path that is accepted stays beneath the root, and has one spelling.

@@ -28,46 +28,51 @@ mod features;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
 mod language;
+mod policy;
 mod search;
 mod store;
 
 #[doc(hidden)]
 pub use api::eval;
-pub use api::{Engine, EngineBuilder, Role, Space, SpaceId};
-pub use commit::{Edit, Outcome, Remembered};
+pub use api::{Engine, EngineBuilder, Space};
 pub use domain::{
-    Anchor, AnchorKind, BriefingSettings, Clock, DateSpan, Draft, Error, ErrorCode, Hold,
-    HookSettings, Id, IdleDays, Item, ItemChange, ItemStatus, Kind, Limits, Memory, Moment, Note,
-    NoteKind, Origin, RecordSettings, Result, Settings, Source, Status, Summaries, Tally, Task,
-    TaskSummary, Trigger, UpkeepSettings, Warning, WarningCode, WritePolicy, Writer, model,
+    Anchor, AnchorKind, AuditEntry, Backup, BriefingSettings, Clock, DateSpan, Draft, Edit, Error,
+    ErrorCode, FileEntry, Hold, HookSettings, Id, IdleDays, Item, ItemChange, ItemStatus, Kind,
+    Limits, Material, Memory, Moment, Note, NoteKind, Occasion, Origin, Outcome, Quota, Reason,
+    RecordSettings, Resolution, Restored, Result, Role, Settings, Source, SpaceId, Status,
+    Summaries, Summariser, Tally, Task, TaskSummary, TenantPolicy, Token, Trigger, UpkeepSettings,
+    Warning, WarningCode, WritePolicy, Writer, model,
 };
 #[doc(hidden)]
-pub use features::staleness::Workspace;
+pub use features::anchors::Workspace;
 pub use features::{
-    audit::{AuditEntry, AuditFilter, AuditPage},
-    backup::{Backup, Backups, Occasion, Restored},
+    anchors::Anchored,
+    audit::{AuditFilter, AuditPage},
+    backup::Backups,
     briefing::{Briefing, BriefingRequest},
     capture::{CaptureRequest, Captured, Message, Proposal},
+    disclosure::Policy,
     erase::{CleanUp, EraseTarget, Receipt},
-    files::{FileEntry, ToolReply},
+    files::ToolReply,
     hook::{Event, Injection, Stage},
-    policy::Policy,
     project::{Marks, Project, ProjectMerge},
     read::{Filter, Page},
-    recall::{Contribution, Hit, Query, Recalled, Signal},
-    render::wrap,
-    review::{Reason, ReviewItem},
-    staleness::{Anchored, Verification, VerifyReport},
+    recall::{Contribution, Hit, Recalled},
+    remember::Remembered,
+    review::ReviewItem,
     stats::{Stats, Week},
     task::{Drift, TaskAction, TaskReply, TaskRequest},
-    tenant::{
-        IssuedToken, NewToken, Quota, SpaceReview, SpaceSummary, TenantPolicy, TenantReceipt, Token,
-    },
-    transfer::{Import, ImportFailure, ImportReport, formats},
-    upkeep::{Material, Resolution, Retired, Summariser, UpkeepReport, UpkeepRequest},
+    tenant::{IssuedToken, NewToken, SpaceReview, SpaceSummary, TenantReceipt},
+    transfer::{ExportRequest, Import, ImportFailure, ImportReport, formats},
+    upkeep::{Retired, UpkeepReport, UpkeepRequest},
+    verify::{Verification, VerifyReport},
 };
 /// The library whose types stand for dates and times here.
 pub use jiff;
+pub use language::render::wrap;
 #[doc(hidden)]
 pub use language::text;
-pub use search::index::{Progress, Reindexed};
+pub use search::{
+    index::{Progress, Reindexed},
+    ranking::{Query, Signal},
+};

@@ -6,7 +6,7 @@ use wellkept_server::api::ExportFormat;
 
 use crate::{context::Context, output};
 
-/// Write the whole space to standard output
+/// Write the whole space to standard output, or with --project only that project
 #[derive(Args)]
 pub struct Cmd {
     /// How to write it
@@ -30,7 +30,11 @@ impl Cmd {
             Format::Jsonl => ExportFormat::Jsonl,
             Format::Markdown => ExportFormat::Markdown,
         };
-        match space.export(format, &mut out) {
+        let written = match &context.globals.typed_project {
+            Some(project) => space.export_project(project, format, &mut out),
+            None => space.export(format, &mut out),
+        };
+        match written {
             Err(error) if !output::is_closed_pipe(&error) => Err(error),
             _ => Ok(()),
         }

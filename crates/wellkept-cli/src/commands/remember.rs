@@ -109,12 +109,8 @@ fn describe(remembered: &Remembered) -> String {
     let mut note = |label: &str, text: String| {
         notes.push(format!("\n  {} {text}", style(format!("{label}:")).dim()));
     };
-    match remembered.outcome {
-        Outcome::Held => {
-            note("review", "it is not in use until approved in `wellkept review`".into())
-        }
-        Outcome::Kept => note("review", "the user said otherwise; see `wellkept review`".into()),
-        _ => {}
+    if remembered.outcome == Outcome::Held {
+        note("review", "it is not in use until approved in `wellkept review`".into());
     }
     memory.dates.iter().for_each(|date| note("date", view::safe(&date.to_string())));
     remembered.related.iter().for_each(|other| note("related", view::row(other)));

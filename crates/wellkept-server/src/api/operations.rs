@@ -15,11 +15,7 @@ operations! {
     #[route(POST "/v1/memories", Agent, Write)]
     #[before(disk::note_anchors)]
     fn remember(space, draft: Draft) -> Remembered {
-        // The project also decides which memories count as related.
-        match draft.project.as_deref().filter(|project| !project.trim().is_empty()) {
-            Some(project) => space.in_project(project)?.remember(draft),
-            None => space.remember(draft),
-        }
+        space.remember(draft)
     }
 
     /// Lists memories, the newest first. A page holds 100 unless `limit` says otherwise, and at
@@ -174,12 +170,7 @@ operations! {
     /// Says what is stored, for how long, who can see it and how to delete it.
     #[route(GET "/v1/policy", Reader, Read)]
     fn policy(space) -> Policy {
-        let mut policy = space.policy();
-        // A command's arguments are the operator's business, and may hold a key.
-        if let Summaries::Command(words) = &mut policy.settings.upkeep.summariser {
-            words.truncate(1);
-        }
-        Ok(policy)
+        Ok(space.policy())
     }
 
     /// Returns the caller's tenant, user and role.

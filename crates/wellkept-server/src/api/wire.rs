@@ -99,6 +99,8 @@ records! {
         /// JSON Lines, unless it says otherwise.
         #[serde(default)]
         pub format: ExportFormat,
+        /// Only this project's memories and tasks. The `Wellkept-Project` header narrows nothing.
+        pub only_project: Option<String>,
     }
 
     /// The project of a checkout.

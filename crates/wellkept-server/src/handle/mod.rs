@@ -4,7 +4,9 @@ mod import;
 
 use std::io::{self, Write};
 
-use wellkept::{Clock, Error, Filter, Page, Result, Role, Space, UpkeepReport, Verification};
+use wellkept::{
+    Clock, Error, ExportRequest, Filter, Page, Result, Role, Space, UpkeepReport, Verification,
+};
 
 pub use self::import::Importing;
 use crate::{
@@ -113,11 +115,29 @@ impl Handle {
 
     /// Writes the whole space to `out`.
     pub fn export(&self, format: ExportFormat, out: &mut dyn Write) -> Result<()> {
-        match (&self.0, format) {
-            (Backend::Local(space), ExportFormat::Jsonl) => space.export(out).map(drop),
-            (Backend::Local(space), ExportFormat::Markdown) => space.export_markdown(out),
-            (Backend::Remote(client), format) => {
-                let request = client.request(&EXPORT, "", ExportOptions { format });
+        self.export_with(ExportOptions { format, only_project: None }, out)
+    }
+
+    /// Writes one project's memories and tasks to `out`.
+    pub fn export_project(
+        &self,
+        project: &str,
+        format: ExportFormat,
+        out: &mut dyn Write,
+    ) -> Result<()> {
+        self.export_with(ExportOptions { format, only_project: Some(project.into()) }, out)
+    }
+
+    pub(crate) fn export_with(&self, options: ExportOptions, out: &mut dyn Write) -> Result<()> {
+        match &self.0 {
+            Backend::Local(space) => {
+                let mut request = ExportRequest::default();
+                request.markdown = matches!(options.format, ExportFormat::Markdown);
+                request.project = options.only_project;
+                space.export_with(&request, out).map(drop)
+            }
+            Backend::Remote(client) => {
+                let request = client.request(&EXPORT, "", options);
                 let mut body = client.send(&EXPORT, request, ())?.into_reader();
                 let copied = io::copy(&mut body, out).and_then(|_| out.flush());
                 copied.map_err(|cause| Error::io("the export is incomplete", cause))

@@ -75,10 +75,9 @@ fn remember(space: &Handle, mut arguments: JsonObject) -> Result<String> {
     let mut lines = vec![match outcome {
         Outcome::Updated => format!("updated {id}: the old value is in history only."),
         Outcome::Unchanged => format!("unchanged {id}: this is already known."),
-        Outcome::Kept => format!(
-            "kept {id}: the user said otherwise, so that stands and yours went to their review.\n{}",
-            wrap([memory.to_brief_entry()])
-        ),
+        Outcome::Kept => {
+            format!("kept {id}: this value stands.\n{}", wrap([memory.to_brief_entry()]))
+        }
         Outcome::Held => format!(
             "held {id}: it is not in use until the user approves it with `wellkept review`. Tell them."
         ),

@@ -2,15 +2,22 @@
 
 use std::{collections::BTreeMap, fmt, path::Path, sync::Arc};
 
-use super::{Role, Space, SpaceId};
+use super::Space;
 use crate::{
     domain::{
-        Clock, Result, Settings,
+        Clock, Result, Role, Settings, SpaceId, Summariser, Token,
         model::{Encoder, LanguageModel},
     },
-    features::{backup::Backups, tenant::TemporaryTokens, upkeep::Summariser, usage::Backlog},
-    search::index::Catalogues,
-    store::{Database, Postgres, Sqlite},
+    features::{
+        Context, Services,
+        backup::Backups,
+        encode,
+        erase::{self, CleanUp},
+        tenant::{self, IssuedToken, NewToken},
+    },
+    policy::Caller,
+    search::index::CardCache,
+    store::{Backlog, Database, Postgres, Sqlite},
 };
 
 /// The SQLite store's name in the home folder.
@@ -18,19 +25,7 @@ const STORE_FILE: &str = "wellkept.db";
 
 /// An open store. Clones are cheap and share everything; all of it may be used from many threads.
 #[derive(Clone)]
-pub struct Engine(pub(crate) Arc<Shared>);
-
-pub(crate) struct Shared {
-    pub(crate) database: Box<dyn Database>,
-    pub(crate) settings: Arc<Settings>,
-    pub(crate) clock: Clock,
-    pub(crate) encoder: Option<Arc<dyn Encoder>>,
-    pub(crate) language_model: Option<Arc<dyn LanguageModel>>,
-    pub(crate) summariser: Option<Arc<dyn Summariser>>,
-    pub(crate) backlog: Backlog,
-    pub(crate) catalogues: Catalogues,
-    pub(crate) temporary_tokens: TemporaryTokens,
-}
+pub struct Engine(pub(crate) Arc<Services>);
 
 impl Engine {
     /// Begins to describe an engine. With no encoder, recall matches words only.
@@ -44,7 +39,65 @@ impl Engine {
     /// It is under the tenant's policy as that stands now, so make one for each request.
     pub fn space(&self, id: SpaceId, role: Role) -> Result<Space> {
         let policy = self.0.database.policy(id.tenant())?;
-        Ok(Space::new(self.clone(), id, role).under(&policy))
+        Ok(self.space_for(self.0.caller(id, role, &policy)))
+    }
+
+    fn space_for(&self, caller: Caller) -> Space {
+        Space(Context::new(self.0.clone(), caller))
+    }
+
+    /// The space that a token opens, in its role and under its tenant's policy.
+    ///
+    /// # Errors
+    ///
+    /// `unauthenticated` for a token that is unknown, expired or revoked. `forbidden` if it is bound
+    /// to one user and `named_user` is another; an admin may name any user of its tenant. `invalid`
+    /// if it belongs to an application that names nobody.
+    pub fn authenticate(&self, secret: &str, named_user: Option<&str>) -> Result<Space> {
+        tenant::authenticate(&self.0, secret, named_user).map(|caller| self.space_for(caller))
+    }
+
+    /// Makes a token that works on every server with this store. Only a hash of it is kept.
+    pub fn create_token(&self, new: &NewToken) -> Result<IssuedToken> {
+        tenant::create_token(&self.0, new)
+    }
+
+    /// Makes a token that is never stored, and so works only with this engine while it lives.
+    /// A parent process that must know the `secret` beforehand chooses it at random.
+    pub fn create_temporary_token(
+        &self,
+        new: &NewToken,
+        secret: Option<&str>,
+    ) -> Result<IssuedToken> {
+        tenant::create_temporary_token(&self.0, new, secret)
+    }
+
+    /// A tenant's stored tokens, the oldest first, with those that no longer work.
+    pub fn tokens(&self, tenant: &str) -> Result<Vec<Token>> {
+        tenant::tokens(&self.0, tenant)
+    }
+
+    /// Stops a tenant's token from working, on every server at once. The id may be shortened.
+    pub fn revoke_token(&self, tenant: &str, id: &str) -> Result<Token> {
+        tenant::revoke_token(&self.0, tenant, id)
+    }
+
+    /// Finishes the clean-up of erasures that were blocked or interrupted, if there are any.
+    /// Upkeep, backups and further erasures do this too.
+    pub fn finish_erasures(&self) -> Result<CleanUp> {
+        erase::finish_erasures(&self.0)
+    }
+
+    /// The backups of this store. For one that will not open, see [`EngineBuilder::backups`].
+    pub fn backups(&self) -> Backups {
+        Backups(self.0.clone())
+    }
+
+    /// From now on, a write that is slow to encode returns once it is stored, and a thread encodes it.
+    /// Words find it meanwhile. This is for a process that lives on, such as a server.
+    #[doc(hidden)]
+    pub fn encode_in_background(&self) {
+        encode::start_queue(&self.0);
     }
 
     /// Every space of every tenant that was ever written to, for whoever runs the store.
@@ -154,16 +207,17 @@ impl EngineBuilder {
     }
 
     fn build(self, database: Box<dyn Database>) -> Engine {
-        Engine(Arc::new(Shared {
+        Engine(Arc::new(Services {
             database,
+            cards: CardCache::new(self.settings.limits.index_bytes),
             settings: Arc::new(self.settings),
             clock: self.clock,
             encoder: self.encoder,
             language_model: self.language_model,
             summariser: self.summariser,
             backlog: Backlog::default(),
-            catalogues: Catalogues::default(),
-            temporary_tokens: TemporaryTokens::default(),
+            temporary_tokens: Default::default(),
+            encoding_queue: Default::default(),
         }))
     }
 }

@@ -6,5 +6,5 @@ mod space;
 
 pub use self::{
     engine::{Engine, EngineBuilder},
-    space::{Role, Space, SpaceId},
+    space::Space,
 };

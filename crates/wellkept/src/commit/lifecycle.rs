@@ -1,139 +1,195 @@
-//! Forgetting and restoring. Neither destroys anything.
+//! Editing, forgetting and restoring a memory. None of them destroys anything.
 
-use super::{Ledger, gate};
+use super::{
+    Change, Commit, WriteFile, Written, file,
+    gate::{self, Secrets},
+    write::settle,
+};
+use crate::language::text;
 use crate::{
-    api::Space,
-    domain::{Error, Kind, Memory, Result, Status, Writer},
-    features::{files, review::Reason},
-    language::{guard, text},
+    domain::{Error, Hold, Id, Kind, Memory, Reason, Result, Status, Writer},
+    language::guard,
+    policy::{
+        Caller,
+        authority::{Act, Intent, Verdict},
+        edit,
+    },
     store::{Action, Flag, Record, Usage},
 };
 
 /// A reason is a remark, not a second memory.
 const REASON_BYTES: usize = 500;
 
-impl Space {
-    /// Archives a memory; [`Space::restore`] undoes it.
-    ///
-    /// An agent cannot forget a rule or a pinned memory. Its request goes to review, and the
-    /// memory comes back still active.
-    pub fn forget(&self, id: &str, reason: Option<&str>) -> Result<Memory> {
-        let reason = reason.map(str::trim).filter(|reason| !reason.is_empty());
-        if let Some(kind) = reason.and_then(guard::find_secret) {
-            return Err(gate::sensitive("reason", kind));
-        }
-        // Agents read the reason in the archive, so it must not be a way round the gate.
-        let reason = reason
-            .filter(|reason| !guard::steers(reason))
-            .map(|reason| text::shorten(reason, REASON_BYTES).into_owned());
-        let record = self.write(|ledger| {
-            let record = self.find(&mut ledger.tx, id)?;
-            ledger.forget(record, reason)
-        })?;
-        Ok(self.present_written(record))
+/// The next version of a memory. It comes to the memory, or to the proposal that waits for a person.
+pub(crate) struct Revise {
+    stored: Record,
+    new: Memory,
+    hidden: Option<Memory>,
+}
+
+impl Revise {
+    pub(crate) fn new(stored: Record, new: Memory) -> Self {
+        Self { stored, new, hidden: None }
     }
 
-    /// Brings an archived memory back and restarts its idle clock; with `version`, makes that
-    /// earlier version the newest.
-    ///
-    /// # Errors
-    ///
-    /// `conflict` if an active memory has taken its key or its path, or says the same.
-    pub fn restore(&self, id: &str, version: Option<u32>) -> Result<Memory> {
-        let record = self.write(|ledger| {
-            let mut record = match version {
-                None if files::is_path(id) => self.find_file_to_restore(&mut ledger.tx, id)?,
-                _ => self.find(&mut ledger.tx, id)?,
-            };
-            if record.memory.status == Status::Archived {
-                record = ledger.revive(record)?;
-            }
-            match version.filter(|version| *version != record.memory.version) {
-                Some(version) => ledger.revert(record, version),
-                None => Ok(record),
-            }
-        })?;
-        Ok(self.finish(record))
+    /// Makes an `earlier` version of a memory or a file its newest.
+    pub(crate) fn revert(
+        commit: &mut Commit<'_>,
+        stored: Record,
+        earlier: Memory,
+    ) -> Result<Record> {
+        let new = edit::revert(&stored.memory, earlier, commit.now);
+        match new.kind {
+            Kind::File => commit.submit(WriteFile::reverted(stored, new, commit.caller)),
+            _ => commit.submit(Self::new(stored, new)),
+        }
     }
 }
 
-impl Ledger<'_> {
-    pub(crate) fn forget(&mut self, record: Record, reason: Option<String>) -> Result<Record> {
-        if record.memory.status == Status::Archived {
-            return Ok(record);
+impl Change for Revise {
+    type Applied = Record;
+
+    fn screen(&mut self, caller: &Caller) -> Result<bool> {
+        gate::refuse_file(&self.stored.memory)?;
+        gate::refuse_file(&self.new)?;
+        gate::screen(&mut self.new, &caller.settings.limits, Secrets::Refuse)
+    }
+
+    fn load(&mut self, commit: &mut Commit<'_>) -> Result<()> {
+        let (old, new) = (&self.stored.memory, &mut self.new);
+        commit.resolve_project(&mut new.project)?;
+        if new == old {
+            return Ok(());
         }
-        if self.space.writer() == Writer::Person || !self.needs_consent(&record.memory) {
+        new.writer = commit.caller.writer();
+        let distrust = gate::distrust(new);
+        if old.status != Status::Active {
+            // It stays out of use, but must not be restorable as if it were harmless.
+            new.hold = old.hold.or(distrust.filter(|_| !old.approved));
+            return Ok(());
+        }
+        // A person need not approve again what they have approved, or are only relabelling.
+        let reviewed = new.writer == Writer::Person
+            && distrust == gate::distrust(old)
+            && (distrust != Some(Hold::Steering) || new.text == old.text);
+        new.approved &= reviewed;
+        new.hold = distrust.filter(|_| !reviewed);
+        self.hidden = commit.hidden_by(new)?;
+        Ok(())
+    }
+
+    fn act(&self) -> Act<'_> {
+        let (stored, hidden) = (Some(&self.stored.memory), self.hidden.as_ref());
+        Act::Write { new: &self.new, intent: Intent::Edit, stored, hidden }
+    }
+
+    fn apply(self, verdict: Verdict, commit: &mut Commit<'_>) -> Result<Record> {
+        let Self { stored, new, .. } = self;
+        if new == stored.memory {
+            return Ok(stored);
+        }
+        if stored.memory.status != Status::Active {
+            return commit.revise(&stored, new);
+        }
+        commit.require_free_key(&new, &stored, false)?;
+        // If it is held, the proposal is a memory of its own.
+        let (id, revision_id, parents) = (Id::random(), Id::random(), Vec::new());
+        let new = Memory { id, revision_id, parents, version: 1, created: commit.now, ..new };
+        let Written { record, proposal, .. } = settle(commit, verdict, Some(stored), new)?;
+        Ok(proposal.unwrap_or(record))
+    }
+}
+
+/// Archives a memory, or asks a person to. It comes to the memory as it then stands.
+pub(crate) struct Forget {
+    pub(crate) stored: Record,
+    pub(crate) reason: Option<String>,
+}
+
+impl Change for Forget {
+    type Applied = Record;
+
+    fn screen(&mut self, _: &Caller) -> Result<bool> {
+        let reason = self.reason.as_deref().map(str::trim).filter(|reason| !reason.is_empty());
+        if let Some(kind) = reason.and_then(guard::find_secret) {
+            return Err(Error::sensitive("reason", kind));
+        }
+        // Agents read the reason in the archive, so it must not be a way round the gate.
+        let reason = reason.filter(|reason| !guard::steers(reason));
+        self.reason = reason.map(|reason| text::shorten(reason, REASON_BYTES).into_owned());
+        Ok(false)
+    }
+
+    fn act(&self) -> Act<'_> {
+        Act::Forget(&self.stored.memory)
+    }
+
+    fn apply(self, verdict: Verdict, commit: &mut Commit<'_>) -> Result<Record> {
+        let Self { stored, reason } = self;
+        if stored.memory.status == Status::Archived {
+            return Ok(stored);
+        }
+        if verdict == Verdict::Allow {
             let because =
                 reason.map_or("forgotten".into(), |reason| format!("forgotten: {reason}"));
-            return self.archive(record, because);
+            return commit.archive(stored, because);
         }
-        let flags = self.tx.flags_about(record.seq)?;
+        let flags = commit.tx.flags_about(stored.seq)?;
         if !flags.iter().any(|flag| flag.open && flag.reason == Reason::Forget) {
-            let flag = Flag::new(Reason::Forget, record.seq, None, self.now);
-            self.tx.put_flag(&Flag { note: reason, ..flag })?;
+            let flag = Flag::new(Reason::Forget, stored.seq, None, commit.now);
+            commit.tx.put_flag(&Flag { note: reason, ..flag })?;
         }
-        Ok(record)
+        Ok(stored)
+    }
+}
+
+/// Brings an archived memory back.
+pub(crate) struct Restore {
+    stored: Record,
+    hidden: Option<Memory>,
+}
+
+impl Restore {
+    pub(crate) fn new(stored: Record) -> Self {
+        Self { stored, hidden: None }
+    }
+}
+
+impl Change for Restore {
+    type Applied = Record;
+
+    fn load(&mut self, commit: &mut Commit<'_>) -> Result<()> {
+        commit.hidden_by(&self.stored.memory).map(|hidden| self.hidden = hidden)
     }
 
-    /// Whether an agent needs a person to take this memory out of use.
-    fn needs_consent(&self, memory: &Memory) -> bool {
-        let as_agents = Memory { writer: Writer::Agent, ..memory.clone() };
-        gate::overreach(&as_agents, self.space.settings.writes).is_some()
+    fn act(&self) -> Act<'_> {
+        Act::Restore { stored: &self.stored.memory, hidden: self.hidden.as_ref() }
     }
 
-    pub(crate) fn revive(&mut self, mut record: Record) -> Result<Record> {
-        if self.overreach(&Memory { writer: Writer::Agent, ..record.memory.clone() })?.is_some() {
-            self.space.require_person("restore this memory")?;
-        }
-        if record.memory.kind == Kind::File {
-            self.require_place(&record.memory)?;
-        }
+    fn apply(self, _: Verdict, commit: &mut Commit<'_>) -> Result<Record> {
+        let mut record = Record { memory: edit::unarchived(self.stored.memory), ..self.stored };
         let memory = &mut record.memory;
-        memory.archived_because = None;
-        memory.expires = memory.expires.filter(|expires| *expires >= self.now);
+        if memory.kind == Kind::File {
+            file::require_place(commit, memory)?;
+        }
+        memory.expires = memory.expires.filter(|expires| *expires >= commit.now);
+
         // What was rejected goes back to the queue, not into use.
         if memory.hold.is_some() {
             memory.status = Status::Pending;
-            let target = memory.replaces.map(|id| self.tx.memory_by_id(id)).transpose()?.flatten();
-            self.queue_held(&record, Reason::Held, target.as_ref())?;
-            return self.amend(record, Action::Restored);
+            let target =
+                memory.replaces.map(|id| commit.tx.memory_by_id(id)).transpose()?.flatten();
+            commit.queue_held(&record, Reason::Held, target.as_ref())?;
+            return commit.amend(record, Action::Restored);
         }
-        memory.status = Status::Active;
-        memory.last_used = Some(self.now);
-        if let Some(rival) = self.rival(&record.memory)? {
+        (memory.status, memory.last_used) = (Status::Active, Some(commit.now));
+        if let Some(rival) = commit.rival(memory)? {
             let id = rival.memory.id;
             return Err(Error::conflict(format!(
                 "memory {id} has taken its place; forget it first"
             )));
         }
-        self.tx.add_usage(record.seq, Usage { last: self.now, count: 0 })?;
-        self.amend(record, Action::Restored)
-    }
-
-    fn revert(&mut self, record: Record, version: u32) -> Result<Record> {
-        let versions = self.tx.versions(record.seq)?;
-        let oldest = versions.first().unwrap_or(&record.memory).version;
-        let wanted = |old: &Memory| old.version == version && self.space.may_see(old);
-        let Some(old) = versions.into_iter().find(wanted) else {
-            let latest = record.memory.version;
-            let message =
-                format!("there is no version {version}; choose one from {oldest} to {latest}");
-            return Err(Error::not_found(message));
-        };
-        // The content goes back; where the memory lives and how it stands do not.
-        let current = record.memory.clone();
-        let new = Memory {
-            project: current.project,
-            path: current.path,
-            status: current.status,
-            hold: current.hold,
-            archived_because: None,
-            expires: old.expires.filter(|expires| *expires >= self.now),
-            ..old
-        };
-        if new.kind == Kind::File {
-            return self.revert_file(record, new);
-        }
-        self.propose(record, new)
+        commit.tx.add_usage(record.seq, Usage { last: commit.now, count: 0 })?;
+        commit.amend(record, Action::Restored)
     }
 }

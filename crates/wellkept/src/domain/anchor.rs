@@ -4,6 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::named_enum;
 
+/// A memory that names more than this is a listing, and would go stale with every change.
+pub(crate) const MOST_ANCHORS: usize = 16;
+
 named_enum! {
     /// What an [`Anchor`] holds on to.
     pub enum AnchorKind {
@@ -74,10 +77,8 @@ impl Anchor {
             (AnchorKind::Origin | AnchorKind::Revision, _, None) => {
                 Some(format!("its origin {name} no longer exists"))
             }
-            // Any reader may report a revision, so one that could be a sentence is not repeated.
-            (AnchorKind::Revision, _, Some(current))
-                if current.len() <= 40 && !current.contains(char::is_whitespace) =>
-            {
+            // An agent may report a revision, so one that could be words is not repeated.
+            (AnchorKind::Revision, _, Some(current)) if is_number_or_hash(current) => {
                 Some(format!("its origin {name} is now at revision {current}"))
             }
             (AnchorKind::Origin | AnchorKind::Revision, _, Some(_)) => {
@@ -85,4 +86,10 @@ impl Anchor {
             }
         }
     }
+}
+
+/// Whether a revision is like `7`, `v2.1`, `2026-03-04` or a commit.
+fn is_number_or_hash(revision: &str) -> bool {
+    let digits = revision.trim_start_matches(['v', 'r']);
+    revision.len() <= 40 && digits.chars().all(|c| c.is_ascii_hexdigit() || ".-:".contains(c))
 }

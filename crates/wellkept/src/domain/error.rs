@@ -99,6 +99,14 @@ impl Error {
         Self::new(ErrorCode::Forbidden, message)
     }
 
+    /// The refusal of a secret of some `kind`, which never repeats it.
+    pub(crate) fn sensitive(field: &str, kind: &str) -> Self {
+        let message = format!(
+            "nothing was stored: the {field} holds {kind}; leave the value out and say where it is kept"
+        );
+        Self::new(ErrorCode::Sensitive, message)
+    }
+
     /// Stored data that cannot be understood.
     pub(crate) fn damaged(what: impl std::fmt::Display) -> Self {
         let message = format!("the store is damaged ({what}); run `wellkept doctor`");

@@ -3,6 +3,7 @@
 use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
+use sha2::{Digest as _, Sha256};
 
 use super::{Error, Result};
 
@@ -15,15 +16,30 @@ pub(crate) fn random() -> u64 {
     getrandom::u64().expect("the system has a source of random numbers")
 }
 
-/// Names a memory, a review item or a task: twelve letters and digits.
+/// Names a memory, a revision, a review item or a task: twelve letters and digits.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct Id([u8; LENGTH]);
 
 impl Id {
-    /// A new id. It begins with a letter and a digit, so that it reads as neither number nor word.
+    /// A new id.
     pub(crate) fn random() -> Self {
-        let mut bits = random();
+        Self::from_bits(random())
+    }
+
+    /// The id that every store arrives at for the same `content`.
+    pub(crate) fn derived(content: &str) -> Self {
+        let hash = Sha256::digest(content);
+        Self::from_bits(u64::from_le_bytes(std::array::from_fn(|place| hash[place])))
+    }
+
+    /// Stands in a field that a record from release 0.1.0 lacks. No real id begins with a digit.
+    pub(crate) const fn absent() -> Self {
+        Self([b'0'; LENGTH])
+    }
+
+    /// It begins with a letter and a digit, so that it reads as neither number nor word.
+    fn from_bits(mut bits: u64) -> Self {
         Self(std::array::from_fn(|place| {
             let choices = match place {
                 0 => &ALPHABET[10..],

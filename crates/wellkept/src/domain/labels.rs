@@ -112,3 +112,51 @@ named_enum! {
         Untrusted = "untrusted",
     }
 }
+
+named_enum! {
+    /// What became of a write.
+    pub enum Outcome {
+        /// It is a new memory.
+        Added = "added",
+        /// It replaced an older value, which is now in history only.
+        Updated = "updated",
+        /// It was already known.
+        Unchanged = "unchanged",
+        /// The stored value stays. Either the write disagrees with what the user said and goes to
+        /// review, or it was said earlier and goes into history.
+        Kept = "kept",
+        /// It waits for a person's approval; no agent sees it until then.
+        Held = "held",
+    }
+}
+
+named_enum! {
+    /// Why an item awaits a person.
+    pub enum Reason {
+        /// The gate held the memory. Approving puts it into use.
+        Held = "held",
+        /// A tool or an agent disagrees with what the user said. Approving takes the new value.
+        Disagreement = "disagreement",
+        /// An agent wants to change what a person wrote or approved. Approving takes the new value.
+        Disputed = "disputed",
+        /// An agent wants to forget what a person wrote or approved. Approving archives it.
+        Forget = "forget",
+        /// Two memories seem to say the same. Approving archives the other one.
+        Duplicate = "duplicate",
+        /// Two memories seem to disagree. Approving archives the other one.
+        Contradiction = "contradiction",
+        /// Something that it names has changed or gone. Approving archives it; rejecting says that
+        /// it still holds.
+        Stale = "stale",
+        /// It was changed in two stores. Approving takes the revision that lost, which is in
+        /// history until then.
+        Conflict = "conflict",
+    }
+}
+
+impl Reason {
+    /// Whether the item's memory is pending.
+    pub(crate) fn is_hold(self) -> bool {
+        matches!(self, Self::Held | Self::Disagreement | Self::Disputed)
+    }
+}

@@ -1,6 +1,6 @@
 //! What a memory is.
 
-use std::fmt;
+use std::{borrow::Cow, fmt};
 
 use jiff::{
     Timestamp, ZonedDateTime,
@@ -12,13 +12,16 @@ use serde_json::{Map, Value};
 use sha2::{Digest as _, Sha256};
 
 use super::{Anchor, Error, Hold, Id, Kind, Result, Source, Status, Trigger, WarningCode, Writer};
-use crate::language::text;
+use crate::domain::text;
 
 /// Equal for memories that say the same thing.
 pub(crate) type Digest = [u8; 16];
 
 /// The longest key, tag, speaker, thread, project, tenant or user.
 const NAME_BYTES: usize = 512;
+
+/// A title is a line in an index, not the memory.
+pub(crate) const TITLE_BYTES: usize = 90;
 
 /// A stored memory, at one version.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -60,8 +63,17 @@ pub struct Memory {
     /// No time was given, so `at` is the time of writing.
     #[serde(default)]
     pub undated: bool,
+    /// For the value of a key, the latest date on which it is known to have been said again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub said_again: Option<Timestamp>,
     /// After this instant it is never recalled.
     pub expires: Option<Timestamp>,
+    /// From when it was true, which is when it was said.
+    #[serde(default)]
+    pub valid_from: Timestamp,
+    /// Until when it was true: when its successor was said, or when it expired. `None` while it is
+    /// current.
+    pub valid_until: Option<Timestamp>,
     /// The document that it was taken from.
     pub origin: Option<Origin>,
     /// The files, symbols and flags that it names, and its origin, as they were found on disk.
@@ -80,6 +92,11 @@ pub struct Memory {
     pub path: Option<String>,
     /// The memory that this one will replace if it is approved.
     pub replaces: Option<Id>,
+    /// The memory whose value took the place of this one's.
+    pub superseded_by: Option<Id>,
+    /// The memory that says the same, and that this one was merged into.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub duplicate_of: Option<Id>,
     /// For a summary, the episodes that it was made from. They are in the archive.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub condenses: Vec<Id>,
@@ -89,6 +106,9 @@ pub struct Memory {
     pub hold: Option<Hold>,
     /// Why it was archived.
     pub archived_because: Option<String>,
+    /// Who archived it; `None` if time did, by expiry or idleness.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub archived_by: Option<Writer>,
     /// Who wrote this version.
     pub writer: Writer,
     /// A person approved what an agent or untrusted content said.
@@ -97,8 +117,14 @@ pub struct Memory {
     /// It comes from the tenant's shared space, not from the caller's own.
     #[serde(default)]
     pub shared: bool,
-    /// Counts from 1.
+    /// Its place in this store's history of the memory, counted from 1.
     pub version: u32,
+    /// Names this version in every store.
+    #[serde(default = "Id::absent")]
+    pub revision_id: Id,
+    /// The revisions that it was made from.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub parents: Vec<Id>,
     /// When it was first stored.
     pub created: Timestamp,
     /// When it last changed.
@@ -123,6 +149,20 @@ impl Memory {
     /// The last day on which it holds, in the speaker's zone.
     pub fn expiry_day(&self) -> Option<Date> {
         Some(self.said().time_zone().to_datetime(self.expires?).date())
+    }
+
+    /// Its title, or else the beginning of its text.
+    pub fn heading(&self) -> Cow<'_, str> {
+        let first_line = || self.text.lines().map(str::trim).find(|line| !line.is_empty());
+        let heading = self.title.as_deref().or(self.path.as_deref()).or_else(first_line);
+        text::shorten(heading.unwrap_or_default(), TITLE_BYTES)
+    }
+
+    /// What the latest check of its anchors found wrong, if anything.
+    pub(crate) fn staleness(&self) -> Option<Warning> {
+        let problems: Vec<_> = self.anchors.iter().filter_map(Anchor::problem).collect();
+        let message = problems.join(", and ");
+        (!problems.is_empty()).then_some(Warning { code: WarningCode::Stale, message })
     }
 
     /// The key as it is compared.
@@ -155,14 +195,9 @@ impl Memory {
         self.expires.is_some_and(|expires| expires < now)
     }
 
-    /// Whether it is a rule or pinned, so that an agent needs approval even to forget it.
+    /// Whether it is a rule or pinned, and so is always in force.
     pub(crate) fn is_standing(&self) -> bool {
         self.kind == Kind::Rule || self.pinned
-    }
-
-    /// Whether an agent needs a person's approval to replace it.
-    pub(crate) fn is_protected(&self) -> bool {
-        self.is_standing() || self.approved || self.writer == Writer::Person
     }
 }
 

@@ -4,8 +4,7 @@ use std::num::NonZero;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Kind, named_enum};
-use crate::features::tenant::Quota;
+use super::{Kind, Quota, named_enum};
 
 /// The engine's settings. They read from any self-describing format, and an unknown key is an error.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

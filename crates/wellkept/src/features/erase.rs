@@ -3,22 +3,19 @@
 //! The rows go in one transaction, which also records the erasure as unfinished. The clean-up of
 //! files and backups follows; if it is blocked or killed, the record makes a later one do it.
 
-use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::files::FilePath;
+use super::{Context, Services, encode};
 use crate::{
-    api::{Engine, Role, Space},
-    commit::Ledger,
-    domain::{Error, ErrorCode, Id, Memory, Result},
-    store::{Access, Action, Copies, Database, Erasure, Scrubbed, Tx},
+    commit::{Commit, Erase, Erased},
+    domain::{Clock, Error, ErrorCode, Id, Quota, Result, Role, SpaceId, TenantPolicy},
+    policy::{Caller, path::FilePath},
+    search::lookup,
+    store::{Copies, Database, Erasure, Revoked, Scrubbed, SpaceStore, Tx},
 };
-
-/// With an id after it, the reason given for archiving a duplicate. It is a stored format: erasure
-/// follows it, here and in `store::erasures`.
-pub(crate) const MERGED_INTO: &str = "merged into";
 
 /// What to erase.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -65,70 +62,74 @@ pub struct CleanUp {
     pub notes: Vec<String>,
 }
 
-impl Space {
-    /// Destroys the target with its versions, search data and review items, the proposals to change
-    /// it, the duplicates merged into it and its part in summaries. It is then removed from the
-    /// store's free pages, its log and its backups. There is no way back.
-    ///
-    /// # Errors
-    ///
-    /// `forbidden` for an agent, and `not_found` if the target names nothing. A clean-up that could
-    /// not be finished is no error: the receipt says so.
-    pub fn erase(&self, target: &EraseTarget) -> Result<Receipt> {
-        self.require_person("erase")?;
-        self.require_writer()?;
-        let copies = self.engine.0.database.copies()?;
-        let done = self.unmetered().write(|ledger| {
-            let (named, whole_space) = (ledger.named_by(target)?, *target == EraseTarget::All);
-            let mut erasure = Erasure {
-                id: Id::random(),
-                at: ledger.now,
-                tenant: self.id.tenant().to_owned(),
-                user: self.id.user().map(str::to_owned),
-                whole_space,
-                ids: Vec::new(),
-            };
-            let destroyed = if whole_space {
-                ledger.wipe(erasure.id)?;
-                Destroyed { erased: named, rebuilt: Vec::new() }
-            } else {
-                erasure.ids = ledger.with_offshoots(named)?;
-                ledger.destroy(&erasure.ids)?
-            };
-            ledger.tx.record_erasure(&erasure, copies.is_none())?;
-            Ok((erasure, destroyed))
-        });
-        // This also runs after a refusal, because the caller may be repeating an erasure that was
-        // killed between its transaction and its clean-up.
-        let clean_up =
-            copies.map_or_else(CleanUp::left_to_server, |copies| self.engine.scrub(&*copies));
-        let (Erasure { id, at, whole_space, .. }, Destroyed { erased, rebuilt }) = done?;
-        self.embed_rebuilt(&rebuilt);
-        Ok(Receipt { id, at, erased, rebuilt, whole_space, clean_up })
-    }
+pub(crate) fn erase(cx: &Context, target: &EraseTarget) -> Result<Receipt> {
+    cx.caller.require_person("erase")?;
+    cx.caller.require_writer()?;
+    let (done, clean_up) =
+        with_clean_up(&cx.services, |has_copies| erase_rows(cx, target, has_copies))?;
+    Ok(Receipt { clean_up, ..done })
+}
 
-    /// Summaries that are left without vectors are still found by their words, so this cannot fail.
-    fn embed_rebuilt(&self, summaries: &[Id]) {
-        let seqs = self.read(|tx| {
-            let records = summaries.iter().filter_map(|id| tx.memory_by_id(*id).transpose());
-            records.map(|record| Ok(record?.seq)).collect::<Result<Vec<_>>>()
-        });
-        if let Some(seqs) = seqs.ok().filter(|seqs| !seqs.is_empty()) {
-            self.embed_written(&seqs);
+/// Runs erasures in sole charge of the store's copies, if it has any, and then cleans those up once.
+pub(super) fn with_clean_up<T>(
+    services: &Services,
+    erase: impl FnOnce(bool) -> Result<T>,
+) -> Result<(T, CleanUp)> {
+    let copies = services.database.copies()?;
+    let done = erase(copies.is_some());
+    // This also runs after a refusal, because the caller may be repeating an erasure that was
+    // killed between its transaction and its clean-up.
+    let clean_up = copies.map_or_else(CleanUp::left_to_server, |copies| scrub(services, &*copies));
+    Ok((done?, clean_up))
+}
+
+/// The transaction of an erasure. The receipt says nothing yet of the clean-up.
+pub(super) fn erase_rows(cx: &Context, target: &EraseTarget, has_copies: bool) -> Result<Receipt> {
+    let mut erasure = Erasure::new(&cx.caller.space, cx.caller.now().timestamp());
+    erasure.whole_space = *target == EraseTarget::All;
+    let Erasure { id, at, whole_space, .. } = erasure;
+    let Erased { destroyed, rebuilt } = cx.unmetered().write(|commit| {
+        erasure.ids = named_by(commit.tx(), &cx.caller, target)?;
+        commit
+            .submit(Erase { erasure, leaves_traces: if has_copies { |_| true } else { |_| false } })
+    })?;
+    let (seqs, rebuilt): (Vec<_>, _) =
+        rebuilt.into_iter().map(|one| (one.seq, one.memory.id)).unzip();
+    if !seqs.is_empty() {
+        encode::written(cx, &seqs);
+    }
+    Ok(Receipt { id, at, erased: destroyed, rebuilt, whole_space, clean_up: CleanUp::done() })
+}
+
+fn named_by(tx: &mut Tx<'_>, caller: &Caller, target: &EraseTarget) -> Result<Vec<Id>> {
+    match target {
+        EraseTarget::Id(id) if id.starts_with('/') => {
+            named_by(tx, caller, &EraseTarget::Path(id.clone()))
         }
-    }
-}
-
-/// What an erasure came to in one copy of the store.
-#[derive(Default)]
-struct Destroyed {
-    erased: Vec<Id>,
-    rebuilt: Vec<Id>,
-}
-
-impl Destroyed {
-    fn is_empty(&self) -> bool {
-        self.erased.is_empty() && self.rebuilt.is_empty()
+        EraseTarget::Id(id) => match lookup::memory(tx, caller, id) {
+            Err(error) if error.code() == ErrorCode::NotFound => {
+                let tasks = Id::range(id).map(|range| tx.tasks_by_id(range));
+                match &tasks.transpose()?.unwrap_or_default()[..] {
+                    [task] => Ok(vec![task.id]),
+                    _ => Err(error),
+                }
+            }
+            found => Ok(vec![found?.memory.id]),
+        },
+        EraseTarget::Path(path) => {
+            let ids = tx.file_ids_within(FilePath::parse(path)?.as_str())?;
+            if ids.is_empty() {
+                return Err(Error::not_found(
+                    "no file or folder has that path; `files` lists them",
+                ));
+            }
+            Ok(ids)
+        }
+        EraseTarget::Task(name) => match lookup::task(tx, caller, name)? {
+            Some(task) => Ok(vec![task.id]),
+            None => Err(Error::not_found("no task here has that name; `task list` shows them")),
+        },
+        EraseTarget::All => Ok(Vec::new()),
     }
 }
 
@@ -144,132 +145,38 @@ impl CleanUp {
     }
 }
 
-impl Engine {
-    /// Finishes the clean-up of erasures that were blocked or interrupted, if there are any.
-    /// Upkeep, backups and further erasures do this too.
-    pub fn finish_erasures(&self) -> Result<CleanUp> {
-        Ok(self.0.database.copies()?.map_or_else(CleanUp::done, |copies| self.scrub(&*copies)))
-    }
+pub(crate) fn finish_erasures(services: &Services) -> Result<CleanUp> {
+    Ok(services.database.copies()?.map_or_else(CleanUp::done, |copies| scrub(services, &*copies)))
+}
 
-    pub(crate) fn scrub(&self, copies: &dyn Copies) -> CleanUp {
-        match copies.scrub(&|copy, erasure| self.replay(copy, erasure)) {
-            Ok(Scrubbed { unfinished, notes }) => CleanUp { complete: !unfinished, notes },
-            Err(error) => CleanUp {
-                complete: false,
-                notes: vec![format!(
-                    "The store's files may still hold the erased text: {error}. Once that is put \
-                     right, run `wellkept erase --finish`."
-                )],
-            },
-        }
-    }
-
-    /// Carries out an erasure in a copy of the store. What was made from the erased is looked for
-    /// again, because the copy may hold summaries and proposals that the store no longer did.
-    pub(crate) fn replay(&self, copy: &dyn Database, erasure: &Erasure) -> Result<()> {
-        let space = Space::new(self.clone(), erasure.space()?, Role::Person);
-        let tx = Tx::begin(copy, &space.id, Access::Write)?;
-        let mut ledger = Ledger { tx, space: &space, now: erasure.at };
-        let held_nothing = if erasure.whole_space {
-            ledger.wipe(erasure.id)? == 0
-        } else {
-            let ids = ledger.with_offshoots(erasure.ids.clone())?;
-            ledger.destroy(&ids)?.is_empty()
-        };
-        ledger.tx.record_erasure(erasure, held_nothing)?;
-        ledger.tx.commit()
+pub(crate) fn scrub(services: &Services, copies: &dyn Copies) -> CleanUp {
+    match copies.scrub(&|copy, erasure| replay(services, copy, erasure)) {
+        Ok(Scrubbed { unfinished, notes }) => CleanUp { complete: !unfinished, notes },
+        Err(error) => CleanUp {
+            complete: false,
+            notes: vec![format!(
+                "The store's files may still hold the erased text: {error}. Once that is put \
+                 right, run `wellkept erase --finish`."
+            )],
+        },
     }
 }
 
-impl Ledger<'_> {
-    fn named_by(&mut self, target: &EraseTarget) -> Result<Vec<Id>> {
-        match target {
-            EraseTarget::Id(id) if id.starts_with('/') => {
-                self.named_by(&EraseTarget::Path(id.clone()))
-            }
-            EraseTarget::Id(id) => match self.space.find(&mut self.tx, id) {
-                Err(error) if error.code() == ErrorCode::NotFound => {
-                    let tasks = Id::range(id).map(|range| self.tx.tasks_by_id(range));
-                    match &tasks.transpose()?.unwrap_or_default()[..] {
-                        [task] => Ok(vec![task.id]),
-                        _ => Err(error),
-                    }
-                }
-                found => Ok(vec![found?.memory.id]),
-            },
-            EraseTarget::Path(path) => {
-                let ids = self.tx.file_ids_within(FilePath::parse(path)?.as_str())?;
-                if ids.is_empty() {
-                    return Err(Error::not_found(
-                        "no file or folder has that path; `files` lists them",
-                    ));
-                }
-                Ok(ids)
-            }
-            EraseTarget::Task(name) => match self.space.task_named(&mut self.tx, name)? {
-                Some(task) => Ok(vec![task.id]),
-                None => Err(Error::not_found("no task here has that name; `task list` shows them")),
-            },
-            EraseTarget::All => Ok([self.tx.memory_ids()?, self.tx.task_ids(None)?].concat()),
-        }
+/// Applies an erasure to a copy of the store. What was made from the erased is looked for again,
+/// because the copy may hold summaries and proposals that the store no longer did.
+pub(super) fn replay(
+    services: &Services,
+    database: &dyn Database,
+    erasure: &Erasure,
+) -> Result<()> {
+    if let Some(revoked) = erasure.revoked {
+        return database.revoke(erasure, matches!(revoked, Revoked::Token(_)));
     }
-
-    /// `ids` and, however indirectly, every memory that is another wording of one of them.
-    fn with_offshoots(&mut self, mut ids: Vec<Id>) -> Result<Vec<Id>> {
-        let mut offshoots: HashMap<Id, Vec<Id>> = HashMap::new();
-        for record in self.tx.possible_offshoots()? {
-            for stem in stems(&record.memory) {
-                offshoots.entry(stem).or_default().push(record.memory.id);
-            }
-        }
-        let mut seen: BTreeSet<Id> = ids.iter().copied().collect();
-        let mut next = 0;
-        while let Some(&id) = ids.get(next) {
-            let mut found = offshoots.remove(&id).unwrap_or_default();
-            found.extend(self.tx.take_absorbed(id)?);
-            found.extend(self.tx.tasks_by_id((id, id))?.pop().and_then(|task| task.episode));
-            ids.extend(found.into_iter().filter(|id| seen.insert(*id)));
-            next += 1;
-        }
-        Ok(ids)
-    }
-
-    /// Removes those of `ids` that are here, and their part in summaries.
-    fn destroy(&mut self, ids: &[Id]) -> Result<Destroyed> {
-        let mut destroyed = Destroyed::default();
-        for &id in ids {
-            if let Some(record) = self.tx.memory_by_id(id)? {
-                self.remove(record.seq)?;
-            } else if self.tx.tasks_by_id((id, id))?.is_empty() {
-                continue;
-            } else {
-                self.tx.delete_task(id)?;
-            }
-            destroyed.erased.push(id);
-        }
-        for summary in self.rebuild_summaries_without(ids)? {
-            match self.tx.memory_by_id(summary)? {
-                Some(_) => destroyed.rebuilt.push(summary),
-                None => destroyed.erased.push(summary),
-            }
-        }
-        for &id in &destroyed.erased {
-            self.tx.log(id, Action::Erased, &self.space.actor, self.now)?;
-        }
-        Ok(destroyed)
-    }
-
-    /// Empties the space, log and all, leaves one entry that says who did, and counts the rows.
-    fn wipe(&mut self, erasure: Id) -> Result<u64> {
-        let rows = self.tx.wipe()?;
-        self.tx.log(erasure, Action::Wiped, &self.space.actor, self.now)?;
-        Ok(rows)
-    }
-}
-
-/// The memories that this one was proposed for, or was merged into.
-fn stems(memory: &Memory) -> impl Iterator<Item = Id> {
-    let because = memory.archived_because.as_deref();
-    let merged = because.and_then(|because| because.strip_prefix(MERGED_INTO)?.trim().parse().ok());
-    memory.replaces.into_iter().chain(merged)
+    let space = SpaceId::of(&erasure.tenant, erasure.user.as_deref())?;
+    let mut caller = services.caller(space, Role::Admin, &TenantPolicy::default());
+    (caller.actor, caller.clock) = (Role::Person.to_string(), Clock::fixed(erasure.at.into()));
+    Arc::make_mut(&mut caller.settings).quota = Quota::default();
+    let mut commit = Commit::begin(SpaceStore { database, id: &caller.space }, &caller)?;
+    commit.submit(Erase { erasure: erasure.clone(), leaves_traces: |found| found })?;
+    commit.finish()
 }

@@ -1,22 +1,33 @@
-//! What callers ask for, a module for each feature.
+//! What callers ask for, a module for each feature. They do not import one another in a circle.
 
+pub(crate) mod anchors;
 pub(crate) mod audit;
 pub(crate) mod backup;
 pub(crate) mod briefing;
 pub(crate) mod capture;
+pub(crate) mod context;
+pub(crate) mod disclosure;
+pub(crate) mod encode;
 pub(crate) mod erase;
 pub(crate) mod files;
 pub(crate) mod hook;
-pub(crate) mod policy;
+pub(crate) mod idempotency;
+mod own_rules;
+mod pairs;
+mod present;
 pub(crate) mod project;
 pub(crate) mod read;
 pub(crate) mod recall;
-pub(crate) mod render;
+pub(crate) mod remember;
 pub(crate) mod review;
-pub(crate) mod staleness;
+pub(crate) mod revise;
 pub(crate) mod stats;
 pub(crate) mod task;
 pub(crate) mod tenant;
+mod throttle;
 pub(crate) mod transfer;
 pub(crate) mod upkeep;
-pub(crate) mod usage;
+mod usage;
+pub(crate) mod verify;
+
+pub(crate) use self::context::{Context, Services};

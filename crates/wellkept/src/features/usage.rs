@@ -1,81 +1,60 @@
-//! Recording that memories were used, without ever making a read wait for a writer.
+//! Counting what is used and what is repeated, without ever making a read wait for a writer.
 
-use std::collections::{BTreeMap, HashMap};
+use jiff::{SignedDuration, Timestamp};
 
-use jiff::civil::Date;
-use parking_lot::Mutex;
-
+use super::Context;
 use crate::{
-    api::{Role, Space, SpaceId},
-    domain::Result,
-    store::{Access, Counter, Seq, Tx, Usage},
+    domain::{Kind, Memory, Role, Trigger, WarningCode},
+    policy::Caller,
+    store::{Counter, Seq},
 };
 
-/// Bookkeeping that could not be recorded because a writer was at work. It goes with the space's
-/// next read; a process that ends first loses it, which costs at most some idle time and a count.
-#[derive(Default)]
-pub(crate) struct Backlog(Mutex<HashMap<SpaceId, Due>>);
+/// A memory that was used this recently is taken to be in the agent's context: about a working day.
+const DELIVERY_LASTS: SignedDuration = SignedDuration::from_hours(12);
 
-#[derive(Default)]
-struct Due {
-    uses: BTreeMap<Seq, Usage>,
-    tallies: BTreeMap<(Date, Counter), usize>,
-}
-
-impl Due {
-    fn add_use(&mut self, seq: Seq, new: Usage) {
-        let usage = self.uses.entry(seq).or_insert(Usage { count: 0, ..new });
-        *usage = Usage { last: usage.last.max(new.last), count: usage.count + new.count };
-    }
-
-    fn write(&self, tx: &mut Tx<'_>) -> Result<()> {
-        self.uses.iter().try_for_each(|(seq, usage)| tx.add_usage(*seq, *usage))?;
-        self.tallies.iter().try_for_each(|((day, tally), sum)| tx.add_tally(*day, *tally, *sum))
+/// Counts these memories as used now, and writes the counts that are due in the same go.
+pub(super) fn record(cx: &Context, seqs: impl IntoIterator<Item = Seq>) {
+    if leaves_traces(&cx.caller) {
+        cx.services.backlog.flush(cx.store(), seqs, cx.caller.now().timestamp());
     }
 }
 
-impl Space {
-    /// Counts these memories as used now, and writes the tallies that are due in the same go.
-    pub(crate) fn record_use(&self, seqs: impl IntoIterator<Item = Seq>) {
-        if !self.leaves_traces() {
-            return;
-        }
-        let now = self.now().timestamp();
-        let backlog = &self.engine.0.backlog.0;
-        let mut due = backlog.lock().remove(&self.id).unwrap_or_default();
-        seqs.into_iter().for_each(|seq| due.add_use(seq, Usage::once(now)));
-        if (due.uses.is_empty() && due.tallies.is_empty()) || self.aside(|tx| due.write(tx)) {
-            return;
-        }
-        let mut backlog = backlog.lock();
-        let later = backlog.entry(self.id.clone()).or_default();
-        due.uses.into_iter().for_each(|(seq, usage)| later.add_use(seq, usage));
-        for (key, sum) in due.tallies {
-            *later.tallies.entry(key).or_default() += sum;
-        }
+/// Counts what recall returned. It is written with the [`record`] that follows.
+pub(super) fn count_recalled<'a>(cx: &Context, memories: impl IntoIterator<Item = &'a Memory>) {
+    for memory in memories {
+        count(cx, Counter::Recalled, 1);
+        let stale = memory.warnings.iter().any(|warning| warning.code == WarningCode::Stale);
+        count(cx, Counter::Stale, stale.into());
     }
+}
 
-    /// Adds to today's tally. Nothing is written until the next [`Self::record_use`].
-    pub(crate) fn tally(&self, tally: Counter, amount: usize) {
-        if amount > 0 && self.leaves_traces() {
-            let key = (self.now().date(), tally);
-            let mut backlog = self.engine.0.backlog.0.lock();
-            *backlog.entry(self.id.clone()).or_default().tallies.entry(key).or_default() += amount;
-        }
-    }
+/// Counts tokens that were put into an agent's context without its asking.
+pub(super) fn count_injected(cx: &Context, tokens: usize) {
+    count(cx, Counter::Injected, tokens);
+    record(cx, []);
+}
 
-    /// A reader changes nothing. The shared space is read in that role by those who use it.
-    fn leaves_traces(&self) -> bool {
-        self.role != Role::Reader || self.id.user().is_none()
-    }
+/// Counts `new` as a rewording of `old`.
+pub(super) fn count_rewording(cx: &Context, new: &Memory, old: &Memory) {
+    count(cx, Counter::Repeated, 1);
+    count(cx, Counter::Omitted, was_omitted(new, old, cx.caller.now().timestamp()).into());
+    record(cx, []);
+}
 
-    /// Does a read's bookkeeping if the store is free at this moment, and says whether it did.
-    pub(crate) fn aside(&self, work: impl FnOnce(&mut Tx<'_>) -> Result<()>) -> bool {
-        let attempt = || {
-            let mut tx = self.begin(Access::Aside)?;
-            work(&mut tx)?;
-            tx.commit()
-        };
-        attempt().inspect_err(|error| tracing::debug!(%error, "bookkeeping put off")).is_ok()
+/// Whether `new` is a correction that repeats `old`, which the agent had not been given in full.
+pub(super) fn was_omitted(new: &Memory, old: &Memory, now: Timestamp) -> bool {
+    let always_briefed = old.is_standing() || old.kind == Kind::Profile;
+    let recalled = old.last_used.is_some_and(|used| now.duration_since(used) < DELIVERY_LASTS);
+    new.trigger == Some(Trigger::Corrected) && !always_briefed && !recalled
+}
+
+fn count(cx: &Context, counter: Counter, amount: usize) {
+    if amount > 0 && leaves_traces(&cx.caller) {
+        cx.services.backlog.count(&cx.caller.space, cx.caller.now().date(), counter, amount);
     }
+}
+
+/// A reader changes nothing. The shared space is read in that role by those who use it.
+fn leaves_traces(caller: &Caller) -> bool {
+    caller.role != Role::Reader || caller.space.user().is_none()
 }

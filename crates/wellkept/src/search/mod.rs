@@ -1,3 +1,8 @@
-//! Finding memories: the index, and the ranking of what it holds.
+//! Finding memories: by name, by nearness to another, and by a query.
 
 pub(crate) mod index;
+pub(crate) mod lookup;
+mod neighbours;
+pub(crate) mod ranking;
+
+pub(crate) use self::neighbours::Neighbours;

@@ -9,6 +9,11 @@ impl Tx<'_> {
         self.first(sql, params![alias], |row| row.get(0))
     }
 
+    /// The present name of the project that was called `name`.
+    pub(crate) fn canonical_project(&mut self, name: &str) -> Result<String> {
+        Ok(self.project_of(&format!("name:{name}"))?.unwrap_or_else(|| name.to_owned()))
+    }
+
     pub(crate) fn aliases_of(&mut self, project: &str) -> Result<Vec<String>> {
         let sql = "SELECT alias FROM aliases WHERE space = ?1 AND project = ?2 ORDER BY alias";
         self.all(sql, params![project], |row| row.get(0))

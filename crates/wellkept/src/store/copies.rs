@@ -3,12 +3,9 @@
 use jiff::Timestamp;
 
 use super::{Database, Erasure};
-use crate::{
-    domain::Result,
-    features::backup::{Backup, Restored},
-};
+use crate::domain::{Backup, Restored, Result};
 
-/// Carries out an erasure again, in a copy of the store that has not undergone it.
+/// Applies an erasure to a copy of the store that has missed it.
 pub(crate) type Replay<'a> = &'a dyn Fn(&dyn Database, &Erasure) -> Result<()>;
 
 /// How far a clean-up got.
@@ -27,6 +24,9 @@ pub(crate) struct Scrubbed {
 pub(crate) trait Copies {
     /// Removes every trace of the unfinished erasures. With none, it costs one query.
     fn scrub(&self, replay: Replay<'_>) -> Result<Scrubbed>;
+
+    /// Saves the record of erasures outside the store, where it survives damage to the store.
+    fn save_register(&self) -> Result<()>;
 
     /// Saves one snapshot of the whole store, without holding up a writer.
     fn back_up(&self, now: Timestamp) -> Result<Backup>;

@@ -1,13 +1,10 @@
-//! The record of erasures, and the queries that find what one must take.
+//! The record of erasures.
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Access, Database, Record, Transaction, Tx, migrations, params, sql::document};
-use crate::{
-    api::SpaceId,
-    domain::{Id, Result},
-};
+use super::{Access, Database, Transaction, WriteTx, params, sql::document};
+use crate::domain::{Id, Result, SpaceId};
 
 /// What was erased: enough to erase it again from a copy of the store, and no content.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -20,17 +17,35 @@ pub(crate) struct Erasure {
     pub(crate) whole_space: bool,
     #[serde(default)]
     pub(crate) ids: Vec<Id>,
+    /// It took nothing from a space, but this access from the tenant.
+    pub(crate) revoked: Option<Revoked>,
+}
+
+/// Access that no restored backup may give back.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Revoked {
+    Token(Id),
+    /// All the tenant's tokens, and its policy.
+    Tenant,
 }
 
 impl Erasure {
-    pub(crate) fn space(&self) -> Result<SpaceId> {
-        match &self.user {
-            Some(user) => SpaceId::new(&self.tenant, user),
-            None => SpaceId::shared(&self.tenant),
+    /// An erasure in `space` that takes nothing yet.
+    pub(crate) fn new(space: &SpaceId, at: Timestamp) -> Self {
+        let (tenant, user) = (space.tenant().to_owned(), space.user().map(str::to_owned));
+        Self {
+            id: Id::random(),
+            at,
+            tenant,
+            user,
+            whole_space: false,
+            ids: Vec::new(),
+            revoked: None,
         }
     }
 
-    /// Notes that a database has undergone this. Until it is `finished`, traces may remain there.
+    /// Notes that this was applied to a database. Until it is `finished`, traces may remain there.
     pub(super) fn record(&self, transaction: &mut dyn Transaction, finished: bool) -> Result<()> {
         let sql = "
             INSERT INTO erasures (id, document, finished) VALUES (?1, ?2, ?3)
@@ -40,7 +55,7 @@ impl Erasure {
 }
 
 impl dyn Database + '_ {
-    /// Every erasure that this database has undergone.
+    /// Every erasure that was applied to this database.
     pub(super) fn erasures(&self) -> Result<Vec<Erasure>> {
         let mut erasures = Vec::new();
         self.begin(Access::Read)?.query("SELECT document FROM erasures", &[], &mut |row| {
@@ -67,46 +82,9 @@ impl dyn Database + '_ {
     }
 }
 
-impl Tx<'_> {
+impl WriteTx<'_> {
     pub(crate) fn record_erasure(&mut self, erasure: &Erasure, finished: bool) -> Result<()> {
         self.withdraw_replies()?;
         erasure.record(self.inner.as_mut(), finished)
-    }
-
-    /// Deletes every row of the space, starts a new epoch, and counts the rows.
-    pub(crate) fn wipe(&mut self) -> Result<u64> {
-        let mut rows = 0;
-        for table in migrations::space_tables() {
-            rows += self.execute(&format!("DELETE FROM {table} WHERE space = ?1"), params![])?;
-        }
-        self.renew_epoch()?;
-        Ok(rows)
-    }
-
-    pub(crate) fn memory_ids(&mut self) -> Result<Vec<Id>> {
-        let sql = "SELECT id FROM memories WHERE space = ?1 ORDER BY seq";
-        self.all(sql, params![], |row| row.parse(0))
-    }
-
-    /// The memories out of use that may be a proposal for another, or were merged into one.
-    pub(crate) fn possible_offshoots(&mut self) -> Result<Vec<Record>> {
-        let condition = r#"m.status <> 'active'
-            AND (m.document LIKE '%"replaces":%' OR m.document LIKE '%"merged into %')"#;
-        let mut records = self.memories_where(condition, params![])?;
-        records.sort_by_key(|record| record.seq);
-        Ok(records)
-    }
-
-    /// Notes that the memory `id` is gone, and that what it said is now a version of `heir`.
-    pub(crate) fn absorb(&mut self, heir: Id, id: Id) -> Result<()> {
-        let sql = "
-            INSERT INTO absorbed (space, heir, id) VALUES (?1, ?2, ?3) ON CONFLICT DO NOTHING";
-        self.execute(sql, params![&heir, &id]).map(drop)
-    }
-
-    /// Forgets which memories `heir` absorbed, and returns them.
-    pub(crate) fn take_absorbed(&mut self, heir: Id) -> Result<Vec<Id>> {
-        let sql = "DELETE FROM absorbed WHERE space = ?1 AND heir = ?2 RETURNING id";
-        self.all(sql, params![&heir], |row| row.parse(0))
     }
 }

@@ -3,10 +3,7 @@
 use std::cmp::Reverse;
 
 use super::{Record, Tx, params};
-use crate::{
-    domain::{Id, Result, Status},
-    features::files::FileEntry,
-};
+use crate::domain::{FileEntry, Id, Result, Status};
 
 /// Repeats the condition of the index `memories_live_files`, so that queries can use it.
 const LIVE: &str = "path IS NOT NULL AND status <> 'archived'";
@@ -73,28 +70,5 @@ impl Tx<'_> {
     pub(crate) fn count_files(&mut self) -> Result<usize> {
         let sql = format!("SELECT COUNT(*) FROM memories WHERE space = ?1 AND {LIVE}");
         Ok(self.first(&sql, params![], |row| row.get(0))?.unwrap_or_default())
-    }
-
-    /// Drops the oldest earlier versions until the rest fit in `bytes`. The latest always stays.
-    pub(crate) fn trim_versions(&mut self, file: &Record, bytes: usize) -> Result<()> {
-        let sql = "
-            SELECT version, CAST(OCTET_LENGTH(document) AS BIGINT) FROM versions
-            WHERE space = ?1 AND seq = ?2 ORDER BY version DESC";
-        let (seq, mut total) = (file.seq, 0);
-        let totals = self.all(sql, params![seq], |row| {
-            total += row.get::<usize>(1)?;
-            Ok((row.get::<i64>(0)?, total))
-        })?;
-        if let Some((version, _)) = totals.into_iter().skip(1).find(|(_, total)| *total > bytes) {
-            // Rejecting a pending file needs a version that was in use to go back to.
-            let sql = if file.memory.status == Status::Pending {
-                r#"DELETE FROM versions WHERE space = ?1 AND seq = ?2 AND version <= ?3
-                   AND document NOT LIKE '%"status":"active"%'"#
-            } else {
-                "DELETE FROM versions WHERE space = ?1 AND seq = ?2 AND version <= ?3"
-            };
-            self.execute(sql, params![seq, version])?;
-        }
-        Ok(())
     }
 }

@@ -4,11 +4,8 @@ use std::fmt;
 
 use jiff::Timestamp;
 
-use super::{Tx, params};
-use crate::{
-    domain::{Id, Result, named_enum},
-    features::audit::AuditEntry,
-};
+use super::{Tx, WriteTx, params};
+use crate::domain::{AuditEntry, Id, Result, named_enum};
 
 named_enum! {
     /// What was done to a memory.
@@ -50,19 +47,6 @@ impl fmt::Display for LogPosition {
 }
 
 impl Tx<'_> {
-    pub(crate) fn log(
-        &mut self,
-        subject: Id,
-        action: Action,
-        actor: &str,
-        at: Timestamp,
-    ) -> Result<()> {
-        let sql = "
-            INSERT INTO log (space, change, subject, action, actor, at)
-            VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO NOTHING";
-        self.execute(sql, params![self.change, &subject, action.as_str(), actor, at]).map(drop)
-    }
-
     /// The newest entries that are older than `after`, about subjects in a range or about all.
     pub(crate) fn log_entries(
         &mut self,
@@ -107,5 +91,21 @@ impl Tx<'_> {
 
     pub(crate) fn trim_log(&mut self, before: Timestamp) -> Result<()> {
         self.execute("DELETE FROM log WHERE space = ?1 AND at < ?2", params![before]).map(drop)
+    }
+}
+
+impl WriteTx<'_> {
+    pub(crate) fn log(
+        &mut self,
+        subject: Id,
+        action: Action,
+        actor: &str,
+        at: Timestamp,
+    ) -> Result<()> {
+        let sql = "
+            INSERT INTO log (space, change, subject, action, actor, at)
+            VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO NOTHING";
+        let change = self.change;
+        self.execute(sql, params![change, &subject, action.as_str(), actor, at]).map(drop)
     }
 }

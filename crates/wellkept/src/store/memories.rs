@@ -1,9 +1,14 @@
-//! Memories and their earlier versions.
+//! Memories, at their current revisions.
+
+use std::collections::HashSet;
 
 use jiff::Timestamp;
 
-use super::{Row, Tx, Value, params, sql::document};
-use crate::domain::{Digest, Error, Id, Kind, Memory, Result, Source, Status};
+use super::{Holdings, Row, Tx, Value, WriteTx, params, sql::document_without};
+use crate::{
+    domain::{Digest, Error, Id, Kind, LinkKind, Memory, Result, Source, Status},
+    policy::authority::Authority,
+};
 
 /// A memory's number in its space, in the order of arrival.
 pub(crate) type Seq = i64;
@@ -19,8 +24,8 @@ pub(crate) struct Record {
 pub(crate) struct Outline {
     pub(crate) seq: Seq,
     pub(crate) kind: Kind,
+    pub(crate) authority: Authority,
     pub(crate) source: Source,
-    pub(crate) slot: Option<String>,
     pub(crate) pinned: bool,
     pub(crate) updated: Timestamp,
     pub(crate) expires: Option<Timestamp>,
@@ -82,8 +87,11 @@ impl Tx<'_> {
         Ok(records)
     }
 
-    /// The next page of a selection; empty at the end.
-    pub(crate) fn scan(&mut self, selection: Selection<'_>) -> Result<Vec<Record>> {
+    /// The next page of a selection, which is moved on past it; `None` at the end.
+    pub(crate) fn next_page(
+        &mut self,
+        selection: &mut Selection<'_>,
+    ) -> Result<Option<Vec<Record>>> {
         let (comparison, order, start) =
             if selection.newest_first { ("<", "DESC", Seq::MAX) } else { (">", "ASC", 0) };
         let condition = format!(
@@ -98,7 +106,10 @@ impl Tx<'_> {
             selection.kind.map(Kind::as_str),
             selection.project.map(Option::unwrap_or_default),
         ];
-        self.memories_where(&condition, params)
+        let records = self.memories_where(&condition, params)?;
+        let Some(last) = records.last() else { return Ok(None) };
+        selection.beyond = Some(last.seq);
+        Ok(Some(records))
     }
 
     /// Shows every memory of a selection to `visit`, holding one page at a time.
@@ -107,12 +118,10 @@ impl Tx<'_> {
         mut selection: Selection<'_>,
         mut visit: impl FnMut(&mut Self, Record) -> Result<()>,
     ) -> Result<()> {
-        loop {
-            let records = self.scan(selection)?;
-            let Some(last) = records.last() else { return Ok(()) };
-            selection.beyond = Some(last.seq);
+        while let Some(records) = self.next_page(&mut selection)? {
             records.into_iter().try_for_each(|record| visit(self, record))?;
         }
+        Ok(())
     }
 
     pub(super) fn memories_where(
@@ -126,7 +135,7 @@ impl Tx<'_> {
              WHERE m.space = ?1 AND {condition}"
         );
         self.all(&sql, params, |row| {
-            let memory = Memory { last_used: row.get(2)?, ..row.document(1)? };
+            let memory = Memory { last_used: row.get(2)?, ..decode(row, 1)? };
             Ok(Record { seq: row.get(0)?, memory })
         })
     }
@@ -134,20 +143,39 @@ impl Tx<'_> {
     /// The active claims and pinned memories of one project, or of none.
     pub(crate) fn outlines(&mut self, project: Option<&str>) -> Result<Vec<Outline>> {
         let sql = "
-            SELECT seq, kind, source, slot, pinned, updated, expires FROM memories
+            SELECT seq, kind, authority, source, pinned, updated, expires FROM memories
             WHERE space = ?1 AND project = ?2 AND status = 'active'
             AND (pinned = 1 OR kind IN ('profile', 'rule', 'fact', 'procedure'))";
         self.all(sql, params![project.unwrap_or_default()], |row| {
             Ok(Outline {
                 seq: row.get(0)?,
                 kind: row.parse(1)?,
-                source: row.parse(2)?,
-                slot: row.get(3)?,
+                authority: row.parse(2)?,
+                source: row.parse(3)?,
                 pinned: row.get(4)?,
                 updated: row.get(5)?,
                 expires: row.get(6)?,
             })
         })
+    }
+
+    /// The memories of no project that `project` hides with values of its own under their keys.
+    pub(crate) fn hidden_in(&mut self, project: &str, now: Timestamp) -> Result<HashSet<Seq>> {
+        let sql = "
+            SELECT g.seq, g.authority, p.authority FROM memories p JOIN memories g
+                ON g.space = p.space AND g.project = '' AND g.slot = p.slot AND g.status = 'active'
+            WHERE p.space = ?1 AND p.project = ?2 AND p.status = 'active' AND p.slot IS NOT NULL
+                AND (p.expires IS NULL OR p.expires >= ?3)";
+        let hidden = self.all(sql, params![project, now], |row| {
+            let is_hidden = row.parse::<Authority>(2)?.hides(row.parse(1)?);
+            Ok(is_hidden.then_some(row.get(0)?))
+        })?;
+        Ok(hidden.into_iter().flatten().collect())
+    }
+
+    pub(crate) fn memory_ids(&mut self) -> Result<Vec<Id>> {
+        let sql = "SELECT id FROM memories WHERE space = ?1 ORDER BY seq";
+        self.all(sql, params![], |row| row.parse(0))
     }
 
     /// Whether a project, or no project, has an active memory that only search can reach.
@@ -165,25 +193,67 @@ impl Tx<'_> {
             GROUP BY project, status ORDER BY project, status";
         self.all(sql, params![], |row| Ok((row.get(0)?, row.parse(1)?, row.get(2)?)))
     }
+}
 
-    /// Stores a new memory.
+impl WriteTx<'_> {
+    /// Stores a new memory, under a number that is never used twice in an epoch.
     pub(crate) fn insert_memory(&mut self, memory: Memory) -> Result<Record> {
-        let record = Record { seq: self.next_seq()?, memory };
-        self.put_memory(&record)?;
+        self.last_seq += 1;
+        let record = Record { seq: self.last_seq, memory };
+        self.put_memory(&record, Holdings::default())?;
+        record.memory.links().into_iter().try_for_each(|link| self.put_link(link))?;
         Ok(record)
     }
 
-    /// Writes a memory's row. Callers go through `write::Ledger`, which also keeps the index.
-    pub(crate) fn put_memory(&mut self, Record { seq, memory }: &Record) -> Result<()> {
+    /// Writes a memory's row again, and keeps its links in step with its fields.
+    pub(crate) fn update_memory(&mut self, record: &Record) -> Result<()> {
+        let (old, counted) = self.stored(record.seq)?;
+        self.put_memory(record, counted)?;
+        let (old, new) = (old.links(), record.memory.links());
+        // An earlier version of a summary still holds what it was made from.
+        for link in old.difference(&new).filter(|link| link.kind != LinkKind::Summarises) {
+            self.delete_link(*link)?;
+        }
+        new.difference(&old).try_for_each(|link| self.put_link(*link))
+    }
+
+    /// Removes a memory with its versions, its record of use and the links that it states.
+    pub(crate) fn delete_memory(&mut self, seq: Seq) -> Result<()> {
+        let (old, counted) = self.stored(seq)?;
+        self.recount(counted, Holdings::default());
+        for link in old.links().into_iter().chain(self.links_from(old.id)?) {
+            self.delete_link(link)?;
+        }
+        for table in ["memories", "versions", "usage"] {
+            self.execute(
+                &format!("DELETE FROM {table} WHERE space = ?1 AND seq = ?2"),
+                params![seq],
+            )?;
+        }
+        Ok(())
+    }
+
+    /// A memory as it is stored, and what it counts towards the quota.
+    fn stored(&mut self, seq: Seq) -> Result<(Memory, Holdings)> {
+        let sql = "SELECT document, bytes FROM memories WHERE space = ?1 AND seq = ?2";
+        let found = self.first(sql, params![seq], |row| Ok((decode(row, 0)?, row.get(1)?)))?;
+        let (memory, bytes) = found.ok_or_else(|| Error::damaged("a missing memory"))?;
+        let counted = holdings(&memory, bytes);
+        Ok((memory, counted))
+    }
+
+    fn put_memory(&mut self, Record { seq, memory }: &Record, counted: Holdings) -> Result<()> {
         let sql = "
-            INSERT INTO memories (space, seq, id, status, kind, source, project, slot, path,
-                                  digest, pinned, updated, expires, document, bytes)
-            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15)
-            ON CONFLICT (space, seq) DO UPDATE SET
-                status = ?4, kind = ?5, source = ?6, project = ?7, slot = ?8, path = ?9,
-                digest = ?10, pinned = ?11, updated = ?12, expires = ?13, document = ?14,
-                bytes = ?15";
-        let (slot, digest, document) = (memory.slot(), memory.digest(), stored(memory));
+            INSERT INTO memories (space, seq, id, status, kind, source, project, slot, path, digest,
+                pinned, updated, expires, document, bytes, authority, has_reason)
+            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17)
+            ON CONFLICT (space, seq) DO UPDATE SET status = ?4, kind = ?5, source = ?6, project = ?7,
+                slot = ?8, path = ?9, digest = ?10, pinned = ?11, updated = ?12, expires = ?13,
+                document = ?14, bytes = ?15, authority = ?16, has_reason = ?17";
+        let (slot, digest, document) = (memory.slot(), memory.digest(), encode(memory));
+        let bytes =
+            memory.text.len() + if memory.kind == Kind::File { 0 } else { memory.detail_bytes() };
+        self.recount(counted, holdings(memory, bytes));
         let params = params![
             *seq,
             &memory.id,
@@ -198,37 +268,28 @@ impl Tx<'_> {
             memory.updated,
             memory.expires,
             document.as_str(),
-            memory.text.len() as i64,
+            bytes as i64,
+            Authority::of(memory).as_str(),
+            memory.why.is_some(),
         ];
         self.execute(sql, params).map(drop)
     }
+}
 
-    /// Removes a memory with its versions and its record of use.
-    pub(crate) fn delete_memory(&mut self, seq: Seq) -> Result<()> {
-        for table in ["memories", "versions", "usage"] {
-            let sql = format!("DELETE FROM {table} WHERE space = ?1 AND seq = ?2");
-            self.execute(&sql, params![seq])?;
-        }
-        Ok(())
-    }
-
-    /// A memory's earlier versions, the oldest first.
-    pub(crate) fn versions(&mut self, seq: Seq) -> Result<Vec<Memory>> {
-        let sql = "SELECT document FROM versions WHERE space = ?1 AND seq = ?2 ORDER BY version";
-        self.all(sql, params![seq], |row: &dyn Row| row.document(0))
-    }
-
-    /// Keeps `memory` as an earlier version, unless one with its number is already kept.
-    pub(crate) fn keep_version(&mut self, seq: Seq, memory: &Memory) -> Result<()> {
-        let sql = "
-            INSERT INTO versions (space, seq, version, document) VALUES (?1, ?2, ?3, ?4)
-            ON CONFLICT DO NOTHING";
-        let document = stored(memory);
-        self.execute(sql, params![seq, i64::from(memory.version), document.as_str()]).map(drop)
+fn holdings(memory: &Memory, bytes: usize) -> Holdings {
+    if memory.status == Status::Archived {
+        Holdings::default()
+    } else {
+        Holdings { memories: 1, bytes }
     }
 }
 
 /// A memory's document, without what is worked out on reading.
-fn stored(memory: &Memory) -> String {
-    document(&Memory { last_used: None, shared: false, warnings: Vec::new(), ..memory.clone() })
+pub(super) fn encode(memory: &Memory) -> String {
+    document_without(memory, &["last_used", "shared", "warnings", "valid_from"])
+}
+
+pub(super) fn decode(row: &dyn Row, column: usize) -> Result<Memory> {
+    let memory: Memory = row.document(column)?;
+    Ok(Memory { valid_from: memory.at, ..memory })
 }

@@ -5,10 +5,12 @@
 //! transaction that is bound to one space.
 
 mod aliases;
+mod backlog;
 mod cards;
 mod copies;
 mod erasures;
 mod files;
+mod links;
 mod log;
 mod marks;
 mod memories;
@@ -25,20 +27,23 @@ mod transplant;
 mod tx;
 mod upkeep;
 mod usage;
+mod versions;
 
 pub(crate) use self::{
+    backlog::Backlog,
     copies::{Copies, Replay, Scrubbed},
-    erasures::Erasure,
+    erasures::{Erasure, Revoked},
     log::{Action, LogPosition},
     marks::{Mark, fingerprint},
     memories::{Outline, Record, Selection, Seq},
+    migrations::legacy,
     postgres::Postgres,
     requests::Attempt,
     reviews::Flag,
     sql::{Row, Value, params},
     sqlite::Sqlite,
     tallies::Counter,
-    tx::Tx,
+    tx::{Holdings, SpaceStore, Tx, WriteTx},
     usage::Usage,
 };
 use crate::domain::Result;
@@ -53,12 +58,13 @@ pub(crate) enum Access {
     /// Waits its turn, but writes only what can be made again, so it does not wait for the disk.
     Derive,
     /// Bookkeeping for a read: fails rather than wait for a writer or for the disk.
-    Aside,
+    BestEffort,
 }
 
 /// A database that can hold the store.
 pub(crate) trait Database: Send + Sync {
-    /// Starts a transaction. Dropping it rolls it back.
+    /// Starts a transaction. Dropping it rolls it back. One that may write fails if the store is no
+    /// longer in the format that this process writes.
     fn begin(&self, access: Access) -> Result<Box<dyn Transaction + '_>>;
 
     /// Reads the whole database and describes any damage.
@@ -84,9 +90,9 @@ pub(crate) trait Transaction {
         visit: &mut dyn FnMut(&dyn Row) -> Result<()>,
     ) -> Result<()>;
 
-    /// Says that the commit will be cached by others, so it must not be lost while they live on.
-    /// Where the database is a file, nothing can lose a commit without ending them too.
-    fn outlast_readers(&mut self) {}
+    /// Makes a best-effort commit wait for the disk, because other processes will cache what it
+    /// writes. Where the database is a file, a crash that loses the commit ends them too.
+    fn make_durable(&mut self) {}
 
     fn commit(self: Box<Self>) -> Result<()>;
 }

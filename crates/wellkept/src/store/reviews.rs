@@ -2,11 +2,8 @@
 
 use jiff::Timestamp;
 
-use super::{Seq, Tx, Value, params};
-use crate::{
-    domain::{Id, Result},
-    features::review::Reason,
-};
+use super::{Seq, Tx, Value, WriteTx, params};
+use crate::domain::{Id, Reason, Resolution, Result};
 
 /// A question for a person about one memory, or about a pair.
 #[derive(Clone, Debug)]
@@ -16,15 +13,32 @@ pub(crate) struct Flag {
     pub(crate) seq: Seq,
     /// The memory that gives way if the item is approved.
     pub(crate) other: Option<Seq>,
+    /// In a conflict, the revision that lost.
+    pub(crate) revision: Option<Id>,
     pub(crate) note: Option<String>,
     pub(crate) open: bool,
     pub(crate) created: Timestamp,
 }
 
 impl Flag {
+    /// A language model's advice. An item about a pair has no other use for its note, so the advice is
+    /// kept there, and is exported and erased with it.
+    pub(crate) fn advice(&self) -> Option<Resolution> {
+        serde_json::from_str(self.note.as_deref().filter(|_| self.other.is_some())?).ok()
+    }
+
     /// An open item with a new id.
     pub(crate) fn new(reason: Reason, seq: Seq, other: Option<Seq>, created: Timestamp) -> Self {
-        Self { id: Id::random(), reason, seq, other, note: None, open: true, created }
+        Self {
+            id: Id::random(),
+            reason,
+            seq,
+            other,
+            revision: None,
+            note: None,
+            open: true,
+            created,
+        }
     }
 }
 
@@ -55,7 +69,7 @@ impl Tx<'_> {
 
     fn flags_where(&mut self, condition: &str, params: &[Value<'_>]) -> Result<Vec<Flag>> {
         let sql = format!(
-            "SELECT id, reason, seq, other, note, open, created FROM reviews
+            "SELECT id, reason, seq, other, note, open, created, revision FROM reviews
              WHERE space = ?1 AND {condition}"
         );
         self.all(&sql, params, |row| {
@@ -64,21 +78,33 @@ impl Tx<'_> {
                 reason: row.parse(1)?,
                 seq: row.get(2)?,
                 other: row.get(3)?,
+                revision: row.get::<Option<&str>>(7)?.map(str::parse).transpose()?,
                 note: row.get(4)?,
                 open: row.get(5)?,
                 created: row.get(6)?,
             })
         })
     }
+}
 
+impl WriteTx<'_> {
     pub(crate) fn put_flag(&mut self, flag: &Flag) -> Result<()> {
         let sql = "
-            INSERT INTO reviews (space, id, reason, seq, other, note, open, created)
-            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
+            INSERT INTO reviews (space, id, reason, seq, other, note, open, created, revision)
+            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)
             ON CONFLICT (space, id) DO UPDATE SET
                 reason = ?3, seq = ?4, other = ?5, note = ?6, open = ?7, created = ?8";
-        let Flag { id, reason, seq, other, note, open, created } = flag;
-        let params = params![id, reason.as_str(), *seq, *other, note.as_deref(), *open, *created];
+        let Flag { id, reason, seq, other, revision, note, open, created } = flag;
+        let params = params![
+            id,
+            reason.as_str(),
+            *seq,
+            *other,
+            note.as_deref(),
+            *open,
+            *created,
+            revision.as_ref()
+        ];
         self.execute(sql, params).map(drop)
     }
 

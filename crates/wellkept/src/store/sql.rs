@@ -96,10 +96,16 @@ impl dyn Row + '_ {
 
 /// `value` as JSON for a text column, without the fields that reading fills in by default.
 pub(crate) fn document(value: &impl Serialize) -> String {
+    document_without(value, &[])
+}
+
+/// As [`document`], and without the fields that are `derived` on reading.
+pub(super) fn document_without(value: &impl Serialize, derived: &[&str]) -> String {
     use serde_json::Value as Json;
     let mut json = serde_json::to_value(value).expect("records have only string keys");
     if let Json::Object(fields) = &mut json {
-        fields.retain(|_, field| match field {
+        fields.retain(|name, field| match field {
+            _ if derived.contains(&name.as_str()) => false,
             Json::Null | Json::Bool(false) => false,
             Json::Array(items) => !items.is_empty(),
             Json::Object(entries) => !entries.is_empty(),

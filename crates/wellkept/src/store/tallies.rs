@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use jiff::civil::Date;
-use serde::Deserialize;
 
 use super::{Tx, params};
 use crate::domain::{Kind, Result, Source, Status, named_enum};
@@ -63,19 +62,9 @@ impl Tx<'_> {
 
     /// How many active rules, facts and procedures give a reason.
     pub(crate) fn count_reasoned(&mut self) -> Result<usize> {
-        #[derive(Deserialize)]
-        struct Reasoned {
-            why: Option<String>,
-        }
-        // The pattern spares most of the parsing, but also matches a `why` among the `fields`.
-        let sql = r#"
-            SELECT document FROM memories WHERE space = ?1 AND status = 'active'
-            AND kind IN ('rule', 'fact', 'procedure') AND document LIKE '%"why":%'"#;
-        let mut count = 0;
-        self.each(sql, params![], |row| {
-            count += usize::from(row.document::<Reasoned>(0)?.why.is_some());
-            Ok(())
-        })?;
-        Ok(count)
+        let sql = "
+            SELECT COUNT(*) FROM memories WHERE space = ?1 AND status = 'active'
+            AND kind IN ('rule', 'fact', 'procedure') AND has_reason = 1";
+        Ok(self.first(sql, params![], |row| row.get(0))?.unwrap_or_default())
     }
 }

@@ -1,15 +1,19 @@
 //! The rows of tasks.
 
-use super::{Tx, Value, params, sql::document};
+use super::{Holdings, Tx, Value, WriteTx, params, sql::document};
 use crate::{
     domain::{Error, Id, Result, Task, TaskSummary},
     language::text,
 };
 
 impl Tx<'_> {
+    pub(crate) fn task_by_id(&mut self, id: Id) -> Result<Option<Task>> {
+        Ok(self.tasks_by_id((id, id))?.pop())
+    }
+
     /// The task with an id that was just listed.
     pub(crate) fn task(&mut self, id: Id) -> Result<Task> {
-        self.tasks_by_id((id, id))?.pop().ok_or_else(|| Error::damaged("a listed task is missing"))
+        self.task_by_id(id)?.ok_or_else(|| Error::damaged("a listed task is missing"))
     }
 
     /// The first two tasks whose ids lie in a range.
@@ -74,7 +78,9 @@ impl Tx<'_> {
         let sql = "SELECT COUNT(*) FROM tasks WHERE space = ?1 AND open = ?2";
         Ok(self.first(sql, params![open], |row| row.get(0))?.unwrap_or_default())
     }
+}
 
+impl WriteTx<'_> {
     /// Writes a task's row, and returns the size of its document.
     pub(crate) fn put_task(&mut self, task: &Task) -> Result<usize> {
         let sql = "
@@ -85,6 +91,9 @@ impl Tx<'_> {
                 document = ?9";
         let slot = text::normalise_key(&task.name);
         let (summary, document) = (document(&task.summary()), document(task));
+        self.uncount_task(task.id)?;
+        let bytes = if task.closed.is_none() { document.len() } else { 0 };
+        self.recount(Holdings::default(), Holdings { memories: 0, bytes });
         let params = params![
             &task.id,
             task.project.as_deref().unwrap_or_default(),
@@ -99,6 +108,17 @@ impl Tx<'_> {
     }
 
     pub(crate) fn delete_task(&mut self, id: Id) -> Result<()> {
+        self.uncount_task(id)?;
         self.execute("DELETE FROM tasks WHERE space = ?1 AND id = ?2", params![&id]).map(drop)
+    }
+
+    /// Takes a task as it is stored out of what counts towards the quota.
+    fn uncount_task(&mut self, id: Id) -> Result<()> {
+        let sql = "
+            SELECT CAST(OCTET_LENGTH(document) AS BIGINT) FROM tasks
+            WHERE space = ?1 AND id = ?2 AND open = 1";
+        let bytes = self.first(sql, params![&id], |row| row.get(0))?.unwrap_or_default();
+        self.recount(Holdings { memories: 0, bytes }, Holdings::default());
+        Ok(())
     }
 }

@@ -1,11 +1,7 @@
 //! The rows that belong to a tenant and not to one space: tokens, policies, and the list of spaces.
 
-use super::{Access, Database, Row, Tx, Value, params, sql::document};
-use crate::{
-    api::SpaceId,
-    domain::Result,
-    features::tenant::{TenantPolicy, Token},
-};
+use super::{Access, Database, Erasure, Revoked, Row, Value, params, sql::document};
+use crate::domain::{Result, SpaceId, TenantPolicy, Token};
 
 impl dyn Database + '_ {
     /// The token whose secret has this digest, and its tenant's policy.
@@ -26,11 +22,26 @@ impl dyn Database + '_ {
         self.change(sql, params![digest, &token.id, &*token.tenant, &*document(token)])
     }
 
-    pub(crate) fn update_token(&self, token: &Token) -> Result<()> {
-        self.change(
-            "UPDATE tokens SET document = ?2 WHERE id = ?1",
-            params![&token.id, &*document(token)],
-        )
+    /// Takes away the access that an erasure names, and records the erasure.
+    pub(crate) fn revoke(&self, erasure: &Erasure, finished: bool) -> Result<()> {
+        let (tenant, tokens) = (erasure.tenant.as_str(), self.tokens(&erasure.tenant)?);
+        let mut transaction = self.begin(Access::Write)?;
+        match erasure.revoked {
+            Some(Revoked::Token(id)) => {
+                for mut token in tokens.into_iter().filter(|token| token.id == id) {
+                    token.revoked.get_or_insert(erasure.at);
+                    let sql = "UPDATE tokens SET document = ?2 WHERE id = ?1";
+                    transaction.execute(sql, params![&id, &*document(&token)])?;
+                }
+            }
+            Some(Revoked::Tenant) => {
+                transaction.execute("DELETE FROM tokens WHERE tenant = ?1", params![tenant])?;
+                transaction.execute("DELETE FROM policies WHERE tenant = ?1", params![tenant])?;
+            }
+            None => {}
+        }
+        erasure.record(transaction.as_mut(), finished)?;
+        transaction.commit()
     }
 
     pub(crate) fn policy(&self, tenant: &str) -> Result<TenantPolicy> {
@@ -48,10 +59,6 @@ impl dyn Database + '_ {
     /// Deletes a tenant's tokens, all but the one called `spared`.
     pub(crate) fn delete_tokens(&self, tenant: &str, spared: &str) -> Result<()> {
         self.change("DELETE FROM tokens WHERE tenant = ?1 AND id <> ?2", params![tenant, spared])
-    }
-
-    pub(crate) fn delete_policy(&self, tenant: &str) -> Result<()> {
-        self.change("DELETE FROM policies WHERE tenant = ?1", params![tenant])
     }
 
     /// The spaces that were ever written to, of one tenant or of all, in the order of their names.
@@ -88,26 +95,5 @@ impl dyn Database + '_ {
         let mut transaction = self.begin(Access::Write)?;
         transaction.execute(sql, params)?;
         transaction.commit()
-    }
-}
-
-/// What a space has in use: everything that is not archived, or closed.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Holdings {
-    /// Memories and files.
-    pub(crate) memories: usize,
-    /// Their texts, and the open tasks.
-    pub(crate) bytes: usize,
-}
-
-impl Tx<'_> {
-    pub(crate) fn holdings(&mut self) -> Result<Holdings> {
-        let sql = "
-            SELECT COUNT(*), CAST(COALESCE(SUM(bytes), 0) + (
-                SELECT COALESCE(SUM(OCTET_LENGTH(document)), 0) FROM tasks
-                WHERE space = ?1 AND open = 1
-            ) AS BIGINT) FROM memories WHERE space = ?1 AND status <> 'archived'";
-        let read = |row: &dyn Row| Ok(Holdings { memories: row.get(0)?, bytes: row.get(1)? });
-        Ok(self.first(sql, params![], read)?.unwrap_or_default())
     }
 }

@@ -31,13 +31,12 @@ impl dyn Database + '_ {
 
 /// Copies the list of spaces, and returns the number that the target has given each.
 fn copy_spaces(from: &mut dyn Transaction, to: &mut dyn Transaction) -> Result<BTreeMap<i64, i64>> {
-    const INSERT: &str = "
-        INSERT INTO spaces (tenant, owner, epoch, change, last_seq) VALUES (?1, ?2, ?3, ?4, ?5)
-        ON CONFLICT DO NOTHING RETURNING space";
+    const INSERT: &str =
+        "INSERT INTO spaces (tenant, owner) VALUES (?1, ?2) ON CONFLICT DO NOTHING RETURNING space";
     let mut numbers = BTreeMap::new();
-    let sql = "SELECT space, tenant, owner, epoch, change, last_seq FROM spaces ORDER BY space";
+    let sql = "SELECT space, tenant, owner FROM spaces ORDER BY space";
     from.query(sql, params![], &mut |row| {
-        let values = (1..=5).map(|column| row.value(column)).collect::<Result<Vec<_>>>()?;
+        let values = [row.value(1)?, row.value(2)?];
         let mut number = None;
         to.query(INSERT, &values, &mut |new| new.get(0).map(|new| number = Some(new)))?;
         numbers.insert(row.get(0)?, number.ok_or_else(|| clash("spaces"))?);

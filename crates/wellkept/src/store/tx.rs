@@ -1,15 +1,66 @@
-//! A transaction bound to one space.
+//! Transactions that are bound to one space.
 
-use super::{Access, Database, Row, Seq, Transaction, Value, params};
-use crate::{
-    api::SpaceId,
-    domain::{Error, Result},
-};
+use std::ops::{Deref, DerefMut};
+
+use super::{Access, Database, Row, Seq, Transaction, Value, migrations, params};
+use crate::domain::{Error, ErrorCode, Result, SpaceId, random};
 
 /// The number that stands for a space to which nothing was ever written. No row has it.
-const UNBORN: i64 = 0;
+const UNUSED_SPACE: i64 = 0;
 
-/// A transaction in which `?1` is always the space, so that no query can leave it out.
+/// One space of a database.
+#[derive(Clone, Copy)]
+pub(crate) struct SpaceStore<'a> {
+    pub(crate) database: &'a dyn Database,
+    pub(crate) id: &'a SpaceId,
+}
+
+impl<'a> SpaceStore<'a> {
+    /// Starts a transaction. A writing one takes the space's next change number and holds its
+    /// counters locked, so that changes commit in the order of their numbers.
+    pub(crate) fn begin(self, access: Access) -> Result<Tx<'a>> {
+        const FIND: &str = "
+            SELECT c.space, epoch, change, last_seq, memories, bytes
+            FROM spaces s JOIN counters c ON c.space = s.space WHERE tenant = ?1 AND owner = ?2";
+        const ADVANCE: &str = "
+            UPDATE counters SET change = change + 1
+            WHERE space = (SELECT space FROM spaces WHERE tenant = ?1 AND owner = ?2)
+            RETURNING space, epoch, change, last_seq, memories, bytes";
+        const NAME: &str =
+            "INSERT INTO spaces (tenant, owner) VALUES (?1, ?2) ON CONFLICT DO NOTHING";
+        const COUNT: &str = "
+            INSERT INTO counters SELECT space, ?3, 0, 0, 0, 0 FROM spaces
+            WHERE tenant = ?1 AND owner = ?2 ON CONFLICT DO NOTHING";
+
+        let mut tx = Tx::unbound(self.database.begin(access)?);
+        let (tenant, owner) = (self.id.tenant(), self.id.user().unwrap_or_default());
+        let takes_change = matches!(access, Access::Write | Access::Derive);
+        tx.bind_to(if takes_change { ADVANCE } else { FIND }, params![tenant, owner])?;
+        if tx.space == UNUSED_SPACE && access != Access::Read {
+            tx.inner.execute(NAME, params![tenant, owner])?;
+            tx.inner.execute(COUNT, params![tenant, owner, new_epoch()])?;
+            tx.bind_to(ADVANCE, params![tenant, owner])?;
+        }
+        Ok(tx)
+    }
+
+    /// Runs `work` on one snapshot of the space, without waiting for any writer.
+    pub(crate) fn read<T>(self, work: impl FnOnce(&mut Tx<'_>) -> Result<T>) -> Result<T> {
+        work(&mut self.begin(Access::Read)?)
+    }
+
+    /// Does a read's bookkeeping if the store is free at this moment, and says whether it did.
+    pub(crate) fn best_effort(self, work: impl FnOnce(&mut Tx<'_>) -> Result<()>) -> bool {
+        let attempt = || {
+            let mut tx = self.begin(Access::BestEffort)?;
+            work(&mut tx)?;
+            tx.commit()
+        };
+        attempt().inspect_err(|error| tracing::debug!(%error, "bookkeeping put off")).is_ok()
+    }
+}
+
+/// A transaction in which `?1` is always the space. It reads, and writes bookkeeping.
 pub(crate) struct Tx<'a> {
     pub(super) inner: Box<dyn Transaction + 'a>,
     space: i64,
@@ -17,60 +68,43 @@ pub(crate) struct Tx<'a> {
     pub(crate) epoch: i64,
     /// The space's latest change: in a writing transaction, this one.
     pub(crate) change: i64,
+    pub(super) last_seq: Seq,
+    pub(crate) holdings: Holdings,
+}
+
+/// What a space has in use: everything that is not archived, or closed.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Holdings {
+    /// Memories and files.
+    pub(crate) memories: usize,
+    /// Their texts and details, and the open tasks.
+    pub(crate) bytes: usize,
 }
 
 impl<'a> Tx<'a> {
-    /// Starts a transaction. A writing one takes the space's next change number and holds its row
-    /// locked, so that changes commit in the order of their numbers.
-    pub(crate) fn begin(database: &'a dyn Database, id: &SpaceId, access: Access) -> Result<Self> {
-        const FIND: &str =
-            "SELECT space, epoch, change FROM spaces WHERE tenant = ?1 AND owner = ?2";
-        const ADVANCE: &str = "
-            INSERT INTO spaces (tenant, owner, epoch, change, last_seq) VALUES (?1, ?2, ?3, 1, 0)
-            ON CONFLICT (tenant, owner) DO UPDATE SET change = spaces.change + 1
-            RETURNING space, epoch, change";
+    fn unbound(inner: Box<dyn Transaction + 'a>) -> Self {
+        let holdings = Holdings::default();
+        Self { inner, space: UNUSED_SPACE, epoch: 0, change: 0, last_seq: 0, holdings }
+    }
 
-        let mut inner = database.begin(access)?;
-        let mut head = |sql, params: &[Value<'_>]| {
-            let mut head = None;
-            inner.query(sql, params, &mut |row| {
-                head = Some((row.get(0)?, row.get(1)?, row.get(2)?));
-                Ok(())
-            })?;
-            Ok::<_, Error>(head)
-        };
-        let (tenant, owner) = (id.tenant(), id.user().unwrap_or_default());
-        let mut found = None;
-        if matches!(access, Access::Read | Access::Aside) {
-            found = head(FIND, params![tenant, owner])?;
-        }
-        if found.is_none() && access != Access::Read {
-            found = head(ADVANCE, params![tenant, owner, new_epoch()])?;
-        }
-        let (space, epoch, change) = found.unwrap_or((UNBORN, 0, 0));
-        Ok(Self { inner, space, epoch, change })
+    /// Takes the space and its counters from the row that `sql` returns, if it returns one.
+    fn bind_to(&mut self, sql: &str, params: &[Value<'_>]) -> Result<()> {
+        let Self { inner, space, epoch, change, last_seq, holdings } = self;
+        inner.query(sql, params, &mut |row| {
+            (*space, *epoch, *change, *last_seq) =
+                (row.get(0)?, row.get(1)?, row.get(2)?, row.get(3)?);
+            *holdings = Holdings { memories: row.get(4)?, bytes: row.get(5)? };
+            Ok(())
+        })
     }
 
     pub(crate) fn commit(self) -> Result<()> {
         self.inner.commit()
     }
 
-    /// Voids whatever any process has cached of the space.
-    pub(super) fn renew_epoch(&mut self) -> Result<()> {
-        self.epoch = new_epoch();
-        self.execute("UPDATE spaces SET epoch = ?2 WHERE space = ?1", params![self.epoch]).map(drop)
-    }
-
-    /// A number for a new memory. None is ever used twice in an epoch.
-    pub(super) fn next_seq(&mut self) -> Result<Seq> {
-        let sql = "UPDATE spaces SET last_seq = last_seq + 1 WHERE space = ?1 RETURNING last_seq";
-        self.first(sql, params![], |row| row.get(0))?
-            .ok_or_else(|| Error::damaged("a space has no counter"))
-    }
-
     /// Runs a statement whose own parameters begin at `?2`, and counts the rows that it changed.
     pub(super) fn execute(&mut self, sql: &str, params: &[Value<'_>]) -> Result<u64> {
-        let params = self.bind(sql, params);
+        let params = self.with_space(sql, params)?;
         self.inner.execute(sql, &params)
     }
 
@@ -81,7 +115,7 @@ impl<'a> Tx<'a> {
         params: &[Value<'_>],
         mut visit: impl FnMut(&dyn Row) -> Result<()>,
     ) -> Result<()> {
-        let params = self.bind(sql, params);
+        let params = self.with_space(sql, params)?;
         self.inner.query(sql, &params, &mut visit)
     }
 
@@ -105,13 +139,103 @@ impl<'a> Tx<'a> {
         Ok(self.all(sql, params, read)?.into_iter().next())
     }
 
-    fn bind<'v>(&self, sql: &str, params: &[Value<'v>]) -> Vec<Value<'v>> {
-        debug_assert!(sql.contains("?1"), "a query must name its space: {sql}");
-        [&[Value::Integer(self.space)], params].concat()
+    /// The parameters after the space. A statement that is not confined to the space never runs.
+    fn with_space<'v>(&self, sql: &str, params: &[Value<'v>]) -> Result<Vec<Value<'v>>> {
+        if !sql.contains("space = ?1") && !sql.contains("VALUES (?1,") {
+            return Err(Error::new(ErrorCode::Internal, format!("a query omits its space: {sql}")));
+        }
+        Ok([&[Value::Integer(self.space)], params].concat())
+    }
+}
+
+/// A transaction that can also change memories, tasks and review items. Only `commit` has one.
+pub(crate) struct WriteTx<'a> {
+    tx: Tx<'a>,
+    /// The counters as they are stored.
+    saved: (Seq, Holdings),
+}
+
+impl<'a> WriteTx<'a> {
+    pub(crate) fn begin(store: SpaceStore<'a>) -> Result<Self> {
+        let tx = store.begin(Access::Write)?;
+        Ok(Self { saved: (tx.last_seq, tx.holdings), tx })
+    }
+
+    /// Does `work` in each space in turn, and commits all of it together.
+    pub(super) fn in_every_space(
+        inner: Box<dyn Transaction + 'a>,
+        work: impl Fn(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        const NEXT: &str = "
+            SELECT space, epoch, change, last_seq, memories, bytes FROM counters
+            WHERE space > ?1 ORDER BY space LIMIT 1";
+        let mut this = Self { tx: Tx::unbound(inner), saved: Default::default() };
+        loop {
+            let done = this.space;
+            this.bind_to(NEXT, params![done])?;
+            if this.space == done {
+                return this.commit();
+            }
+            this.saved = (this.last_seq, this.holdings);
+            work(&mut this)?;
+            this.save_counters()?;
+        }
+    }
+
+    /// What the space held when this transaction began.
+    pub(crate) fn held_before(&self) -> Holdings {
+        self.saved.1
+    }
+
+    /// Notes that something which counted as `old` towards the quota now counts as `new`.
+    pub(super) fn recount(&mut self, old: Holdings, new: Holdings) {
+        let Holdings { memories, bytes } = &mut self.holdings;
+        *memories = (*memories + new.memories).saturating_sub(old.memories);
+        *bytes = (*bytes + new.bytes).saturating_sub(old.bytes);
+    }
+
+    /// Deletes every row of the space, voids whatever any process has cached, and counts the rows.
+    pub(crate) fn wipe(&mut self) -> Result<u64> {
+        let mut rows = 0;
+        for table in migrations::space_tables() {
+            rows += self.execute(&format!("DELETE FROM {table} WHERE space = ?1"), params![])?;
+        }
+        self.holdings = Holdings::default();
+        self.execute("UPDATE counters SET epoch = ?2 WHERE space = ?1", params![new_epoch()])?;
+        Ok(rows)
+    }
+
+    pub(crate) fn commit(mut self) -> Result<()> {
+        self.save_counters()?;
+        self.tx.commit()
+    }
+
+    fn save_counters(&mut self) -> Result<()> {
+        let (seq, holdings) = (self.last_seq, self.holdings);
+        if std::mem::replace(&mut self.saved, (seq, holdings)) != (seq, holdings) {
+            let sql =
+                "UPDATE counters SET last_seq = ?2, memories = ?3, bytes = ?4 WHERE space = ?1";
+            self.execute(sql, params![seq, holdings.memories as i64, holdings.bytes as i64])?;
+        }
+        Ok(())
+    }
+}
+
+impl<'a> Deref for WriteTx<'a> {
+    type Target = Tx<'a>;
+
+    fn deref(&self) -> &Tx<'a> {
+        &self.tx
+    }
+}
+
+impl DerefMut for WriteTx<'_> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.tx
     }
 }
 
 /// Epochs are random, not counted, so that a restored copy cannot arrive at one that was in use.
 fn new_epoch() -> i64 {
-    crate::domain::random().cast_signed()
+    random().cast_signed()
 }

@@ -3,17 +3,21 @@
 use jiff::Timestamp;
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{Seq, Tx, params, sql::document};
+use super::{Tx, params, sql::document};
 use crate::domain::Result;
 
 impl Tx<'_> {
-    /// Every memory of which some version may condense others. Neither kind nor status would tell,
-    /// since an edit can change both; so this reads the whole space.
-    pub(crate) fn condensing(&mut self) -> Result<Vec<Seq>> {
+    /// The change up to which memories have been compared with their neighbours.
+    pub(crate) fn compared(&mut self) -> Result<i64> {
+        let sql = "SELECT compared FROM upkeep WHERE space = ?1";
+        Ok(self.first(sql, params![], |row| row.get(0))?.unwrap_or_default())
+    }
+
+    pub(crate) fn put_compared(&mut self, change: i64) -> Result<()> {
         let sql = "
-            SELECT seq FROM memories WHERE space = ?1 AND document LIKE ?2
-            UNION SELECT seq FROM versions WHERE space = ?1 AND document LIKE ?2";
-        self.all(sql, params![r#"%"condenses":%"#], |row| row.get(0))
+            INSERT INTO upkeep (space, ran, habits, compared) VALUES (?1, 0, '{}', ?2)
+            ON CONFLICT (space) DO UPDATE SET compared = ?2";
+        self.execute(sql, params![change]).map(drop)
     }
 
     /// When the latest automatic run began.

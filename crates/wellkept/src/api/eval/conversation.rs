@@ -9,14 +9,11 @@ use serde_json::{Map, Value};
 
 use super::{Scratch, at_line};
 use crate::{
-    api::{EngineBuilder, Role, Space},
-    commit::Outcome,
-    domain::{Clock, Draft, Error, Result},
-    features::{
-        read::Filter,
-        recall::{Hit, Query},
-    },
+    api::{EngineBuilder, Space},
+    domain::{Clock, Draft, Error, Outcome, Result, Role},
+    features::{read::Filter, recall::Hit},
     language::text,
+    search::ranking::Query,
 };
 
 const DRAFT_OPTIONS: &[&str] = &[

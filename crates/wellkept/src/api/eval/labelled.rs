@@ -15,8 +15,9 @@ use super::{
 use crate::{
     api::{EngineBuilder, Space},
     domain::{Clock, Draft, Error, Moment, Result},
-    features::recall::{Baseline, DEFAULT_LIMIT, Query, Search, Signal},
+    features::recall::DEFAULT_LIMIT,
     language::text,
+    search::ranking::{Baseline, Query, Search, Signal},
     store::Seq,
 };
 
@@ -189,7 +190,7 @@ impl Run<'_, '_> {
         }
         let evidence: Vec<_> =
             relevant.iter().filter_map(|label| drafts[label.as_str()].thread.as_ref()).collect();
-        let search = Search::new(space, &query);
+        let search = Search::new(vec![space.0.index()], &space.0.caller, &query);
         let baseline = |baseline| -> Result<_> {
             let Some(seqs) = search.baseline(baseline, self.limit)? else { return Ok(None) };
             Ok(share(&relevant, &references(space, seqs)?))
@@ -226,7 +227,7 @@ impl Run<'_, '_> {
 }
 
 fn references(space: &Space, seqs: impl IntoIterator<Item = Seq>) -> Result<Vec<String>> {
-    space.read(|tx| {
+    space.0.read(|tx| {
         seqs.into_iter()
             .map(|seq| Ok(tx.linked_memory(seq)?.memory.reference.unwrap_or_default()))
             .collect()

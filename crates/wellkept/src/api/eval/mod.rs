@@ -19,9 +19,9 @@ pub use self::{
     labelled::{Measurement, Miss},
     scores::Scores,
 };
-use super::{EngineBuilder, Role, Space, SpaceId};
+use super::{EngineBuilder, Space};
 use crate::{
-    domain::{Error, Result},
+    domain::{Error, Result, Role, SpaceId},
     language::text,
 };
 

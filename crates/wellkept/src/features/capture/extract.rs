@@ -6,15 +6,15 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Capture, Turn};
-use crate::store::fingerprint;
 use crate::{
     domain::{
         Draft, Kind, Memory, Result, Source,
         model::{LanguageModel, list_in_reply},
     },
-    features::recall::Query,
+    features::recall,
     language::{text, wording},
-    store::Mark,
+    search::ranking::Query,
+    store::{Mark, fingerprint},
 };
 
 /// About 6,000 tokens of conversation in one request, which small local models can still read.
@@ -57,8 +57,8 @@ struct Extracted {
 impl Capture<'_> {
     /// Has the model read whatever it has not read before, a part at a time.
     pub(super) fn extract(&mut self, model: &dyn LanguageModel, turns: &[Turn]) -> Result<()> {
-        let now = self.space.now().timestamp();
-        let marks = prefix_marks(self.space.project().unwrap_or_default(), turns);
+        let now = self.space.caller.now().timestamp();
+        let marks = prefix_marks(self.space.caller.project().unwrap_or_default(), turns);
         let read = self.space.read(|tx| tx.marks(Mark::Captured, now))?;
         let mut next =
             marks.iter().rposition(|mark| read.contains_key(mark)).map_or(0, |at| at + 1);
@@ -70,9 +70,9 @@ impl Capture<'_> {
             self.store(drafts, None)?;
             if !self.dry_run {
                 let mark = [marks[end - 1].clone()];
-                self.space.write(|ledger| {
-                    ledger.tx.trim_marks(now)?;
-                    ledger.tx.put_marks(Mark::Captured, mark, now)
+                self.space.write(|commit| {
+                    commit.tx().trim_marks(now)?;
+                    commit.tx().put_marks(Mark::Captured, mark, now)
                 })?;
             }
             next = end;
@@ -108,7 +108,8 @@ impl Capture<'_> {
         for turn in prompts.filter(|turn| !wording::is_small_talk(&turn.text)) {
             // Episodes take places among the hits, so many more are asked for than are shown.
             let query = Query { limit: Some(MOST_RELATED), peek: true, ..Query::new(&turn.text) };
-            let memories = self.space.recall(&query)?.hits.into_iter().map(|hit| hit.memory);
+            let memories =
+                recall::recall(self.space, &query)?.hits.into_iter().map(|hit| hit.memory);
             let claims = memories.filter(|memory| memory.kind.is_claim());
             ranked.extend(claims.take(RELATED_PER_TURN).enumerate());
         }

@@ -12,13 +12,10 @@ mod verbatim;
 use serde::{Deserialize, Serialize};
 
 use self::turns::Turn;
+use super::{Context, anchors, encode, pairs};
 use crate::{
-    api::{Role, Space},
-    commit::{
-        Ledger, Outcome,
-        gate::{self, Admitted, Secrets},
-    },
-    domain::{Draft, Hold, Kind, Memory, Moment, Result, Status},
+    commit::{Commit, Screened, Write, gate::Secrets},
+    domain::{Draft, Hold, Kind, Memory, Moment, Outcome, Result, Role, Status},
     store::Record,
 };
 
@@ -65,7 +62,7 @@ impl Message {
     }
 }
 
-/// What [`Space::capture`] did.
+/// What [`Space::capture`](crate::Space::capture) did.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
@@ -96,41 +93,29 @@ pub struct Proposal {
     pub memory: Memory,
 }
 
-impl Space {
-    /// Proposes what the user asked to have remembered, corrected or confirmed.
-    ///
-    /// Without a language model the user's sentences go to review. With one, the facts that it
-    /// extracts pass the gate as `inferred`. Tool output and Wellkept's own text are never read,
-    /// secrets are masked first, and capturing the same conversation again adds nothing.
-    ///
-    /// # Errors
-    ///
-    /// `forbidden` where an agent may not write, and `unavailable` if the language model fails.
-    /// What was stored until then stays, and another run goes on from there.
-    pub fn capture(&self, request: &CaptureRequest) -> Result<Captured> {
-        let space = &self.limited_to(Role::Agent);
-        space.require_writer()?;
-        let turns = turns::of(&request.messages);
-        let masked = turns.iter().filter(|turn| turn.masked).count();
-        let report = Captured { turns: turns.len(), masked, ..Captured::default() };
-        let mut capture = Capture { space, dry_run: request.dry_run, report };
-        capture.warn(turns::warning(&request.messages));
-        if request.episodes {
-            let limit = self.settings.limits.text_bytes;
-            let episode = |turn: &Turn| turn.to_episode(request.thread.clone(), limit);
-            capture.store(turns.iter().map(episode).collect(), None)?;
-        }
-        match self.engine.0.language_model.as_deref() {
-            Some(model) => capture.extract(model, &turns)?,
-            None => capture.store(verbatim::propose(&turns), Some(Hold::Policy))?,
-        }
-        Ok(capture.report)
+pub(crate) fn capture(cx: &Context, request: &CaptureRequest) -> Result<Captured> {
+    let space = &cx.limited_to(Role::Agent);
+    space.caller.require_writer()?;
+    let turns = turns::of(&request.messages);
+    let masked = turns.iter().filter(|turn| turn.masked).count();
+    let report = Captured { turns: turns.len(), masked, ..Captured::default() };
+    let mut capture = Capture { space, dry_run: request.dry_run, report };
+    capture.warn(turns::warning(&request.messages));
+    if request.episodes {
+        let limit = cx.caller.settings.limits.text_bytes;
+        let episode = |turn: &Turn| turn.to_episode(request.thread.clone(), limit);
+        capture.store(turns.iter().map(episode).collect(), None)?;
     }
+    match cx.services.language_model.as_deref() {
+        Some(model) => capture.extract(model, &turns)?,
+        None => capture.store(verbatim::propose(&turns), Some(Hold::Policy))?,
+    }
+    Ok(capture.report)
 }
 
 /// A capture under way.
 struct Capture<'a> {
-    space: &'a Space,
+    space: &'a Context,
     dry_run: bool,
     report: Captured,
 }
@@ -138,26 +123,28 @@ struct Capture<'a> {
 impl Capture<'_> {
     /// Puts drafts through the gate, with `hold` on those that it would let pass.
     fn store(&mut self, drafts: Vec<Draft>, hold: Option<Hold>) -> Result<()> {
-        let mut admitted = Vec::new();
+        let mut writes = Vec::new();
         for draft in drafts {
-            match gate::admit(self.space, draft, Secrets::Mask) {
-                Ok(mut new) => {
-                    new.memory.hold = new.memory.hold.or(hold);
-                    admitted.push(new);
-                }
+            let mut write = Write::new(&self.space.caller, draft, Secrets::Mask);
+            write.new.hold = hold;
+            match Screened::new(&self.space.caller, write) {
+                Ok(write) => writes.push(write),
                 Err(error) => self.warn([format!("something was left out: {error}")]),
             }
         }
-        self.space.note_anchors(admitted.iter_mut().map(|new| &mut new.memory));
-        for batch in admitted.chunks(BATCH) {
-            let work = |ledger: &mut Ledger<'_>| -> Result<Vec<_>> {
-                batch.iter().map(|new| ledger.capture(new.clone())).collect()
-            };
-            let stored =
-                if self.dry_run { self.space.rehearse(work) } else { self.space.write(work) }?;
-            let known = batch.iter().zip(&stored).filter(|(_, stored)| stored.is_none());
-            self.report.unchanged += known.filter(|(new, _)| new.memory.kind.is_claim()).count();
-            self.finish(stored.into_iter().flatten().collect());
+        anchors::note(self.space, &mut writes);
+        while !writes.is_empty() {
+            let batch: Vec<_> = writes.drain(..BATCH.min(writes.len())).collect();
+            let claims = batch.iter().filter(|write| write.get().new.kind.is_claim()).count();
+            let stored: Vec<_> = self.space.write_unless(self.dry_run, |commit| {
+                batch
+                    .into_iter()
+                    .filter_map(|write| apply_unless_known(commit, write).transpose())
+                    .collect()
+            })?;
+            let new = stored.iter().filter(|(_, record)| record.memory.kind.is_claim()).count();
+            self.report.unchanged += claims.saturating_sub(new);
+            self.finish(stored);
         }
         Ok(())
     }
@@ -169,7 +156,7 @@ impl Capture<'_> {
         let live = stored.iter().filter(|(_, record)| is_live(record, self.dry_run));
         let seqs: Vec<_> = live.map(|(_, record)| record.seq).collect();
         if !seqs.is_empty() {
-            self.warn(self.space.embed_written(&seqs));
+            self.warn(encode::written(self.space, &seqs));
         }
         for (outcome, record) in stored {
             if record.memory.kind == Kind::Episode {
@@ -177,7 +164,7 @@ impl Capture<'_> {
                 continue;
             }
             if is_live(&record, self.dry_run)
-                && let Err(error) = self.space.relate(&record)
+                && let Err(error) = pairs::relate(self.space, &record)
             {
                 self.warn([format!("related memories were not looked for: {error}")]);
             }
@@ -194,21 +181,22 @@ impl Capture<'_> {
     }
 }
 
-impl Ledger<'_> {
-    /// Settles `new`, unless its words are known. Being captured again is not use and vouches for
-    /// nothing, and what was forgotten or turned down returns only if it was said again since.
-    fn capture(&mut self, new: Admitted) -> Result<Option<(Outcome, Record)>> {
-        let memory = &new.memory;
-        let is_known = |Record { memory: old, .. }: &Record| {
-            old.status != Status::Archived || memory.undated || memory.at <= old.updated
-        };
-        for project in [memory.project.as_deref(), None] {
-            if self.tx.memories_by_digest(project, &memory.digest())?.iter().any(is_known) {
-                return Ok(None);
-            }
+/// Applies a write, unless its words are known. Being captured again does not count as use or as
+/// confirmation, and what was forgotten or turned down returns only if it was said again since.
+fn apply_unless_known(
+    commit: &mut Commit<'_>,
+    write: Screened<Write>,
+) -> Result<Option<(Outcome, Record)>> {
+    let memory = &write.get().new;
+    let is_known = |Record { memory: old, .. }: &Record| {
+        old.status != Status::Archived || memory.undated || memory.at <= old.updated
+    };
+    for project in [memory.project.as_deref(), None] {
+        if commit.tx().memories_by_digest(project, &memory.digest())?.iter().any(is_known) {
+            return Ok(None);
         }
-        let settled = self.settle(new)?;
-        let record = settled.proposal.unwrap_or(settled.record);
-        Ok((settled.outcome != Outcome::Unchanged).then_some((settled.outcome, record)))
     }
+    let written = commit.apply(write)?;
+    let record = written.proposal.unwrap_or(written.record);
+    Ok((written.outcome != Outcome::Unchanged).then_some((written.outcome, record)))
 }

@@ -7,8 +7,8 @@ use regex::Regex;
 use super::Message;
 use crate::{
     domain::{Draft, Kind, Moment, Source},
-    features::render,
     language::{guard, text},
+    policy::budget,
 };
 
 const USER: &[&str] = &["user", "human"];
@@ -79,7 +79,7 @@ impl Turn {
         }
         let content = message.content.replace("\r\n", "\n");
         let said = NOT_SAID.replace_all(&content, "");
-        let lines = said.lines().filter(|line| line.is_empty() || !render::is_framing(line));
+        let lines = said.lines().filter(|line| line.is_empty() || !budget::is_framing(line));
         let text = lines.collect::<Vec<_>>().join("\n").trim().to_owned();
         let masked = guard::mask(&text);
         let turn = Self {

@@ -1,11 +1,12 @@
 //! The five commands that change files, each in one transaction.
 
-use super::{command::Change, edit, keep::admit, path::FilePath, view};
+use super::{command::FileChange, edit, view};
 use crate::{
-    api::Space,
-    commit::Ledger,
+    commit::{Commit, Forget, Screened, WriteFile, require_free_path},
     domain::{Error, Memory, Result, Status},
-    store::{Record, Seq},
+    features::{Context, encode},
+    policy::path::{FilePath, ROOT},
+    store::{Record, Seq, Usage},
 };
 
 const MASKED: &str = "Note: a secret in the text was masked and not stored. Record where a secret \
@@ -13,49 +14,46 @@ const MASKED: &str = "Note: a secret in the text was masked and not stored. Reco
 
 /// A command under way.
 struct Editor<'a, 'b> {
-    ledger: &'a mut Ledger<'b>,
+    commit: &'a mut Commit<'b>,
     /// The files whose passages may need encoding.
     written: Vec<Seq>,
     /// What the reply must add.
     notes: Vec<&'static str>,
 }
 
-impl Space {
-    pub(super) fn change_files(&self, change: Change) -> Result<String> {
-        let (reply, written, notes) = self.write(|ledger| {
-            let mut editor = Editor { ledger, written: Vec::new(), notes: Vec::new() };
-            Ok((editor.apply(change)?, editor.written, editor.notes))
-        })?;
-        self.embed_written(&written);
-        Ok([reply.as_str()].into_iter().chain(notes).collect::<Vec<_>>().join("\n"))
-    }
+pub(super) fn run(cx: &Context, change: FileChange) -> Result<String> {
+    let (reply, written, notes) = cx.write(|commit| {
+        let mut editor = Editor { commit, written: Vec::new(), notes: Vec::new() };
+        Ok((editor.apply(change)?, editor.written, editor.notes))
+    })?;
+    encode::written(cx, &written);
+    Ok([reply.as_str()].into_iter().chain(notes).collect::<Vec<_>>().join("\n"))
 }
 
 impl Editor<'_, '_> {
-    fn apply(&mut self, change: Change) -> Result<String> {
+    fn apply(&mut self, change: FileChange) -> Result<String> {
         match change {
-            Change::Create { path, text } => {
-                let old = self.ledger.file_to_overwrite(path.as_str())?;
-                self.save(old, &path, text)?;
+            FileChange::Create { path, text } => {
+                self.save(None, &path, text)?;
                 Ok(format!("File created successfully at: {path}"))
             }
-            Change::Replace { path, old, new } => {
+            FileChange::Replace { path, old, new } => {
                 let file = self.file(&path, ". Please provide a valid path.")?;
                 let (text, line) = edit::replace(&path, &file.memory.text, &old, &new)?;
                 let saved = self.save(Some(file), &path, text)?;
                 let header = "The memory file has been edited. Here is the snippet showing the \
                     change (with line numbers):";
-                let limit = self.ledger.space.settings.limits.view_characters;
+                let limit = self.commit.caller.settings.limits.view_characters;
                 Ok(view::snippet(header.into(), &saved.text, line, limit))
             }
-            Change::Insert { path, line, text } => {
+            FileChange::Insert { path, line, text } => {
                 let file = self.file(&path, "")?;
                 let text = edit::insert(&file.memory.text, line, &text)?;
                 self.save(Some(file), &path, text)?;
                 Ok(format!("The file {path} has been edited."))
             }
-            Change::Delete { path } => self.delete(&path),
-            Change::Rename { from, to } => self.rename(&from, &to),
+            FileChange::Delete { path } => self.delete(&path),
+            FileChange::Rename { from, to } => self.rename(&from, &to),
         }
     }
 
@@ -63,7 +61,8 @@ impl Editor<'_, '_> {
         let mut archived = true;
         for file in self.tree(path)? {
             let file = self.load(&file)?;
-            archived &= self.ledger.forget(file, None)?.memory.status == Status::Archived;
+            archived &= self.commit.submit(Forget { stored: file, reason: None })?.memory.status
+                == Status::Archived;
         }
         Ok(if archived {
             format!("Successfully deleted {path}")
@@ -75,14 +74,14 @@ impl Editor<'_, '_> {
     fn rename(&mut self, from: &FilePath, to: &FilePath) -> Result<String> {
         let files = self.tree(from)?;
         to.require_usable()?;
-        let tx = &mut self.ledger.tx;
+        let tx = self.commit.tx();
         if tx.has_file(to.as_str())? || tx.has_folder(to.as_str())? {
             return Err(Error::conflict(format!("Error: The destination {to} already exists")));
         }
         if to.is_within(from.as_str()) {
             return Err(Error::invalid(format!("{from} cannot be moved into itself")));
         }
-        self.ledger.require_free_path(to.as_str())?;
+        require_free_path(tx, to.as_str())?;
         for file in files {
             let path = FilePath::parse(&file.replacen(from.as_str(), to.as_str(), 1))?;
             let old = self.load(&file)?;
@@ -93,8 +92,11 @@ impl Editor<'_, '_> {
     }
 
     fn save(&mut self, old: Option<Record>, path: &FilePath, text: String) -> Result<Memory> {
-        let (new, masked) = admit(self.ledger.space, path.as_str(), text)?;
-        let Record { seq, memory } = self.ledger.write_file(old, new)?;
+        let caller = self.commit.caller;
+        let write = Screened::new(caller, WriteFile::new(caller, path, text, old))?;
+        let (masked, used) = (write.masked, Usage::once(self.commit.now));
+        let Record { seq, memory } = self.commit.apply(write)?;
+        self.commit.tx().add_usage(seq, used)?;
         self.written.push(seq);
         for note in masked.then_some(MASKED).into_iter().chain(memory.hold.map(view::warning)) {
             if !self.notes.contains(&note) {
@@ -106,19 +108,19 @@ impl Editor<'_, '_> {
 
     /// The file to edit. `advice` ends the words that the documentation has for a missing one.
     fn file(&mut self, path: &FilePath, advice: &str) -> Result<Record> {
-        if path.as_str() != super::ROOT {
+        if path.as_str() != ROOT {
             path.require_changeable()?;
         }
-        self.ledger.tx.live_file(path.as_str())?.ok_or_else(|| missing(path, advice))
+        self.commit.tx().live_file(path.as_str())?.ok_or_else(|| missing(path, advice))
     }
 
     /// The paths of the file at `path`, or of all the files beneath it.
     fn tree(&mut self, path: &FilePath) -> Result<Vec<String>> {
         path.require_changeable()?;
-        if self.ledger.tx.has_file(path.as_str())? {
+        if self.commit.tx().has_file(path.as_str())? {
             return Ok(vec![path.as_str().to_owned()]);
         }
-        let files = self.ledger.tx.files_under(path.as_str(), false)?;
+        let files = self.commit.tx().files_under(path.as_str(), false)?;
         if files.is_empty() {
             return Err(missing(path, ""));
         }
@@ -126,7 +128,7 @@ impl Editor<'_, '_> {
     }
 
     fn load(&mut self, path: &str) -> Result<Record> {
-        self.ledger.tx.live_file(path)?.ok_or_else(|| Error::damaged("a listed file is missing"))
+        self.commit.tx().live_file(path)?.ok_or_else(|| Error::damaged("a listed file is missing"))
     }
 }
 

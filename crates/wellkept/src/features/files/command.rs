@@ -5,15 +5,17 @@
 
 use serde_json::{Map, Value};
 
-use super::path::FilePath;
-use crate::domain::{Error, Result};
+use crate::{
+    domain::{Error, Result},
+    policy::path::FilePath,
+};
 
 pub(super) enum Command {
     View { path: FilePath, range: Vec<i64> },
-    Change(Change),
+    FileChange(FileChange),
 }
 
-pub(super) enum Change {
+pub(super) enum FileChange {
     Create { path: FilePath, text: String },
     Replace { path: FilePath, old: String, new: String },
     Insert { path: FilePath, line: i64, text: String },
@@ -27,23 +29,23 @@ impl Command {
         let change = match input.text("command")?.trim().to_lowercase().as_str() {
             "view" => return Ok(Self::View { path: input.path("path")?, range: input.range()? }),
             "create" => {
-                Change::Create { path: input.path("path")?, text: input.text("file_text")? }
+                FileChange::Create { path: input.path("path")?, text: input.text("file_text")? }
             }
-            "str_replace" => Change::Replace {
+            "str_replace" => FileChange::Replace {
                 path: input.path("path")?,
                 old: input.text("old_str")?,
                 new: input.get("new_str").map(as_text).unwrap_or_default(),
             },
-            "insert" => Change::Insert {
+            "insert" => FileChange::Insert {
                 path: input.path("path")?,
                 line: as_integer(input.required("insert_line")?).ok_or_else(|| {
                     Error::invalid("`insert_line` must be a whole number; 0 is the top")
                 })?,
                 text: input.text("insert_text")?,
             },
-            "delete" => Change::Delete { path: input.path("path")? },
+            "delete" => FileChange::Delete { path: input.path("path")? },
             "rename" => {
-                Change::Rename { from: input.path("old_path")?, to: input.path("new_path")? }
+                FileChange::Rename { from: input.path("old_path")?, to: input.path("new_path")? }
             }
             _ => {
                 return Err(Error::invalid(
@@ -51,7 +53,7 @@ impl Command {
                 ));
             }
         };
-        Ok(Self::Change(change))
+        Ok(Self::FileChange(change))
     }
 }
 

@@ -1,9 +1,9 @@
 //! The two edits of a file's text. Pure.
 
-use super::path::FilePath;
 use crate::{
     domain::{Error, Result},
     language::{guard, text},
+    policy::path::FilePath,
 };
 
 /// Enough of a failed `old_str` to recognise it by.

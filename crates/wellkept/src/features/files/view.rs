@@ -2,11 +2,14 @@
 
 use std::{collections::BTreeMap, ops::RangeInclusive};
 
-use super::path::{BRIEFING, FilePath, ROOT, ancestors};
 use crate::{
-    api::Space,
     domain::{Error, Hold, Result, Status},
-    features::briefing::BriefingRequest,
+    features::{
+        Context,
+        briefing::{self, BriefingRequest},
+        usage,
+    },
+    policy::path::{BRIEFING, FilePath, ROOT, ancestors},
 };
 
 /// Room that is kept free in every view, to say how to go on.
@@ -18,45 +21,38 @@ const LEAST_CHARACTERS: usize = 100;
 /// How many lines an edit's reply shows on each side of the line where it began.
 const SNIPPET_CONTEXT: usize = 2;
 
-impl Space {
-    pub(super) fn view(&self, path: &FilePath, range: &[i64]) -> Result<String> {
-        let limit = self.settings.limits.view_characters;
-        let header = format!("Here's the content of {path} with line numbers:");
-        if path.as_str() == BRIEFING
-            && let Some(briefing) = self.briefing_file()?
-        {
-            return Ok(file(header, &briefing, range, limit));
-        }
-        let (found, beneath) = self
-            .read(|tx| Ok((tx.live_file(path.as_str())?, tx.files_under(path.as_str(), false)?)))?;
-        if let Some(found) = found {
-            if found.memory.status == Status::Active {
-                self.record_use([found.seq]);
-            }
-            let lines = [header.as_str()].into_iter().chain(found.memory.hold.map(warning));
-            return Ok(file(
-                lines.collect::<Vec<_>>().join("\n"),
-                &found.memory.text,
-                range,
-                limit,
-            ));
-        }
-        let mut sizes: Vec<_> = beneath.iter().map(|file| (&*file.path, file.bytes)).collect();
-        if path.as_str() == ROOT {
-            sizes.extend(self.briefing_file()?.map(|briefing| (BRIEFING, briefing.len())));
-        } else if sizes.is_empty() {
-            return Err(Error::not_found(format!(
-                "The path {path} does not exist. Please provide a valid path."
-            )));
-        }
-        Ok(folder(path, &sizes, range, limit))
+pub(super) fn view(cx: &Context, path: &FilePath, range: &[i64]) -> Result<String> {
+    let limit = cx.caller.settings.limits.view_characters;
+    let header = format!("Here's the content of {path} with line numbers:");
+    if path.as_str() == BRIEFING
+        && let Some(briefing) = briefing_file(cx)?
+    {
+        return Ok(file(header, &briefing, range, limit));
     }
+    let (found, beneath) =
+        cx.read(|tx| Ok((tx.live_file(path.as_str())?, tx.files_under(path.as_str(), false)?)))?;
+    if let Some(found) = found {
+        if found.memory.status == Status::Active {
+            usage::record(cx, [found.seq]);
+        }
+        let lines = [header.as_str()].into_iter().chain(found.memory.hold.map(warning));
+        return Ok(file(lines.collect::<Vec<_>>().join("\n"), &found.memory.text, range, limit));
+    }
+    let mut sizes: Vec<_> = beneath.iter().map(|file| (&*file.path, file.bytes)).collect();
+    if path.as_str() == ROOT {
+        sizes.extend(briefing_file(cx)?.map(|briefing| (BRIEFING, briefing.len())));
+    } else if sizes.is_empty() {
+        return Err(Error::not_found(format!(
+            "The path {path} does not exist. Please provide a valid path."
+        )));
+    }
+    Ok(folder(path, &sizes, range, limit))
+}
 
-    /// The briefing, if it has an entry. Its cues alone are of no use to a model with only files.
-    fn briefing_file(&self) -> Result<Option<String>> {
-        let text = self.compose_briefing(&BriefingRequest::default())?.text;
-        Ok(text.contains("\n- [").then_some(text))
-    }
+/// The briefing, if it has an entry. Its cues alone are of no use to a model with only files.
+fn briefing_file(cx: &Context) -> Result<Option<String>> {
+    let text = briefing::compose(cx, &BriefingRequest::default())?.text;
+    Ok(text.contains("\n- [").then_some(text))
 }
 
 /// What the model is told of a file that awaits review.

@@ -3,16 +3,18 @@
 //! A host reports an [`Event`] and passes on the [`Injection`]. Nothing here waits for a writer: if
 //! the store is busy the answer is the same, and only the note of what was said is lost.
 
-mod own_rules;
 mod prompt;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::own_rules::{ADOPTED, is_adopted};
-use super::briefing::BriefingRequest;
+use super::{
+    Context,
+    briefing::{self, BriefingRequest},
+    own_rules,
+};
 use crate::{
-    api::{Role, Space},
-    domain::{Id, Result, named_enum},
+    domain::{Id, Result, Role, named_enum},
     store::{Mark, Tx},
 };
 
@@ -72,74 +74,70 @@ pub struct Injection {
     pub delivered: Vec<Id>,
     /// Lines for the user, and not for the agent.
     pub notices: Vec<String>,
-    /// The settings ask for the conversation to be sent to [`Space::capture`] now.
+    /// The settings ask for the conversation to be sent to [`Space::capture`](crate::Space::capture) now.
     pub capture: bool,
     /// What is degraded, such as search by meaning.
     pub warnings: Vec<String>,
 }
 
-impl Space {
-    /// Answers a host's event: the briefing at the start, and at each prompt the few memories that
-    /// clearly apply and that the conversation has not been given.
-    ///
-    /// Whatever the caller's role, the answer holds only what an agent may see. But only a person's
-    /// handle is believed about what the user typed, since that lets a rule skip review.
-    pub fn on_event(&self, event: &Event) -> Result<Injection> {
-        let agent = self.limited_to(Role::Agent);
-        let mut injection = match event.stage {
-            Stage::Start | Stage::Resume => agent.open_conversation(event)?,
-            Stage::Prompt => {
-                let prompt = event.prompt.as_deref().unwrap_or_default();
-                self.hear(prompt);
-                agent.answer_prompt(event, prompt)?
-            }
-            Stage::Compact | Stage::End => {
-                let capture = self.settings.hooks.capture && agent.require_writer().is_ok();
-                return Ok(Injection { capture, ..Injection::default() });
-            }
-        };
-        let announced = agent.announce(&mut injection.notices)?;
-        if self.role > Role::Reader {
-            self.aside(|tx| self.note(tx, event, &injection.delivered, &announced));
+pub(crate) fn on_event(cx: &Context, event: &Event) -> Result<Injection> {
+    let agent = cx.limited_to(Role::Agent);
+    let mut injection = match event.stage {
+        Stage::Start | Stage::Resume => open_conversation(&agent, event)?,
+        Stage::Prompt => {
+            let prompt = event.prompt.as_deref().unwrap_or_default();
+            own_rules::hear(cx, prompt);
+            prompt::answer(&agent, event, prompt)?
         }
-        Ok(injection)
-    }
-
-    fn open_conversation(&self, event: &Event) -> Result<Injection> {
-        let budget = Some(event.budget_within(self.settings.briefing.budget));
-        let briefing = self.briefing(&BriefingRequest { budget, ..BriefingRequest::default() })?;
-        let waiting = match self.awaiting_review()? {
-            0 => None,
-            1 => Some("1 item awaits".to_owned()),
-            count => Some(format!("{count} items await")),
-        };
-        let notice =
-            waiting.map(|waiting| format!("Wellkept: {waiting} you; run `wellkept review`."));
-        Ok(Injection {
-            text: briefing.text,
-            tokens: briefing.tokens,
-            delivered: briefing.delivered,
-            notices: notice.into_iter().collect(),
-            capture: false,
-            warnings: briefing.warnings,
-        })
-    }
-
-    /// Records what has now been said, so that it is not said again.
-    fn note(
-        &self,
-        tx: &mut Tx<'_>,
-        event: &Event,
-        delivered: &[Id],
-        announced: &[String],
-    ) -> Result<()> {
-        let now = self.now().timestamp();
-        tx.trim_marks(now)?;
-        announced.iter().try_for_each(|id| tx.delete_mark(Mark::Unannounced, id))?;
-        let Some(kind) = event.conversation.as_deref().map(Mark::Delivered) else { return Ok(()) };
-        if event.stage == Stage::Start {
-            tx.clear_marks(kind)?;
+        Stage::Compact | Stage::End => {
+            let capture = cx.caller.settings.hooks.capture && agent.caller.require_writer().is_ok();
+            return Ok(Injection { capture, ..Injection::default() });
         }
-        tx.put_marks(kind, delivered.iter().map(Id::to_string), now)
+    };
+    let announced = own_rules::announce(&agent, &mut injection.notices)?;
+    if cx.caller.role > Role::Reader {
+        cx.store().best_effort(|tx| {
+            note(tx, cx.caller.now().timestamp(), event, &injection.delivered, &announced)
+        });
     }
+    Ok(injection)
+}
+
+fn open_conversation(cx: &Context, event: &Event) -> Result<Injection> {
+    let budget = Some(event.budget_within(cx.caller.settings.briefing.budget));
+    let briefing =
+        briefing::briefing(cx, &BriefingRequest { budget, ..BriefingRequest::default() })?;
+    let waiting = match cx.read(|tx| tx.count_open_flags())? {
+        0 => None,
+        1 => Some("1 item awaits".to_owned()),
+        count => Some(format!("{count} items await")),
+    };
+    let notice = waiting.map(|waiting| format!("Wellkept: {waiting} you; run `wellkept review`."));
+    let crowded = briefing.warnings.iter().find(|warning| *warning == briefing::CROWDED);
+    let crowded = crowded.map(|warning| format!("Wellkept: {warning}."));
+    Ok(Injection {
+        text: briefing.text,
+        tokens: briefing.tokens,
+        delivered: briefing.delivered,
+        notices: notice.into_iter().chain(crowded).collect(),
+        capture: false,
+        warnings: briefing.warnings,
+    })
+}
+
+/// Records what has now been said, so that it is not said again.
+fn note(
+    tx: &mut Tx<'_>,
+    now: Timestamp,
+    event: &Event,
+    delivered: &[Id],
+    announced: &[String],
+) -> Result<()> {
+    tx.trim_marks(now)?;
+    announced.iter().try_for_each(|id| tx.delete_mark(Mark::Unannounced, id))?;
+    let Some(kind) = event.conversation.as_deref().map(Mark::Delivered) else { return Ok(()) };
+    if event.stage == Stage::Start {
+        tx.clear_marks(kind)?;
+    }
+    tx.put_marks(kind, delivered.iter().map(Id::to_string), now)
 }

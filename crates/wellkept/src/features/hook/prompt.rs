@@ -4,13 +4,17 @@ use std::collections::BTreeMap;
 
 use super::{Event, Injection};
 use crate::{
-    api::Space,
     domain::{Kind, Memory, Result, Trigger},
     features::{
-        recall::{Hit, Query},
-        render::{self, CLOSE, OPEN},
+        Context,
+        recall::{self, Hit},
+        usage,
     },
-    language::{text, wording},
+    language::{
+        render::{self, CLOSE, OPEN},
+        text, wording,
+    },
+    search::ranking::Query,
     store::Mark,
 };
 
@@ -28,87 +32,84 @@ const CORRECTED: &str = "The user seems to have made a correction. If it holds b
 const CONFIRMED: &str = "The user seems to have confirmed an approach. If it was not obvious, \
     Wellkept's `remember` keeps it for later conversations, with the reason.";
 
-impl Space {
-    pub(super) fn answer_prompt(&self, event: &Event, prompt: &str) -> Result<Injection> {
-        let prompt = &prompt[..prompt.floor_char_boundary(self.settings.limits.query_bytes)];
-        if wording::is_small_talk(prompt) {
-            return Ok(Injection::default());
-        }
-        let budget = event.budget_within(self.settings.hooks.budget);
-        let reminder = self.reminder(prompt).filter(|line| text::tokens(line) <= budget);
-        let compose = |entries: &[String]| {
-            let memories = (!entries.is_empty()).then(|| render::wrap(entries.to_vec()));
-            memories.into_iter().chain(reminder.clone()).collect::<Vec<_>>().join("\n")
-        };
+pub(super) fn answer(cx: &Context, event: &Event, prompt: &str) -> Result<Injection> {
+    let prompt = &prompt[..prompt.floor_char_boundary(cx.caller.settings.limits.query_bytes)];
+    if wording::is_small_talk(prompt) {
+        return Ok(Injection::default());
+    }
+    let budget = event.budget_within(cx.caller.settings.hooks.budget);
+    let reminder = reminder(cx, prompt).filter(|line| text::tokens(line) <= budget);
+    let compose = |entries: &[String]| {
+        let memories = (!entries.is_empty()).then(|| render::wrap(entries.to_vec()));
+        memories.into_iter().chain(reminder.clone()).collect::<Vec<_>>().join("\n")
+    };
 
-        let (hits, warnings) = self.fresh_hits(event, prompt)?;
-        let (mut entries, mut given) = (Vec::new(), Vec::new());
-        for hit in hits {
-            // A memory that does not fit whole is at least named.
-            for entry in [hit.to_entry(), render::index_entry(&hit.memory)] {
-                entries.push(entry);
-                if text::tokens(&compose(&entries)) <= budget {
-                    given.push(hit.memory);
-                    break;
-                }
-                entries.pop();
+    let (hits, warnings) = fresh_hits(cx, event, prompt)?;
+    let (mut entries, mut given) = (Vec::new(), Vec::new());
+    for hit in hits {
+        // A memory that does not fit whole is at least named.
+        for entry in [hit.to_entry(), render::index_entry(&hit.memory)] {
+            entries.push(entry);
+            if text::tokens(&compose(&entries)) <= budget {
+                given.push(hit.memory);
+                break;
             }
+            entries.pop();
         }
-
-        let text = compose(&entries);
-        let tokens = text::tokens(&text);
-        self.count_as_used(&given)?;
-        self.count_injected(tokens);
-        let delivered = given.iter().map(|memory| memory.id).collect();
-        Ok(Injection { text, tokens, delivered, warnings, ..Injection::default() })
     }
 
-    /// The best memories for `prompt`, less those that the conversation has in their present form.
-    /// Weaker ones do not move up, or every prompt on one topic would bring three more.
-    fn fresh_hits(&self, event: &Event, prompt: &str) -> Result<(Vec<Hit>, Vec<String>)> {
-        let most = self.settings.hooks.memories;
-        if most == 0 {
-            return Ok(Default::default());
-        }
-        let delivered = match event.conversation.as_deref().map(Mark::Delivered) {
-            Some(kind) => self.read(|tx| tx.marks(kind, self.now().timestamp()))?,
-            None => BTreeMap::new(),
-        };
-        let is_known = |memory: &Memory| {
-            delivered.get(memory.id.as_str()).is_some_and(|at| *at >= memory.updated)
-        };
-        let is_briefed = |memory: &Memory| {
-            (memory.is_standing() || memory.kind == Kind::Profile) && is_known(memory)
-        };
-        let limit = Some(most.saturating_add(SPARE_HITS));
-        let recalled =
-            self.recall(&Query { limit, strict: true, peek: true, ..Query::new(prompt) })?;
-        let best = recalled.hits.into_iter().filter(|hit| !is_briefed(&hit.memory)).take(most);
-        Ok((best.filter(|hit| !is_known(&hit.memory)).collect(), recalled.warnings))
-    }
+    let text = compose(&entries);
+    let tokens = text::tokens(&text);
+    count_as_used(cx, &given)?;
+    usage::count_injected(cx, tokens);
+    let delivered = given.iter().map(|memory| memory.id).collect();
+    Ok(Injection { text, tokens, delivered, warnings, ..Injection::default() })
+}
 
-    fn count_as_used(&self, memories: &[Memory]) -> Result<()> {
-        self.count_recalled(memories);
-        for memory in memories {
-            let shared = self.shared().filter(|_| memory.shared);
-            let space = shared.as_ref().unwrap_or(self);
-            let record = space.read(|tx| tx.memory_by_id(memory.id))?;
-            space.record_use(record.map(|record| record.seq));
-        }
-        Ok(())
+/// The best memories for `prompt`, less those that the conversation has in their present form.
+/// Weaker ones do not move up, or every prompt on one topic would bring three more.
+fn fresh_hits(cx: &Context, event: &Event, prompt: &str) -> Result<(Vec<Hit>, Vec<String>)> {
+    let most = cx.caller.settings.hooks.memories;
+    if most == 0 {
+        return Ok(Default::default());
     }
+    let delivered = match event.conversation.as_deref().map(Mark::Delivered) {
+        Some(kind) => cx.read(|tx| tx.marks(kind, cx.caller.now().timestamp()))?,
+        None => BTreeMap::new(),
+    };
+    let is_known =
+        |memory: &Memory| delivered.get(memory.id.as_str()).is_some_and(|at| *at >= memory.updated);
+    let is_briefed = |memory: &Memory| {
+        (memory.is_standing() || memory.kind == Kind::Profile) && is_known(memory)
+    };
+    let limit = Some(most.saturating_add(SPARE_HITS));
+    let recalled =
+        recall::recall(cx, &Query { limit, strict: true, peek: true, ..Query::new(prompt) })?;
+    let best = recalled.hits.into_iter().filter(|hit| !is_briefed(&hit.memory)).take(most);
+    Ok((best.filter(|hit| !is_known(&hit.memory)).collect(), recalled.warnings))
+}
 
-    /// One line, inside our wrapper so that it is never taken for the user's or captured.
-    fn reminder(&self, prompt: &str) -> Option<String> {
-        if !self.settings.hooks.reminders || self.require_writer().is_err() {
-            return None;
-        }
-        let reminder = match wording::trigger(prompt)? {
-            _ if !wording::standing_instructions(prompt).is_empty() => INSTRUCTED,
-            Trigger::Told => TOLD,
-            Trigger::Corrected => CORRECTED,
-            Trigger::Confirmed => CONFIRMED,
-        };
-        Some(format!("{OPEN}{reminder}{CLOSE}"))
+fn count_as_used(cx: &Context, memories: &[Memory]) -> Result<()> {
+    usage::count_recalled(cx, memories);
+    for memory in memories {
+        let shared = cx.shared().filter(|_| memory.shared);
+        let space = shared.as_ref().unwrap_or(cx);
+        let record = space.read(|tx| tx.memory_by_id(memory.id))?;
+        usage::record(space, record.map(|record| record.seq));
     }
+    Ok(())
+}
+
+/// One line, inside our wrapper so that it is never taken for the user's or captured.
+fn reminder(cx: &Context, prompt: &str) -> Option<String> {
+    if !cx.caller.settings.hooks.reminders || cx.caller.require_writer().is_err() {
+        return None;
+    }
+    let reminder = match wording::trigger(prompt)? {
+        _ if !wording::standing_instructions(prompt).is_empty() => INSTRUCTED,
+        Trigger::Told => TOLD,
+        Trigger::Corrected => CORRECTED,
+        Trigger::Confirmed => CONFIRMED,
+    };
+    Some(format!("{OPEN}{reminder}{CLOSE}"))
 }

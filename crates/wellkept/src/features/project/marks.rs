@@ -4,10 +4,10 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Checkout, canonical, fingerprint};
+use super::{Checkout, enter, fingerprint};
 use crate::{
-    api::Space,
     domain::{Result, check_name},
+    features::Context,
     store::Tx,
 };
 
@@ -48,26 +48,22 @@ impl Marks {
     }
 }
 
-impl Space {
-    /// The project of a checkout that is on a client's disk. `None` means that it cannot be told
-    /// without the first commit: ask again with that.
-    pub fn identify_project(&self, marks: &Marks) -> Result<Option<String>> {
-        let commit = marks.first_commit.clone().filter(|commit| !commit.is_empty());
-        for mark in marks.remote.iter().chain(&commit).chain([&marks.place]) {
-            check_name("project's mark", mark)?;
-        }
-        let mut needs_commit = false;
-        let first_commit = || {
-            needs_commit = marks.first_commit.is_none();
-            commit
-        };
-        let (project, new_aliases) = self.read(|tx| identify(tx, marks, first_commit))?;
-        if needs_commit {
-            return Ok(None);
-        }
-        check_name("project", &project)?;
-        Ok(self.enter(project, new_aliases).project)
+pub(crate) fn identify_project(cx: &Context, marks: &Marks) -> Result<Option<String>> {
+    let commit = marks.first_commit.clone().filter(|commit| !commit.is_empty());
+    for mark in marks.remote.iter().chain(&commit).chain([&marks.place]) {
+        check_name("project's mark", mark)?;
     }
+    let mut needs_commit = false;
+    let first_commit = || {
+        needs_commit = marks.first_commit.is_none();
+        commit
+    };
+    let (project, new_aliases) = cx.read(|tx| identify(tx, marks, first_commit))?;
+    if needs_commit {
+        return Ok(None);
+    }
+    check_name("project", &project)?;
+    Ok(enter(cx, project, new_aliases).caller.project)
 }
 
 /// The project that a checkout belongs to, and those of its marks that are not stored yet.
@@ -100,10 +96,10 @@ pub(super) fn identify(
 
     let project = match (project, remote) {
         (Some(project), _) => project,
-        (None, Some(remote)) => canonical(tx, remote)?,
+        (None, Some(remote)) => tx.canonical_project(remote)?,
         (None, None) => {
             let suffix: String = commit.as_ref().unwrap_or(place).chars().take(8).collect();
-            canonical(tx, &format!("{name}@{suffix}"))?
+            tx.canonical_project(&format!("{name}@{suffix}"))?
         }
     };
     Ok((project, marks))

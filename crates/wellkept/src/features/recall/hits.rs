@@ -2,12 +2,15 @@
 
 use std::ops::Range;
 
-use super::{Contribution, Hit, Signal, rank::Ranked, search::Search, signals::Signals};
+use super::{Contribution, Hit};
 use crate::{
-    domain::{Kind, Memory, Result},
-    features::review::Reason,
+    domain::{Kind, Memory, Reason, Result},
+    features::{Context, present::present_flagged},
     language::tokeniser,
-    search::index::{self, Facts, Name},
+    search::{
+        index::{self, Facts, TextHash},
+        ranking::{Ranked, Search, Signal, Signals},
+    },
     store::{Access, Record, Seq, Tx},
 };
 
@@ -25,52 +28,55 @@ pub(super) struct Placed {
     pub(super) hit: Hit,
 }
 
-impl Search<'_> {
-    /// The first `limit` of `ranked`. Where the store suspects that one memory supersedes another,
-    /// the outdated one never comes first: its rival is put before it, and takes its score.
-    pub(super) fn hits(&self, ranked: &[Ranked], limit: usize) -> Result<Vec<Placed>> {
-        let mut placing =
-            Placing { search: self, ranked, reading: None, seen: Vec::new(), hits: Vec::new() };
-        for entry in ranked {
-            placing.place(entry)?;
-            if placing.hits.len() >= limit {
-                break;
-            }
+/// The first `limit` of `ranked`. Where the store suspects that one memory supersedes another,
+/// the outdated one never comes first: its rival is put before it, and takes its score.
+pub(super) fn read(
+    spaces: &[Context],
+    search: &Search<'_>,
+    ranked: &[Ranked],
+    limit: usize,
+) -> Result<Vec<Placed>> {
+    let mut placing =
+        Placing { spaces, search, ranked, reading: None, seen: Vec::new(), hits: Vec::new() };
+    for entry in ranked {
+        placing.place(entry)?;
+        if placing.hits.len() >= limit {
+            break;
         }
-        placing.hits.truncate(limit);
-        Ok(placing.hits)
     }
+    placing.hits.truncate(limit);
+    Ok(placing.hits)
+}
 
-    fn admits(&self, Record { memory, .. }: &Record) -> bool {
-        let facts = Facts::of(memory);
-        index::is_searchable(memory)
-            && self.scope.admits(&facts)
-            && (self.query.archived || !facts.archived)
-    }
+fn admits(search: &Search<'_>, Record { memory, .. }: &Record) -> bool {
+    let facts = Facts::of(memory);
+    index::is_searchable(memory)
+        && search.scope.admits(&facts)
+        && (search.query.archived || !facts.archived)
+}
 
-    fn hit(&self, mut memory: Memory, entry: &Ranked) -> Hit {
-        let (mut passage, mut lines) = (None, None);
-        if memory.kind == Kind::File {
-            let span = excerpt(&memory, entry.passage, 0);
-            let line = |at: usize| memory.text[..at].matches('\n').count() + 1;
-            lines = Some([line(span.start), line(span.end)]);
-            memory.text = memory.text[span].to_owned();
-        } else if memory.text.len() > EXCERPT_BYTES {
-            passage = Some(memory.text[excerpt(&memory, entry.passage, EXCERPT_BYTES)].to_owned());
-        }
-        let score =
-            rounded(1.0 / (1.0 + ((MIDDLING_POINTS - entry.points) / POINTS_PER_STEP).exp()));
-        let explain = if self.query.explain { explain(&entry.signals) } else { Vec::new() };
-        Hit { memory, score, passage, lines, explain }
+fn hit(search: &Search<'_>, mut memory: Memory, entry: &Ranked) -> Hit {
+    let (mut passage, mut lines) = (None, None);
+    if memory.kind == Kind::File {
+        let span = excerpt(&memory, entry.passage, 0);
+        let line = |at: usize| memory.text[..at].matches('\n').count() + 1;
+        lines = Some([line(span.start), line(span.end)]);
+        memory.text = memory.text[span].to_owned();
+    } else if memory.text.len() > EXCERPT_BYTES {
+        passage = Some(memory.text[excerpt(&memory, entry.passage, EXCERPT_BYTES)].to_owned());
     }
+    let score = rounded(1.0 / (1.0 + ((MIDDLING_POINTS - entry.points) / POINTS_PER_STEP).exp()));
+    let explain = if search.query.explain { explain(&entry.signals) } else { Vec::new() };
+    Hit { memory, score, passage, lines, explain }
 }
 
 struct Placing<'a> {
+    spaces: &'a [Context],
     search: &'a Search<'a>,
     ranked: &'a [Ranked],
     /// Hits of one space share a transaction, since beginning one is a round trip to a server.
     reading: Option<(usize, Tx<'a>)>,
-    seen: Vec<(usize, Seq, Option<Name>)>,
+    seen: Vec<(usize, Seq, Option<TextHash>)>,
     hits: Vec<Placed>,
 }
 
@@ -88,20 +94,21 @@ impl Placing<'_> {
                 self.ranked.iter().find(|other| (other.space, other.seq) == (entry.space, seq));
             self.place(&Ranked { seq, points: entry.points, ..own.unwrap_or(entry).clone() })?;
         }
-        let hit = self.search.hit(memory, entry);
+        let hit = hit(self.search, memory, entry);
         self.hits.push(Placed { space: entry.space, seq: entry.seq, hit });
         Ok(())
     }
 
     /// The memory and those that may supersede it, unless it has left the scope since its card was read.
     fn read(&mut self, entry: &Ranked) -> Result<Option<(Memory, Vec<Seq>)>> {
-        let space = &self.search.spaces[entry.space];
+        let space = &self.spaces[entry.space];
         self.reading.take_if(|(open, _)| *open != entry.space);
         let (_, tx) = match &mut self.reading {
             Some(reading) => reading,
-            none => none.insert((entry.space, space.begin(Access::Read)?)),
+            none => none.insert((entry.space, space.store().begin(Access::Read)?)),
         };
-        let Some(record) = tx.memory(entry.seq)?.filter(|record| self.search.admits(record)) else {
+        let Some(record) = tx.memory(entry.seq)?.filter(|record| admits(self.search, record))
+        else {
             return Ok(None);
         };
         let flags = tx.flags_about(entry.seq)?;
@@ -109,12 +116,12 @@ impl Placing<'_> {
             .filter(|flag| flag.open && flag.other == Some(entry.seq))
             .filter(|flag| matches!(flag.reason, Reason::Duplicate | Reason::Contradiction))
             .map(|flag| flag.seq);
-        Ok(Some((space.present_flagged(tx, record, &flags)?, rivals.collect())))
+        Ok(Some((present_flagged(tx, &space.caller, record, &flags)?, rivals.collect())))
     }
 }
 
 /// The passage with this digest, or else the first, with as much around it as fits in `room` bytes.
-fn excerpt(memory: &Memory, digest: Option<Name>, room: usize) -> Range<usize> {
+fn excerpt(memory: &Memory, digest: Option<TextHash>, room: usize) -> Range<usize> {
     let parts = index::parts(memory);
     let spans: Vec<_> = parts.iter().filter_map(|part| part.span.clone()).collect();
     let place = parts[..spans.len()]

@@ -11,10 +11,9 @@ use tempfile::TempDir;
 
 use super::{Query, Recalled};
 use crate::{
-    api::{Engine, EngineBuilder, Role, Space, SpaceId},
-    commit::Edit,
+    api::{Engine, EngineBuilder, Space},
     domain::{
-        Clock, Draft, Error, Memory, Result, WarningCode,
+        Clock, Draft, Edit, Error, Memory, Result, Role, SpaceId, WarningCode,
         model::{Encoder, Encoding, Purpose},
     },
     language::tokeniser,
@@ -119,7 +118,7 @@ fn a_project_sees_its_own_and_the_global_memories_and_its_keys_win() {
 #[test]
 fn only_the_tenants_shared_space_joins_a_search() {
     let (_home, space) = scratch();
-    let at = |id: Result<SpaceId>| space.engine.space(id.unwrap(), Role::Admin).unwrap();
+    let at = |id: Result<SpaceId>| Space(space.0.with(|caller| caller.space = id.unwrap()));
     save(&at(SpaceId::shared("north")), json!("Gate 3 opens at six"));
     save(&at(SpaceId::new("north", "other")), json!("Gate 3 opens at seven"));
     save(&at(SpaceId::shared("south")), json!("Gate 3 opens at nine"));
@@ -257,11 +256,11 @@ fn a_damaged_card_is_made_again_from_its_memory() {
         &space,
         json!({"text": "The kiln fires on Tuesdays", "tags": ["pottery"], "speaker": "Ines"}),
     );
-    let card = space.read(|tx| tx.card(1)).unwrap().unwrap();
+    let card = space.0.read(|tx| tx.card(1)).unwrap().unwrap();
     for damaged in
         [&card[..0], &card[..20], &card[..card.len() - 3], &[&[0xff], &card[1..]].concat()]
     {
-        let mut tx = space.begin(Access::Derive).unwrap();
+        let mut tx = space.0.store().begin(Access::Derive).unwrap();
         tx.put_card(1, Some(damaged)).unwrap();
         tx.commit().unwrap();
         assert_eq!(texts(&open(&home, Engine::builder()), json!("pottery")).len(), 1);

@@ -1,13 +1,10 @@
 //! Closing a task, and the episode that it leaves.
 
-use super::{TaskReply, show::Detail};
+use super::{TaskReply, find, show::Detail};
 use crate::{
-    api::Space,
-    commit::{
-        Outcome,
-        gate::{self, Secrets},
-    },
-    domain::{Draft, Item, ItemStatus, Kind, Note, NoteKind, Result, Source, Task},
+    commit::{Write, WriteTask, gate::Secrets},
+    domain::{Draft, Item, ItemStatus, Kind, Note, NoteKind, Outcome, Result, Source, Task},
+    features::{Context, encode},
     language::text,
 };
 
@@ -15,35 +12,36 @@ use crate::{
 const ENTRIES_LISTED: usize = 20;
 const ENTRY: Detail = Detail::Brief(60);
 
-impl Space {
-    pub(super) fn close_task(&self, name: &str) -> Result<TaskReply> {
-        let (task, settled) = self.write(|ledger| {
-            let mut task = self.find_task(&mut ledger.tx, name)?;
-            task.require_open()?;
-            let draft = Draft {
-                kind: Some(Kind::Episode),
-                source: Some(Source::Tool),
-                title: Some(format!("Closed task {}", task.name)),
-                tags: vec!["task".into()],
-                // An empty project is none, where an absent one would be the current one.
-                project: Some(task.project.clone().unwrap_or_default()),
-                ..Draft::new(text::shorten(&episode(&task), self.settings.limits.text_bytes))
-            };
-            let mut admitted = gate::admit(self, draft, Secrets::Mask)?;
-            // A note's "tomorrow" was said when the note was written, not now.
-            admitted.memory.dates.clear();
-            let settled = ledger.settle(admitted)?;
-            (task.closed, task.episode) = (Some(ledger.now), Some(settled.record.memory.id));
-            ledger.save_task(&mut task)?;
-            Ok((task, settled))
-        })?;
-        let mut warnings = self.embed_written(&[settled.record.seq]);
-        if settled.outcome == Outcome::Held {
-            warnings.push("the task's episode waits for a person's approval".into());
-        }
-        let text = format!("Closed task {}. Items: {}.", task.name, task.summary().items);
-        Ok(TaskReply { episode: task.episode, warnings, ..TaskReply::about(&task, text) })
+pub(super) fn close(cx: &Context, name: &str) -> Result<TaskReply> {
+    let (task, written) = cx.write(|commit| {
+        let task = find(commit.tx(), &cx.caller, name)?;
+        task.require_open()?;
+        let draft = Draft {
+            kind: Some(Kind::Episode),
+            source: Some(Source::Tool),
+            title: Some(format!("Closed task {}", task.name)),
+            tags: vec!["task".into()],
+            // An empty project is none, where an absent one would be the current one.
+            project: Some(task.project.clone().unwrap_or_default()),
+            ..Draft::new(text::shorten(&episode(&task), cx.caller.settings.limits.text_bytes))
+        };
+        let mut write = Write::new(&cx.caller, draft, Secrets::Mask);
+        // A note's "tomorrow" was said when the note was written, not now.
+        write.new.dates.clear();
+        let written = commit.submit(write)?;
+        let new = Task {
+            closed: Some(commit.now),
+            episode: Some(written.record.memory.id),
+            ..task.clone()
+        };
+        Ok((commit.submit(WriteTask { new, stored: Some(task) })?, written))
+    })?;
+    let mut warnings = encode::written(cx, &[written.record.seq]);
+    if written.outcome == Outcome::Held {
+        warnings.push("the task's episode waits for a person's approval".into());
     }
+    let text = format!("Closed task {}. Items: {}.", task.name, task.summary().items);
+    Ok(TaskReply { episode: task.episode, warnings, ..TaskReply::about(&task, text) })
 }
 
 /// How the task stood. What is open comes first, and the proposed next step is no outcome.

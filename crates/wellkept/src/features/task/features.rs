@@ -9,8 +9,8 @@ use std::{collections::HashMap, ops::Range, sync::LazyLock};
 use regex::Regex;
 use serde_json::{Map, Value};
 
-use super::screen::Screen;
 use crate::{
+    commit::gate::task::TaskGate,
     domain::{Error, Result},
     features::project::fingerprint,
     language::text,
@@ -61,7 +61,7 @@ pub(super) fn patch(json: &str, verdict: impl Fn(&Feature) -> Option<bool>) -> R
 
 /// `json` with its secrets masked. Each value is masked by itself, beside its name, so that escapes
 /// hide nothing and the result is still JSON.
-pub(super) fn mask(json: &str, screen: &mut Screen) -> String {
+pub(super) fn mask(json: &str, screen: &mut TaskGate) -> String {
     let (mut previous, mut name) = (String::new(), String::new());
     let masked = TOKEN.replace_all(json, |token: &regex::Captures<'_>| {
         let token = &token[0];
@@ -190,7 +190,7 @@ mod tests {
     fn a_masked_list_is_still_a_list() {
         let json =
             format!(r#"[{{"name":"Log in","password":"{}","passes":true}}]"#, "Xk7".repeat(4));
-        let masked = mask(&json, &mut Screen::new(&Limits::default()));
+        let masked = mask(&json, &mut TaskGate::new(&Limits::default()));
         assert!(!masked.contains("Xk7"), "{masked}");
         assert!(parse(&masked).unwrap()[0].passes);
     }

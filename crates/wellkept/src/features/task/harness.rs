@@ -9,13 +9,13 @@ use super::{
     TaskReply,
     features::{self, Feature},
     progress::{self, Passage},
-    screen::Screen,
     update::Update,
 };
 use crate::{
-    api::Space,
-    domain::{Error, Item, ItemStatus, Note, Result, Task, Writer},
+    commit::gate::task::TaskGate,
+    domain::{Error, Item, ItemStatus, Limits, Note, Result, Task, Writer},
     language::{guard, text},
+    policy::Caller,
 };
 
 impl Update {
@@ -96,62 +96,60 @@ impl Update {
     }
 }
 
-impl Space {
-    pub(super) fn export_harness(
-        &self,
-        task: &Task,
-        list: Option<&str>,
-        log: Option<&str>,
-    ) -> Result<TaskReply> {
-        let mut screen = Screen::new(&self.settings.limits);
-        let mut warnings = Vec::new();
-        let stored = task.feature_list.as_deref();
-        if list.is_none() && stored.is_some_and(|stored| !self.may_read_unflagged(stored)) {
-            self.require_person("export a feature list that holds steering text")?;
-        }
-        let features = match list.or(stored) {
-            Some(list) => Some(patch(task, list, &mut screen, &mut warnings)?),
-            None => in_plan(task).next().map(|_| fresh_list(task)),
-        };
-
-        let log = log.unwrap_or_default();
-        let known = passages(log, &mut screen).into_iter().map(|one| text::normalise(&one.text));
-        let known: HashSet<_> = known.collect();
-        let whole = text::normalise(log);
-        let missing = task.notes.iter().filter(|note| {
-            let words = progress::words(note);
-            // A note with labels of its own is read back in pieces, and so is looked for whole.
-            let in_pieces = || progress::parse(&words).len() > 1;
-            let normal = text::normalise(&words);
-            !(known.contains(&normal) || (whole.contains(&normal) && in_pieces()))
-        });
-        let added = progress::write(missing);
-        let added = if log.contains("\r\n") { added.replace('\n', "\r\n") } else { added };
-        let progress =
-            if log.is_empty() { added.trim_start().into() } else { [log, &added].concat() };
-
-        let text = format!("Exported task {}. Items: {}.", task.name, task.summary().items);
-        Ok(TaskReply {
-            features,
-            progress: Some(progress),
-            warnings,
-            ..TaskReply::about(task, text)
-        })
+pub(super) fn export(
+    caller: &Caller,
+    task: &Task,
+    list: Option<&str>,
+    log: Option<&str>,
+) -> Result<TaskReply> {
+    let mut screen = TaskGate::new(&caller.settings.limits);
+    let mut warnings = Vec::new();
+    let stored = task.feature_list.as_deref();
+    if list.is_none() && stored.is_some_and(|stored| !may_read_unflagged(caller, stored)) {
+        caller.require_person("export a feature list that holds steering text")?;
     }
+    let features = match list.or(stored) {
+        Some(list) => Some(patch(task, list, &mut screen, &mut warnings)?),
+        None => in_plan(task).next().map(|_| fresh_list(task)),
+    };
 
-    /// A feature list must stay as it was written, so steering text in one cannot carry a flag.
-    pub(super) fn may_read_unflagged(&self, list: &str) -> bool {
-        let decoded =
-            || text::parse_json::<serde_json::Value>(list).unwrap_or_default().to_string();
-        self.writer() == Writer::Person || !guard::steers(&decoded().replace("\\n", " "))
-    }
+    let log = log.unwrap_or_default();
+    let known = passages(log, &mut screen).into_iter().map(|one| text::normalise(&one.text));
+    let known: HashSet<_> = known.collect();
+    let whole = text::normalise(log);
+    let missing = task.notes.iter().filter(|note| {
+        let words = progress::words(note);
+        // A note with labels of its own is read back in pieces, and so is looked for whole.
+        let in_pieces = || progress::parse(&words).len() > 1;
+        let normal = text::normalise(&words);
+        !(known.contains(&normal) || (whole.contains(&normal) && in_pieces()))
+    });
+    let added = progress::write(missing);
+    let added = if log.contains("\r\n") { added.replace('\n', "\r\n") } else { added };
+    let progress = if log.is_empty() { added.trim_start().into() } else { [log, &added].concat() };
+
+    let text = format!("Exported task {}. Items: {}.", task.name, task.summary().items);
+    Ok(TaskReply { features, progress: Some(progress), warnings, ..TaskReply::about(task, text) })
+}
+
+/// A feature list must stay as it was written, so steering text in one cannot carry a flag.
+pub(crate) fn may_read_unflagged(caller: &Caller, list: &str) -> bool {
+    let decoded = || text::parse_json::<serde_json::Value>(list).unwrap_or_default().to_string();
+    caller.writer() == Writer::Person || !guard::steers(&decoded().replace("\\n", " "))
+}
+
+/// Masks the secrets in the feature list of a task from an export, and says whether there were any.
+pub(crate) fn mask_feature_list(task: &mut Task, limits: &Limits) -> bool {
+    let mut gate = TaskGate::new(limits);
+    task.feature_list = task.feature_list.as_ref().map(|list| features::mask(list, &mut gate));
+    gate.has_masked()
 }
 
 /// `list` with `passes` as the task has it.
 fn patch(
     task: &Task,
     list: &str,
-    screen: &mut Screen,
+    screen: &mut TaskGate,
     warnings: &mut Vec<String>,
 ) -> Result<String> {
     // Items know their features by the masked words, but the caller's file keeps its own.
@@ -193,7 +191,7 @@ fn places(task: &Task) -> HashMap<String, usize> {
 
 /// The notes of a log as they would be stored. A session is one note however long it is, because
 /// the size of the whole task is limited.
-fn passages(log: &str, screen: &mut Screen) -> Vec<Passage> {
+fn passages(log: &str, screen: &mut TaskGate) -> Vec<Passage> {
     let mut log = log.to_owned();
     screen.mask(&mut log);
     let mut passages = progress::parse(&log);

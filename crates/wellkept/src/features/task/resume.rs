@@ -7,14 +7,13 @@ use std::collections::VecDeque;
 
 use super::{
     TaskReply,
-    screen::trusted,
     show::{self, Detail},
     sources::Present,
 };
 use crate::{
+    commit::gate::task::trusted,
     domain::{Error, ItemStatus, Note, NoteKind, Result, Task},
-    features::render,
-    language::text,
+    language::{render, text},
 };
 
 /// The most tokens that a page takes.

@@ -1,10 +1,11 @@
 //! Items, notes and tasks as entries for a reader. Pure.
 
-use super::{Drift, TaskReply, plan::place, screen::trusted};
+use super::{Drift, TaskReply};
+use crate::domain::plan::place;
 use crate::{
+    commit::gate::task::trusted,
     domain::{Item, ItemChange, Note, Result, Task, TaskSummary, Writer},
-    features::render,
-    language::text,
+    language::{render, text},
 };
 
 /// How much of a commit or a revision tells it from another.
@@ -87,20 +88,20 @@ fn revision(whole: &str) -> String {
     }
 }
 
-/// A task in a line, with or without its goal.
-pub(super) fn summary(task: &TaskSummary, with_goal: bool) -> String {
+/// A task in a line, under `title`.
+pub(super) fn summary(task: &TaskSummary, title: &str) -> String {
     let state = if task.closed.is_some() { "closed" } else { "open" };
-    render::item(&format!("{} task, {state}; {}", task.id, task.items), &title(task, with_goal))
+    render::item(&format!("{} task, {state}; {}", task.id, task.items), title)
 }
 
-pub(super) fn title(task: &TaskSummary, with_goal: bool) -> String {
-    if with_goal { format!("{}: {}", task.name, trusted(&task.goal)) } else { task.name.clone() }
+pub(super) fn title(task: &TaskSummary) -> String {
+    format!("{}: {}", task.name, trusted(&task.goal))
 }
 
 pub(super) fn list(tasks: Vec<TaskSummary>) -> TaskReply {
     let text = match &tasks[..] {
         [] => "There are no such tasks here.".into(),
-        tasks => render::wrap(tasks.iter().map(|task| summary(task, true))),
+        tasks => render::wrap(tasks.iter().map(|task| summary(task, &title(task)))),
     };
     TaskReply { text, tasks: Some(tasks), ..TaskReply::default() }
 }

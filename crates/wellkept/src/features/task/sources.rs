@@ -12,9 +12,11 @@ use serde::{Deserialize, Serialize};
 
 use super::TaskRequest;
 use crate::{
-    api::Space,
     domain::{Note, Task, Writer},
-    features::project::{Checkout, file_fingerprint},
+    features::{
+        Context,
+        project::{Checkout, file_fingerprint},
+    },
 };
 
 /// A larger file is no document, and hashing it would slow every `resume`.
@@ -71,48 +73,46 @@ impl Present {
     }
 }
 
-impl Space {
-    pub(super) fn look_around(&self, task: &Task, request: &TaskRequest) -> Present {
-        let mut present = Present { revisions: request.revisions.clone(), ..Present::default() };
-        // Another project's files and commits say nothing about this task.
-        if task.project.is_some() && task.project != self.project {
-            return Present { commit: request.commit.clone(), ..present };
-        }
-        present.commit = self.current_commit(request);
-        let Some(root) = &self.workspace else { return present };
-        let hashed = task.notes.iter().filter(|note| note.digest.is_some());
-        let uris: HashSet<_> = hashed.filter_map(|note| Some(&note.source.as_ref()?.uri)).collect();
-        for uri in uris {
-            let digest = self.digest_of(uri);
-            // A task of no project may have been written in another repository.
-            let gone =
-                task.project.is_some() && matches!(root.join(local(uri)).try_exists(), Ok(false));
-            if digest.is_some() || gone {
-                present.digests.insert(uri.clone(), digest);
-            }
-        }
-        present
+pub(super) fn look_around(cx: &Context, task: &Task, request: &TaskRequest) -> Present {
+    let mut present = Present { revisions: request.revisions.clone(), ..Present::default() };
+    // Another project's files and commits say nothing about this task.
+    if task.project.is_some() && task.project != cx.caller.project {
+        return Present { commit: request.commit.clone(), ..present };
     }
+    present.commit = current_commit(cx, request);
+    let Some(root) = &cx.workspace else { return present };
+    let hashed = task.notes.iter().filter(|note| note.digest.is_some());
+    let uris: HashSet<_> = hashed.filter_map(|note| Some(&note.source.as_ref()?.uri)).collect();
+    for uri in uris {
+        let digest = digest_of(cx, uri);
+        // A task of no project may have been written in another repository.
+        let gone =
+            task.project.is_some() && matches!(root.join(local(uri)).try_exists(), Ok(false));
+        if digest.is_some() || gone {
+            present.digests.insert(uri.clone(), digest);
+        }
+    }
+    present
+}
 
-    pub(super) fn current_commit(&self, request: &TaskRequest) -> Option<String> {
-        let stated = request.commit.clone();
-        let seen = || Checkout::discover(self.workspace.as_ref()?)?.head();
-        match self.writer() {
-            Writer::Person => stated.or_else(seen),
-            Writer::Agent => seen().or(stated),
-        }
+pub(super) fn current_commit(cx: &Context, request: &TaskRequest) -> Option<String> {
+    let stated = request.commit.clone();
+    let seen = || Checkout::discover(cx.workspace.as_ref()?)?.head();
+    match cx.caller.writer() {
+        Writer::Person => stated.or_else(seen),
+        Writer::Agent => seen().or(stated),
     }
+}
 
-    /// A hash of the content of `uri`, if that is a file inside the workspace.
-    pub(super) fn digest_of(&self, uri: &str) -> Option<String> {
-        let root = self.workspace.as_ref()?;
-        let path = root.join(local(uri)).canonicalize().ok()?;
-        let metadata = path.metadata().ok()?;
-        if !path.starts_with(root) || !metadata.is_file() || metadata.len() > SOURCE_BYTES {
-            return None;
-        }
-        fs::read(path).ok().map(file_fingerprint)
+/// A hash of the content of `uri`, if that is a file inside the workspace.
+pub(super) fn digest_of(cx: &Context, uri: &str) -> Option<String> {
+    let root = cx.workspace.as_ref()?;
+    let path = root.join(local(uri)).canonicalize().ok()?;
+    let metadata = path.metadata().ok()?;
+    if !path.starts_with(root) || !metadata.is_file() || metadata.len() > SOURCE_BYTES {
+        return None;
     }
+    fs::read(path).ok().map(file_fingerprint)
 }
 
 fn local(uri: &str) -> PathBuf {

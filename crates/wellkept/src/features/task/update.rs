@@ -1,92 +1,83 @@
 //! Carrying out a change to a task, in one transaction.
 
-use super::{TaskAction, TaskReply, TaskRequest, plan::Stamp, screen::Screen};
+use super::{TaskAction, TaskReply, TaskRequest, find, sources};
 use crate::{
-    api::Space,
-    commit::{Ledger, gate},
-    domain::{Error, ItemChange, NoteKind, Origin, Result, Task},
-    store::Action,
+    commit::{
+        WriteTask,
+        gate::{self, task::TaskGate},
+    },
+    domain::{Error, ItemChange, NoteKind, Origin, Result, Task, Writer, plan::Stamp},
+    features::Context,
+    policy::Caller,
+    search::lookup,
+    store::Tx,
 };
 
 /// A change under way.
 pub(super) struct Update {
     pub(super) stamp: Stamp,
-    pub(super) screen: Screen,
+    pub(super) screen: TaskGate,
     /// The content hash of a note's source.
     digest: Option<String>,
     pub(super) warnings: Vec<String>,
 }
 
-impl Space {
-    pub(super) fn update_task(&self, request: TaskRequest) -> Result<TaskReply> {
-        self.require_writer()?;
-        // Git and the disk are asked before the lock is taken.
-        let commit = self.current_commit(&request);
-        let commit = commit.map(|commit| gate::label("commit", &commit)).transpose()?;
-        let digest = match &request.action {
-            TaskAction::Note { source: Some(source), .. } => self.digest_of(&source.uri),
-            _ => None,
-        };
-        self.write(|ledger| {
-            let stamp = Stamp { writer: self.writer(), commit, at: ledger.now };
-            let screen = Screen::new(&self.settings.limits);
-            let mut update = Update { stamp, screen, digest, warnings: Vec::new() };
-            let mut task = ledger.task_to_update(&request, &mut update)?;
-            let (done, number) = update.apply(&mut task, request.action)?;
+pub(super) fn update(cx: &Context, request: TaskRequest) -> Result<TaskReply> {
+    cx.caller.require_writer()?;
+    // Git and the disk are asked before the lock is taken.
+    let head = sources::current_commit(cx, &request);
+    let head = head.map(|commit| gate::label("commit", &commit)).transpose()?;
+    let digest = match &request.action {
+        TaskAction::Note { source: Some(source), .. } => sources::digest_of(cx, &source.uri),
+        _ => None,
+    };
+    cx.write(|commit| {
+        let stamp = Stamp { writer: cx.caller.writer(), commit: head, at: commit.now };
+        let screen = TaskGate::new(&cx.caller.settings.limits);
+        let mut update = Update { stamp, screen, digest, warnings: Vec::new() };
+        let (mut task, stored) = task_to_update(commit.tx(), &cx.caller, &request, &mut update)?;
+        let (done, number) = update.apply(&mut task, request.action)?;
 
-            task.commit = update.stamp.commit.or(task.commit);
-            let (bytes, limit) = (ledger.save_task(&mut task)?, self.settings.limits.task_bytes);
-            if bytes > limit {
-                return Err(Error::too_large(format!(
-                    "the task would pass its limit of {limit} bytes (`limits.task_bytes`); close \
-                     it and start another"
-                )));
-            }
-            let text = format!("{done} Items: {}.", task.summary().items);
-            let warnings = update.screen.warnings().chain(update.warnings).collect();
-            Ok(TaskReply { number, warnings, ..TaskReply::about(&task, text) })
-        })
-    }
+        task.commit = update.stamp.commit.or(task.commit);
+        let task = commit.submit(WriteTask { new: task, stored })?;
+        let text = format!("{done} Items: {}.", task.summary().items);
+        let warnings = update.screen.warnings().chain(update.warnings).collect();
+        Ok(TaskReply { number, warnings, ..TaskReply::about(&task, text) })
+    })
 }
 
-impl Ledger<'_> {
-    /// The open task that a request is about, which is new if the request starts it.
-    fn task_to_update(&mut self, request: &TaskRequest, update: &mut Update) -> Result<Task> {
-        let (space, name) = (self.space, request.name.as_str());
-        let open = |task: &Task| task.closed.is_none();
-        let goal = match &request.action {
-            TaskAction::Start { .. } if self.tx.has_open_task(space.project(), name)? => {
-                return Err(Error::conflict(
-                    "a task of that name is already open; `resume` it, or choose another name",
-                ));
-            }
-            TaskAction::Start { goal, .. } => goal,
-            TaskAction::Import { goal, .. } => {
-                if let Some(task) = space.task_named(&mut self.tx, name)?.filter(open) {
-                    return Ok(task);
-                }
-                goal.as_deref().unwrap_or("Make every feature pass")
-            }
-            _ => {
-                let task = space.find_task(&mut self.tx, name)?;
-                return task.require_open().map(|()| task);
-            }
-        };
-        let (name, goal) = (gate::label("name", name)?, update.screen.text("goal", goal)?);
-        Ok(Task::new(name, space.project.clone(), goal, &update.stamp))
-    }
-
-    /// Stores a task as its next version, and returns its size.
-    pub(super) fn save_task(&mut self, task: &mut Task) -> Result<usize> {
-        (task.version, task.updated) = (task.version.saturating_add(1), self.now);
-        let action = match (task.version, task.closed) {
-            (_, Some(_)) => Action::Archived,
-            (1, None) => Action::Added,
-            (_, None) => Action::Updated,
-        };
-        self.tx.log(task.id, action, &self.space.actor, self.now)?;
-        self.tx.put_task(task)
-    }
+/// The open task that a request is about, which is new if the request starts it, and what is stored
+/// under its name.
+fn task_to_update(
+    tx: &mut Tx<'_>,
+    caller: &Caller,
+    TaskRequest { name, action, .. }: &TaskRequest,
+    update: &mut Update,
+) -> Result<(Task, Option<Task>)> {
+    let goal = match action {
+        TaskAction::Start { .. } if tx.has_open_task(caller.project(), name)? => {
+            return Err(Error::conflict(
+                "a task of that name is already open; `resume` it, or choose another name",
+            ));
+        }
+        TaskAction::Start { goal, .. } => goal,
+        TaskAction::Import { goal, .. }
+            if lookup::task(tx, caller, name)?.is_none_or(|task| task.closed.is_some()) =>
+        {
+            goal.as_deref().unwrap_or("Make every feature pass")
+        }
+        _ => {
+            let task = find(tx, caller, name)?;
+            return task.require_open().map(|()| (task.clone(), Some(task)));
+        }
+    };
+    let (name, goal) = (gate::label("name", name)?, update.screen.text("goal", goal)?);
+    let namesake = tx.task_by_name(caller.project(), &name)?;
+    let mut task = Task::new(name, caller.project.clone(), goal, &update.stamp);
+    // Starting a task again is no way for an agent to verify its own work.
+    task.person_verifies = caller.writer() == Writer::Agent
+        && namesake.as_ref().is_some_and(|old| old.person_verifies);
+    Ok((task, namesake))
 }
 
 impl Update {
@@ -96,7 +87,7 @@ impl Update {
         Ok(match action {
             TaskAction::Start { setup, items, person_verifies, .. } => {
                 task.setup = screen.optional("set-up command", setup.as_deref())?;
-                task.person_verifies = person_verifies;
+                task.person_verifies |= person_verifies;
                 let numbers = self.plan(task, &items)?;
                 (format!("Started task {}.", task.name), numbers.last().copied())
             }

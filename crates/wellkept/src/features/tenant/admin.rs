@@ -3,12 +3,13 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    api::{Role, Space, SpaceId},
-    domain::{Error, Result},
+    domain::{Result, SpaceId, TenantPolicy},
     features::{
-        erase::{EraseTarget, Receipt},
-        review::ReviewItem,
+        Context,
+        erase::{self, EraseTarget, Receipt},
+        review::{self, ReviewItem},
     },
+    store::{Erasure, Revoked},
 };
 
 /// One of a tenant's spaces.
@@ -47,71 +48,64 @@ pub struct TenantReceipt {
     pub spaces: Vec<Receipt>,
 }
 
-impl Space {
-    /// An admin's handle on the space of any user of the tenant, or with `None` on the shared one.
-    pub fn in_space_of(&self, user: Option<&str>) -> Result<Self> {
-        self.require_admin("use another space")?;
-        let tenant = self.id.tenant();
-        let id = user.map_or_else(|| SpaceId::shared(tenant), |user| SpaceId::new(tenant, user))?;
-        Ok(Self { id, new_aliases: Vec::new(), ..self.clone() })
-    }
+pub(crate) fn in_space_of(cx: &Context, user: Option<&str>) -> Result<Context> {
+    cx.caller.require_admin("use another space")?;
+    let space = SpaceId::of(cx.caller.space.tenant(), user)?;
+    Ok(cx.with(|caller| caller.space = space))
+}
 
-    /// Every space of the tenant that was ever written to: the shared one, then by user.
-    pub fn tenant_spaces(&self) -> Result<Vec<SpaceSummary>> {
-        let summarise = |space: Self| {
-            space.read(|tx| {
-                let holdings = tx.holdings()?;
-                Ok(SpaceSummary {
-                    user: space.id.user().map(str::to_owned),
-                    memories: holdings.memories,
-                    bytes: holdings.bytes,
-                    awaiting_review: tx.count_open_flags()?,
-                })
+pub(crate) fn set_tenant_policy(cx: &Context, policy: &TenantPolicy) -> Result<()> {
+    cx.caller.require_admin("set the tenant's policy")?;
+    cx.services.database.put_policy(cx.caller.space.tenant(), policy)
+}
+
+pub(crate) fn tenant_spaces(cx: &Context) -> Result<Vec<SpaceSummary>> {
+    let summarise = |space: Context| {
+        space.read(|tx| {
+            let holdings = tx.holdings;
+            Ok(SpaceSummary {
+                user: space.caller.space.user().map(str::to_owned),
+                memories: holdings.memories,
+                bytes: holdings.bytes,
+                awaiting_review: tx.count_open_flags()?,
             })
+        })
+    };
+    across(cx, "list the tenant's spaces")?.into_iter().map(summarise).collect()
+}
+
+pub(crate) fn tenant_review(cx: &Context) -> Result<Vec<SpaceReview>> {
+    let mut all = Vec::new();
+    for space in across(cx, "review across the tenant")? {
+        let user = space.caller.space.user().map(str::to_owned);
+        let items = space.read(|tx| review::review(tx, &space.caller))?.into_iter();
+        all.extend(items.map(|item| SpaceReview { user: user.clone(), item }));
+    }
+    all.sort_by_key(|review| review.item.created);
+    Ok(all)
+}
+
+pub(crate) fn erase_tenant(cx: &Context) -> Result<TenantReceipt> {
+    const ACT: &str = "erase the tenant";
+    cx.caller.require_admin(ACT)?;
+    let (database, caller) = (&cx.services.database, &cx.caller);
+    database.delete_tokens(caller.space.tenant(), &caller.actor)?;
+    let (mut spaces, clean_up) = erase::with_clean_up(&cx.services, |has_copies| {
+        let erase = |space| {
+            erase::erase_rows(&Context { attempt: None, ..space }, &EraseTarget::All, has_copies)
         };
-        self.across("list the tenant's spaces")?.into_iter().map(summarise).collect()
-    }
+        let receipts: Vec<_> = across(cx, ACT)?.into_iter().map(erase).collect::<Result<_>>()?;
+        let erasure =
+            Erasure::new(&SpaceId::shared(caller.space.tenant())?, caller.now().timestamp());
+        database.revoke(&Erasure { revoked: Some(Revoked::Tenant), ..erasure }, !has_copies)?;
+        Ok(receipts)
+    })?;
+    spaces.iter_mut().for_each(|receipt| receipt.clean_up = clean_up.clone());
+    Ok(TenantReceipt { spaces })
+}
 
-    /// Everything that awaits a person anywhere in the tenant, the oldest first. An item is
-    /// answered through [`Self::in_space_of`] its user.
-    pub fn tenant_review(&self) -> Result<Vec<SpaceReview>> {
-        let mut all = Vec::new();
-        for space in self.across("review across the tenant")? {
-            let user = space.id.user().map(str::to_owned);
-            let items = space.review()?.into_iter();
-            all.extend(items.map(|item| SpaceReview { user: user.clone(), item }));
-        }
-        all.sort_by_key(|review| review.item.created);
-        Ok(all)
-    }
-
-    /// Erases every space of the tenant, and deletes its policy and its tokens. There is no way back.
-    ///
-    /// The other tokens go first, so that nobody writes meanwhile. The caller's own goes last, so
-    /// that an erasure that was cut off can be repeated.
-    pub fn erase_tenant(&self) -> Result<TenantReceipt> {
-        const ACT: &str = "erase the tenant";
-        self.require_admin(ACT)?;
-        let (database, tenant) = (&self.engine.0.database, self.id.tenant());
-        database.delete_tokens(tenant, &self.actor)?;
-        let erase = |space: Self| Self { attempt: None, ..space }.erase(&EraseTarget::All);
-        let spaces = self.across(ACT)?.into_iter().map(erase).collect::<Result<_>>()?;
-        database.delete_policy(tenant)?;
-        database.delete_tokens(tenant, "")?;
-        Ok(TenantReceipt { spaces })
-    }
-
-    fn across(&self, act: &str) -> Result<Vec<Self>> {
-        self.require_admin(act)?;
-        let ids = self.engine.0.database.spaces(Some(self.id.tenant()))?;
-        ids.iter().map(|id| self.in_space_of(id.user())).collect()
-    }
-
-    /// `act` completes "only an admin can …".
-    pub(super) fn require_admin(&self, act: &str) -> Result<()> {
-        if self.role == Role::Admin {
-            return Ok(());
-        }
-        Err(Error::forbidden(format!("only an admin can {act}; use a token with the admin role")))
-    }
+fn across(cx: &Context, act: &str) -> Result<Vec<Context>> {
+    cx.caller.require_admin(act)?;
+    let ids = cx.services.database.spaces(Some(cx.caller.space.tenant()))?;
+    ids.iter().map(|id| in_space_of(cx, id.user())).collect()
 }

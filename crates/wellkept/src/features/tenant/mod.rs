@@ -1,17 +1,15 @@
-//! What a server with many callers needs: tokens, admins, policies, quotas and idempotent writes.
+//! What a server with many callers needs: tokens, admins and policies.
 //!
 //! All of it is read from the database when it is needed, so replicas agree without talking.
 
 mod admin;
-mod once;
-mod policy;
-mod quota;
 mod token;
 
 pub use self::{
     admin::{SpaceReview, SpaceSummary, TenantReceipt},
-    policy::TenantPolicy,
-    quota::Quota,
-    token::{IssuedToken, NewToken, Token},
+    token::{IssuedToken, NewToken},
 };
-pub(crate) use self::{once::KEY_LIFE, token::TemporaryTokens};
+pub(crate) use self::{
+    admin::{erase_tenant, in_space_of, set_tenant_policy, tenant_review, tenant_spaces},
+    token::{authenticate, create_temporary_token, create_token, revoke_token, tokens},
+};

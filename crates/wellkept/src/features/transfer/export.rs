@@ -1,72 +1,111 @@
-//! Writing a whole space as JSON Lines.
+//! Writing a space as JSON Lines.
 
 use std::{collections::HashSet, io::Write};
 
-use super::line::{Exported, ExportedFlag};
+use serde::Serialize;
+
+use super::markdown;
 use crate::{
-    api::Space,
-    domain::{Error, Result},
-    features::task::ExportedTask,
-    store::{Record, Selection, Tx},
+    commit::{Exported, ExportedFlag, ExportedTask},
+    domain::{Error, Result, Writer},
+    features::{project, task},
+    policy::Caller,
+    store::{Flag, Record, Selection, Tx},
 };
 
-impl Space {
-    /// Writes one snapshot of the space, every project and status, a memory or a task a line. An
-    /// [`Import`](crate::Import) by a person reads it back with nothing lost. Returns the number of
-    /// lines. An agent's export leaves out what awaits review.
-    pub fn export(&self, out: &mut dyn Write) -> Result<usize> {
-        let failed = |cause| Error::io("cannot write the export", cause);
-        let mut projects = HashSet::new();
-        let mut lines = 0;
-        let mut write = |line: serde_json::Result<String>| {
-            lines += 1;
-            writeln!(out, "{}", line.map_err(|cause| failed(cause.into()))?).map_err(failed)
-        };
-        self.read(|tx| {
-            tx.visit(Selection::default(), |tx, record| {
-                if !self.may_see(&record.memory) {
-                    return Ok(());
-                }
-                let mut line = self.gather(tx, record)?;
-                if let Some(project) = &line.memory.project
-                    && projects.insert(project.clone())
-                {
-                    line.project_aliases = tx.aliases_of(project)?;
-                }
-                write(serde_json::to_string(&line))
-            })?;
-            tx.task_ids(None)?.into_iter().try_for_each(|id| {
-                let task = tx.task(id)?;
-                write(serde_json::to_string(&ExportedTask::new(self, tx, task)?))
-            })
-        })?;
-        out.flush().map_err(failed)?;
-        Ok(lines)
-    }
+/// A line holds about this much of a memory's history, so that any import can read it.
+const HISTORY_BYTES: usize = 4 << 20;
 
-    pub(super) fn gather(
-        &self,
-        tx: &mut Tx<'_>,
-        Record { seq, memory }: Record,
-    ) -> Result<Exported> {
-        let mut history = tx.versions(seq)?;
-        history.retain(|version| self.may_see(version));
-        let mut review = Vec::new();
-        let may_review = self.require_person("review").is_ok();
-        for flag in tx.flags_about(seq)? {
-            if may_review && flag.seq.max(flag.other.unwrap_or_default()) == seq {
-                let mut id_of = |seq| tx.linked_memory(seq).map(|record| record.memory.id);
-                review.push(ExportedFlag {
-                    id: flag.id,
-                    reason: flag.reason,
-                    memory: id_of(flag.seq)?,
-                    other: flag.other.map(id_of).transpose()?,
-                    note: flag.note,
-                    open: flag.open,
-                    created: flag.created,
-                });
-            }
+/// What [`Space::export_with`](crate::Space::export_with) writes.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ExportRequest {
+    /// A document for a person to read, in place of JSON Lines.
+    pub markdown: bool,
+    /// Only this project's memories and tasks, and none of those that every project sees.
+    pub project: Option<String>,
+}
+
+/// Writes one snapshot, and counts the pieces that it was written in.
+pub(crate) fn export(
+    tx: &mut Tx<'_>,
+    caller: &Caller,
+    request: &ExportRequest,
+    out: &mut dyn Write,
+) -> Result<usize> {
+    let project = request.project.as_deref().map(|name| project::existing(tx, name)).transpose()?;
+    let failed = |cause| Error::io("cannot write the export", cause);
+    let mut count = 0;
+    let mut write = |text: &str| {
+        count += 1;
+        writeln!(out, "{text}").map_err(failed)
+    };
+    let format = if request.markdown { markdown::write } else { write_lines };
+    format(tx, caller, project.as_deref(), &mut write)?;
+    out.flush().map_err(failed)?;
+    Ok(count)
+}
+
+fn write_lines(
+    tx: &mut Tx<'_>,
+    caller: &Caller,
+    project: Option<&str>,
+    write: &mut dyn FnMut(&str) -> Result<()>,
+) -> Result<()> {
+    let mut projects = HashSet::new();
+    tx.visit(Selection { project: project.map(Some), ..Selection::default() }, |tx, record| {
+        if !caller.may_see(&record.memory) {
+            return Ok(());
         }
-        Ok(Exported { memory, uses: tx.uses(seq)?, history, review, project_aliases: Vec::new() })
+        let (seq, mut line) = (record.seq, gather(tx, caller, record)?);
+        if let Some(project) =
+            line.memory.project.as_ref().filter(|name| projects.insert((*name).clone()))
+        {
+            line.project_aliases = tx.aliases_of(project)?;
+        }
+        let (mut to_come, mut bytes) = (tx.revision_ids(seq)?.into_iter(), 0);
+        tx.each_version(seq, |version, size| {
+            if bytes >= HISTORY_BYTES {
+                line.more_history = to_come.as_slice().to_vec();
+                write(&json(&line))?;
+                (line.history, line.more_history, line.review, bytes) = Default::default();
+            }
+            to_come.next();
+            bytes += size;
+            line.history.extend(caller.may_see(&version).then_some(version));
+            Ok(())
+        })?;
+        write(&json(&line))
+    })?;
+    for id in tx.task_ids(project)? {
+        let mut task = tx.task(id)?;
+        task.feature_list = task.feature_list.filter(|list| task::may_read_unflagged(caller, list));
+        let aliases = task.project.as_ref().map(|project| tx.aliases_of(project)).transpose()?;
+        write(&json(&ExportedTask { task, project_aliases: aliases.unwrap_or_default() }))?;
     }
+    Ok(())
+}
+
+/// A memory's line, but for its history and its project's marks.
+pub(super) fn gather(
+    tx: &mut Tx<'_>,
+    caller: &Caller,
+    Record { seq, memory }: Record,
+) -> Result<Exported> {
+    let mut review = Vec::new();
+    for Flag { id, reason, seq: subject, other, revision, note, open, created } in
+        tx.flags_about(seq)?
+    {
+        if caller.writer() == Writer::Person && subject.max(other.unwrap_or_default()) == seq {
+            let mut id_of = |seq| tx.linked_memory(seq).map(|record| record.memory.id);
+            let (memory, other) = (id_of(subject)?, other.map(id_of).transpose()?);
+            review.push(ExportedFlag { id, reason, memory, other, revision, note, open, created });
+        }
+    }
+    let (history, more_history, project_aliases) = Default::default();
+    Ok(Exported { memory, uses: tx.uses(seq)?, history, more_history, review, project_aliases })
+}
+
+fn json(line: &impl Serialize) -> String {
+    serde_json::to_string(line).expect("records have only string keys")
 }

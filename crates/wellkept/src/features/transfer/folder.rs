@@ -8,8 +8,8 @@ use std::{
 use super::{Import, line::Entry};
 use crate::{
     domain::{Error, Result},
-    features::files::ROOT,
     language::text,
+    policy::path::ROOT,
 };
 
 /// What version control and file managers leave in a folder. The model wrote none of it.
@@ -23,7 +23,7 @@ impl Import<'_> {
     ///
     /// The folder cannot be listed, or the store fails. A file that cannot be read is reported.
     pub fn add_memory_folder(&mut self, folder: &Path) -> Result<()> {
-        read(folder, self.space.settings.limits.file_bytes, &mut |at, path, file| {
+        read(folder, self.space.caller.settings.limits.file_bytes, &mut |at, path, file| {
             self.batch_bytes += file.as_ref().map_or(0, String::len);
             self.push(at, file.map(|text| Entry::File { path, text }))
         })

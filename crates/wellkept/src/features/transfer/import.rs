@@ -11,18 +11,14 @@ use super::{
     ImportReport,
     formats::{Content, Item, PIECE_BYTES},
     line::{Entry, Standing},
-    reinstate::Screened,
+    prepare::{Prepared, prepare},
 };
 use crate::{
-    api::Space,
-    commit::{
-        Ledger, Outcome,
-        gate::{self, Admitted, Secrets},
-        merge,
-    },
-    domain::{Digest, Draft, Error, ErrorCode, Hold, Id, Memory, Result, Source, Status, Writer},
-    features::{files, task::ExportedTask},
+    commit::{Commit, Screened, Write, WriteFile, Written},
+    domain::{Digest, Draft, Error, ErrorCode, Memory, Outcome, Result, Status},
+    features::{Context, anchors, pairs},
     language::{guard, text},
+    policy::merge,
     search::index::Progress,
     store::{Record, Seq},
 };
@@ -30,9 +26,6 @@ use crate::{
 /// A batch is one transaction. These keep it short enough that other writers hardly wait.
 const BATCH_ENTRIES: usize = 500;
 const BATCH_BYTES: usize = 1 << 20;
-
-/// Looking for duplicates holds every claim in memory, so after a larger import it is left to upkeep.
-const MOST_COMPARED: usize = 50_000;
 
 /// Beyond this many, warnings are only counted.
 const WARNINGS_LISTED: usize = 100;
@@ -42,11 +35,11 @@ const WARNINGS_LISTED: usize = 100;
 /// which case the batches before it stay and the import can simply be repeated.
 #[must_use = "the last batch is written by `finish`"]
 pub struct Import<'a> {
-    pub(super) space: &'a Space,
+    pub(super) space: &'a Context,
     dry_run: bool,
     batch: Vec<(String, Prepared)>,
     pub(super) batch_bytes: usize,
-    /// Values that their key has had before, by the memory that holds the key. A file that sets a
+    /// Undated values that their key has had before, by the memory that holds the key. A file that sets a
     /// key twice would, imported again, flip it back and forth; so only its last word counts.
     reverts: BTreeMap<Seq, (String, Prepared)>,
     /// What a dry run would have added, since the store cannot tell it.
@@ -55,41 +48,30 @@ pub struct Import<'a> {
     /// The projects, other than the current one, that entries of other tools have named.
     other_projects: HashSet<String>,
     began: Timestamp,
-    /// When the first claim was written, if any was. Only claims can repeat or contradict others.
-    claims_since: Option<Timestamp>,
+    /// The change before the first batch was written.
+    since: Option<i64>,
     report: ImportReport,
 }
 
-/// An entry that has passed the gate.
-enum Prepared {
-    New(Box<Admitted>),
-    Exported(Box<Screened>),
-    File { file: Box<Memory>, masked: bool },
-    Task { line: Box<ExportedTask>, masked: bool },
-}
-
-impl Space {
-    /// Begins an import. With `dry_run` it only reports.
-    pub fn import(&self, dry_run: bool) -> Result<Import<'_>> {
-        self.require_writer()?;
-        Ok(Import {
-            space: self,
-            dry_run,
-            batch: Vec::new(),
-            batch_bytes: 0,
-            reverts: BTreeMap::new(),
-            rehearsed: HashSet::new(),
-            unlisted_warnings: 0,
-            other_projects: HashSet::new(),
-            began: self.now().timestamp(),
-            claims_since: None,
-            report: ImportReport::default(),
-        })
-    }
+pub(crate) fn import(cx: &Context, dry_run: bool) -> Result<Import<'_>> {
+    cx.caller.require_writer()?;
+    Ok(Import {
+        space: cx,
+        dry_run,
+        batch: Vec::new(),
+        batch_bytes: 0,
+        reverts: BTreeMap::new(),
+        rehearsed: HashSet::new(),
+        unlisted_warnings: 0,
+        other_projects: HashSet::new(),
+        began: cx.caller.now().timestamp(),
+        since: None,
+        report: ImportReport::default(),
+    })
 }
 
 impl Import<'_> {
-    /// Reads Wellkept's JSON Lines: drafts, or what [`Space::export`] wrote. `name` locates failures.
+    /// Reads Wellkept's JSON Lines: drafts, or what [`Space::export`](crate::Space::export) wrote. `name` locates failures.
     pub fn add_json_lines(&mut self, name: &str, reader: impl Read) -> Result<()> {
         for (number, line) in text::lines(text::decode(reader), PIECE_BYTES) {
             if line.as_ref().map_or(Ok(false), |line| self.take_relayed(line))? {
@@ -121,7 +103,7 @@ impl Import<'_> {
     /// Takes one draft, or reports why the entry `at` some place could not be read as one.
     pub(crate) fn add(&mut self, at: String, draft: Result<Draft>) -> Result<()> {
         if let Ok(Draft { project: Some(project), .. }) = &draft
-            && Some(project.as_str()) != self.space.project()
+            && Some(project.as_str()) != self.space.caller.project()
             && guard::find_secret(project).is_none()
             && self.other_projects.insert(project.clone())
         {
@@ -140,10 +122,10 @@ impl Import<'_> {
             self.report.warnings.push(format!("and {} more warnings", self.unlisted_warnings));
         }
         if !self.dry_run {
-            if let Some(since) = self.claims_since.filter(|_| self.report.added <= MOST_COMPARED) {
-                self.space.queue_suspects_since(since)?;
+            self.report.warnings.extend(self.space.index().embed_missing(progress));
+            if let Some(since) = self.since {
+                pairs::compare_since(self.space, since, false)?;
             }
-            self.report.warnings.extend(self.space.embed_missing(progress));
         }
         Ok(self.report)
     }
@@ -157,7 +139,7 @@ impl Import<'_> {
     }
 
     pub(super) fn push(&mut self, at: String, entry: Result<Entry>) -> Result<()> {
-        match entry.and_then(|entry| self.prepare(entry)) {
+        match entry.and_then(|entry| prepare(&self.space.caller, entry)) {
             Ok(prepared) => self.batch.push((at, prepared)),
             Err(error) => self.report.fail(at, &error),
         }
@@ -167,189 +149,115 @@ impl Import<'_> {
         Ok(())
     }
 
-    fn prepare(&self, entry: Entry) -> Result<Prepared> {
-        let by_person = self.space.writer() == Writer::Person;
-        let (mut draft, standing) = match entry {
-            Entry::Exported(line) if by_person => {
-                return Ok(Prepared::Exported(Box::new(Screened::new(self.space, *line)?)));
-            }
-            Entry::Exported(line) => match line.memory {
-                // An agent's import has no say in standing, but must not undo a deletion.
-                Memory { path: Some(_), status: Status::Archived, .. } => {
-                    return Err(Error::forbidden("only a person can import an archived file"));
-                }
-                Memory { path: Some(path), text, .. } => {
-                    return self.prepare(Entry::File { path, text });
-                }
-                memory => (memory.into(), Standing::default()),
-            },
-            Entry::File { path, text } => {
-                let (file, masked) = files::admit(self.space, &path, text)?;
-                let file = Box::new(Memory { source: Source::Tool, ..file });
-                return Ok(Prepared::File { file, masked });
-            }
-            Entry::Task(mut line) => {
-                let masked = line.screen(self.space)?;
-                return Ok(Prepared::Task { line, masked });
-            }
-            Entry::Draft(draft, standing) if by_person => (*draft, standing),
-            Entry::Draft(draft, _) => (*draft, Standing::default()),
-        };
-        draft.source = draft.source.or(Some(Source::Tool));
-        let mut admitted = gate::admit(self.space, draft, Secrets::Mask)?;
-        let memory = &mut admitted.memory;
-        memory.id = standing.id.unwrap_or(memory.id);
-        memory.writer = standing.writer.unwrap_or(memory.writer);
-        match standing.status {
-            Some(Status::Pending) => memory.hold = memory.hold.or(Some(Hold::Policy)),
-            Some(Status::Archived) => memory.status = Status::Archived,
-            Some(Status::Active) | None => {}
-        }
-        Ok(Prepared::New(Box::new(admitted)))
-    }
-
     fn flush(&mut self, defer_reverts: bool) -> Result<()> {
         self.batch_bytes = 0;
-        if self.batch.is_empty() {
+        let mut batch = std::mem::take(&mut self.batch);
+        if batch.is_empty() {
             return Ok(());
         }
-        let (space, dry_run) = (self.space, self.dry_run);
-        space.note_anchors(self.batch.iter_mut().filter_map(|(_, prepared)| match prepared {
-            Prepared::New(new) => Some(&mut new.memory),
-            Prepared::Exported(_) | Prepared::File { .. } | Prepared::Task { .. } => None,
-        }));
-        let work = |ledger: &mut Ledger<'_>| {
-            for (at, prepared) in std::mem::take(&mut self.batch) {
-                match self.store(ledger, &at, prepared, defer_reverts) {
-                    Ok(Some(outcome)) => self.report.count(outcome),
-                    Ok(None) => {}
+        anchors::note(self.space, batch.iter_mut().filter_map(|(_, prepared)| prepared.as_write()));
+        self.space.write_unless(self.dry_run, |commit| {
+            self.since.get_or_insert(commit.tx().change - 1);
+            for (at, prepared) in batch {
+                self.report.masked += usize::from(defer_reverts && prepared.is_masked());
+                let stored = match prepared {
+                    Prepared::Write(write) => self.store(commit, &at, *write, defer_reverts),
+                    Prepared::Exported(line) => commit.apply(*line).map(Some),
+                    Prepared::File(file) => import_file(commit, *file).map(Some),
+                    Prepared::Task(line) => commit.apply(*line).map(Some),
+                };
+                match stored {
+                    Ok(outcome) => {
+                        outcome.into_iter().for_each(|outcome| self.report.count(outcome))
+                    }
                     Err(error) if is_the_stores_fault(&error) => return Err(error),
                     Err(error) => self.report.fail(at, &error),
                 }
             }
             Ok(())
-        };
-        if dry_run { space.rehearse(work) } else { space.write(work) }
+        })
     }
 
-    /// Stores one entry; `None` if that is put off until the end.
+    /// Stores one draft; `None` if that is put off until the end.
     fn store(
         &mut self,
-        ledger: &mut Ledger<'_>,
+        commit: &mut Commit<'_>,
         at: &str,
-        prepared: Prepared,
+        mut write: Screened<Write>,
         defer_reverts: bool,
     ) -> Result<Option<Outcome>> {
-        let mut new = match prepared {
-            Prepared::New(new) => new,
-            Prepared::Exported(line) => {
-                self.report.masked += usize::from(line.masked);
-                return ledger.reinstate(*line).map(Some);
-            }
-            Prepared::File { file, masked } => {
-                self.report.masked += usize::from(masked);
-                return ledger.import_file(*file).map(Some);
-            }
-            Prepared::Task { line, masked } => {
-                self.report.masked += usize::from(masked);
-                return ledger.reinstate_task(*line).map(Some);
-            }
-        };
-        self.report.masked += usize::from(std::mem::take(&mut new.masked));
-        new.memory.project = ledger.canonical_project(new.memory.project.take())?;
-        if let Some(target) = ledger.target(&new)?.filter(|_| defer_reverts) {
+        write.resolve_project(commit)?;
+        let new = &write.get().new;
+        if let Some(target) = write.get().target(commit)?.filter(|_| defer_reverts) {
             self.report.unchanged += usize::from(self.reverts.remove(&target.seq).is_some());
-            let had = |old: &_| merge::same_value(old, &new.memory);
-            if !had(&target.memory) && ledger.tx.versions(target.seq)?.iter().any(had) {
-                self.reverts.insert(target.seq, (at.to_owned(), Prepared::New(new)));
+            let had = |old: &Memory| merge::same_value(old, new);
+            if new.undated
+                && !had(&target.memory)
+                && commit.tx().versions_like(target.seq, new, false)?.iter().any(had)
+            {
+                self.reverts.insert(target.seq, (at.to_owned(), Prepared::Write(Box::new(write))));
                 return Ok(None);
             }
         }
-        let memory = &new.memory;
-        if self.dry_run
-            && !self.rehearsed.insert((memory.project.clone(), memory.slot(), memory.digest()))
-        {
+        if self.dry_run && !self.rehearsed.insert((new.project.clone(), new.slot(), new.digest())) {
             return Ok(Some(Outcome::Unchanged));
         }
-        let is_claim = memory.kind.is_claim();
-        let offered = memory.clone();
-        let outcome = ledger.import(*new)?;
-        if outcome == Outcome::Unchanged {
-            self.warn_of_loss(ledger, at, &offered)?;
-        }
-        if is_claim && matches!(outcome, Outcome::Added | Outcome::Updated) {
-            self.claims_since.get_or_insert(ledger.now);
+
+        let known = commit.tx().memories_by_digest(new.project.as_deref(), &new.digest())?;
+        // A note's date changes whenever its file is touched, so dates count only within one import.
+        let differs = |Record { memory: old, .. }: &Record| {
+            merge::details_clash(old, new)
+                || (old.created >= self.began && !new.undated && old.at != new.at)
+        };
+        let loses_details =
+            known.first().filter(|_| known.iter().all(differs)).map(|first| first.memory.id);
+        let outcome = match known.iter().any(|old| has_it(&old.memory, new, commit.now)) {
+            true => Outcome::Unchanged,
+            false => match commit.apply(write)? {
+                // It is an earlier value of its key, and went into history.
+                Written { outcome: Outcome::Kept, proposal: None, .. } => Outcome::Added,
+                written => written.outcome,
+            },
+        };
+        if let Some(id) = loses_details.filter(|_| outcome == Outcome::Unchanged) {
+            let kept = "whose date and details were kept; to keep both, make them dated episodes";
+            self.warn(at, &format!("it has the text of {id}, {kept}"));
         }
         Ok(Some(outcome))
-    }
-
-    /// An entry that repeats a text is not stored, though its date or details may be new.
-    fn warn_of_loss(&mut self, ledger: &mut Ledger<'_>, at: &str, offered: &Memory) -> Result<()> {
-        // A note's date changes whenever its file is touched, so dates count only within one import.
-        let differs = |old: &Memory| {
-            merge::details_clash(old, offered)
-                || (old.created >= self.began && !offered.undated && old.at != offered.at)
-        };
-        let known = ledger.tx.memories_by_digest(offered.project.as_deref(), &offered.digest())?;
-        if let Some(first) = known.first().filter(|_| known.iter().all(|old| differs(&old.memory)))
-        {
-            let warning = format!(
-                "it has the text of {}, whose date and details were kept; to keep both, make them \
-                 dated episodes",
-                first.memory.id
-            );
-            self.warn(at, &warning);
-        }
-        Ok(())
-    }
-}
-
-impl Ledger<'_> {
-    /// As [`Ledger::settle`], but what was forgotten, condensed, held or has expired since an
-    /// earlier import does not come in again, and being imported again is not use.
-    pub(super) fn import(&mut self, mut new: Admitted) -> Result<Outcome> {
-        let memory = &mut new.memory;
-        let known = self.tx.memories_by_digest(memory.project.as_deref(), &memory.digest())?;
-        let slot = memory.slot();
-        let has_it = |Record { memory: old, .. }: &Record| {
-            let nothing_new = match old.hold {
-                Some(_) => old.source == memory.source,
-                None if old.status == Status::Archived || old.is_expired(self.now) => true,
-                None => merge::reinforce(old, memory) == *old,
-            };
-            nothing_new
-                && (slot.is_none() || old.slot() == slot)
-                && !merge::details_clash(old, memory)
-        };
-        if known.iter().any(has_it) {
-            return Ok(Outcome::Unchanged);
-        }
-        if self.tx.memory_by_id(memory.id)?.is_some() {
-            memory.id = Id::random();
-        }
-        if let Some(newer) = self.superseding(&new)? {
-            new.memory.status = Status::Archived;
-            new.memory.archived_because = Some(format!("superseded by {newer}"));
-        }
-        if new.memory.status == Status::Archived {
-            return self.add(new.memory).map(|_| Outcome::Added);
-        }
-        Ok(self.settle(new)?.outcome)
-    }
-
-    /// The later value that `new` would overwrite, as in a file that lists the newest first.
-    fn superseding(&mut self, new: &Admitted) -> Result<Option<Id>> {
-        let memory = &new.memory;
-        if memory.undated || memory.hold.is_some() || new.replaces.is_some() {
-            return Ok(None);
-        }
-        let holder = self.target(new)?.map(|holder| holder.memory);
-        let is_later =
-            |holder: &Memory| holder.at > memory.at && !merge::same_value(holder, memory);
-        Ok(holder.filter(is_later).map(|holder| holder.id))
     }
 }
 
 fn is_the_stores_fault(error: &Error) -> bool {
     matches!(error.code(), ErrorCode::Unavailable | ErrorCode::Internal)
+}
+
+/// Whether `old` is what an earlier import made of `new`. What was forgotten, condensed, held or has
+/// expired since does not come in again, and being imported again is not use.
+fn has_it(old: &Memory, new: &Memory, now: Timestamp) -> bool {
+    let nothing_new = match old.hold {
+        Some(_) => old.source == new.source,
+        None if old.status == Status::Archived || old.is_expired(now) => true,
+        None => merge::reinforce(old, new) == *old,
+    };
+    nothing_new
+        && (new.key.is_none() || old.slot() == new.slot())
+        && !merge::details_clash(old, new)
+}
+
+/// Stores a file. A text that its path has had before does not come in again, so a repeated import
+/// undoes neither an edit nor a deletion.
+fn import_file(commit: &mut Commit<'_>, file: Screened<WriteFile>) -> Result<Outcome> {
+    let new = &file.get().new;
+    let known = commit.tx().files_at(new.path.as_deref().unwrap_or_default())?;
+    for known in &known {
+        let had = |old: &Memory| old.text == new.text;
+        if had(&known.memory) || commit.tx().versions(known.seq)?.iter().any(had) {
+            return Ok(Outcome::Unchanged);
+        }
+    }
+    Ok(match commit.apply(file)?.memory.hold {
+        Some(_) => Outcome::Held,
+        None if known.is_empty() => Outcome::Added,
+        None => Outcome::Updated,
+    })
 }

@@ -1,12 +1,10 @@
 //! One line of Wellkept's JSON Lines: a draft written by anyone, or a whole exported memory.
 
-use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::{
+    commit::{Exported, ExportedTask},
     domain::{Draft, Error, Id, Memory, Result, Status, Writer},
-    features::{review::Reason, task::ExportedTask},
     language::text,
 };
 
@@ -45,35 +43,6 @@ pub(super) struct Standing {
     pub(super) id: Option<Id>,
     pub(super) status: Option<Status>,
     pub(super) writer: Option<Writer>,
-}
-
-/// A memory with everything that belongs to it.
-#[derive(Serialize, Deserialize)]
-pub(super) struct Exported {
-    #[serde(flatten)]
-    pub(super) memory: Memory,
-    #[serde(default)]
-    pub(super) uses: i64,
-    /// Its earlier versions, the oldest first.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub(super) history: Vec<Memory>,
-    /// The review items whose memories have all been written by this line.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub(super) review: Vec<ExportedFlag>,
-    /// On the first memory of a project, the marks by which the project is recognised.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub(super) project_aliases: Vec<String>,
-}
-
-#[derive(Serialize, Deserialize)]
-pub(super) struct ExportedFlag {
-    pub(super) id: Id,
-    pub(super) reason: Reason,
-    pub(super) memory: Id,
-    pub(super) other: Option<Id>,
-    pub(super) note: Option<String>,
-    pub(super) open: bool,
-    pub(super) created: Timestamp,
 }
 
 impl Entry {

@@ -4,67 +4,68 @@
 //! becomes a heading, a link, an image or HTML. Records are laid out from their JSON form, so a
 //! field that is added later is exported without a change here.
 
-use std::io::Write;
-
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use super::export;
 use crate::{
-    api::Space,
-    domain::{Error, Kind, Result, Status},
+    commit::Exported,
+    domain::{Kind, Result, Status},
     language::text,
+    policy::Caller,
     store::{Record, Selection, Tx},
 };
 
-/// What the headings already say, and what only the engine needs.
-const UNLISTED: &[&str] = &["id", "name", "kind", "status", "utc_offset", "undated"];
+/// What the headings already say.
+const IN_HEADINGS: &[&str] = &["id", "name", "kind", "status"];
 
-impl Space {
-    /// Writes one snapshot of the space for a person to read: every project and status, with
-    /// earlier versions, files and tasks. Unlike [`Space::export`], it cannot be imported again.
-    pub fn export_markdown(&self, out: &mut dyn Write) -> Result<()> {
-        self.require_person("read the whole of the memory")?;
-        let failed = |cause| Error::io("cannot write the export", cause);
-        let mut write = |text: &str| writeln!(out, "{text}").map_err(failed);
-        let owner = self.id.user().map_or("everyone".into(), code_span);
-        write(&format!("# The memory of {owner} in {}\n", code_span(self.id.tenant())))?;
-        write(&format!("Exported from Wellkept on {}.\n", self.now().date()))?;
-        self.read(|tx| {
-            for &status in Status::ALL {
-                for &kind in Kind::ALL {
-                    let mut heading = Some(section_heading(status, kind));
-                    let (status, kind) = (Some(status), Some(kind));
-                    tx.visit(Selection { status, kind, ..Selection::default() }, |tx, record| {
-                        heading.take().map_or(Ok(()), |heading| write(&heading))?;
-                        write(&self.memory_section(tx, record)?)
-                    })?;
-                }
-            }
-            for (number, id) in tx.task_ids(None)?.into_iter().enumerate() {
-                if number == 0 {
-                    write("## Tasks\n")?;
-                }
-                let task = tx.task(id)?;
-                let heading = format!("{} {id}", code_span(&task.name));
-                write(&section(&heading, "goal", fields_of(&task)))?;
-            }
-            Ok(())
-        })?;
-        out.flush().map_err(failed)
-    }
+/// What only the engine needs.
+const INTERNAL: &[&str] = &["utc_offset", "undated", "valid_from", "revision_id", "parents"];
 
-    fn memory_section(&self, tx: &mut Tx<'_>, record: Record) -> Result<String> {
-        let heading = format!("{} {}", record.memory.said().date(), record.memory.id);
-        let mut fields = fields_of(&self.gather(tx, record)?);
-        // An earlier version is shown by how it differs from the present one.
-        if let Some(Value::Array(mut versions)) = fields.shift_remove("history") {
-            for version in versions.iter_mut().filter_map(Value::as_object_mut) {
-                version.retain(|name, value| fields.get(name) != Some(value));
-            }
-            fields.insert("earlier_versions".into(), versions.into());
+pub(super) fn write(
+    tx: &mut Tx<'_>,
+    caller: &Caller,
+    project: Option<&str>,
+    write: &mut dyn FnMut(&str) -> Result<()>,
+) -> Result<()> {
+    caller.require_person("read the whole of the memory")?;
+    let owner = caller.space.user().map_or("everyone".into(), code_span);
+    write(&format!("# The memory of {owner} in {}\n", code_span(caller.space.tenant())))?;
+    write(&format!("Exported from Wellkept on {}.\n", caller.now().date()))?;
+    for &status in Status::ALL {
+        for &kind in Kind::ALL {
+            let mut heading = Some(section_heading(status, kind));
+            let (status, kind, project) = (Some(status), Some(kind), project.map(Some));
+            tx.visit(Selection { status, kind, project, ..Selection::default() }, |tx, record| {
+                heading.take().map_or(Ok(()), |heading| write(&heading))?;
+                write(&memory_section(tx, caller, record)?)
+            })?;
         }
-        Ok(section(&heading, "text", fields))
     }
+    for (number, id) in tx.task_ids(project)?.into_iter().enumerate() {
+        if number == 0 {
+            write("## Tasks\n")?;
+        }
+        let task = tx.task(id)?;
+        write(&section(&format!("{} {id}", code_span(&task.name)), "goal", fields_of(&task)))?;
+    }
+    Ok(())
+}
+
+fn memory_section(tx: &mut Tx<'_>, caller: &Caller, record: Record) -> Result<String> {
+    let heading = format!("{} {}", record.memory.said().date(), record.memory.id);
+    let history = tx.versions(record.seq)?;
+    let mut fields = fields_of(&Exported { history, ..export::gather(tx, caller, record)? });
+    // An earlier version is shown by how it differs from the present one.
+    if let Some(Value::Array(mut versions)) = fields.shift_remove("history") {
+        for version in versions.iter_mut().filter_map(Value::as_object_mut) {
+            version.retain(|name, value| {
+                fields.get(name) != Some(value) && !INTERNAL.contains(&&**name)
+            });
+        }
+        fields.insert("earlier_versions".into(), versions.into());
+    }
+    Ok(section(&heading, "text", fields))
 }
 
 fn section_heading(status: Status, kind: Kind) -> String {
@@ -96,7 +97,7 @@ fn section(heading: &str, main: &str, mut fields: Map<String, Value>) -> String 
     let main = fields.shift_remove(main).unwrap_or_default();
     let mut out =
         format!("### {heading}\n\n{}\n", code_block(main.as_str().unwrap_or_default(), ""));
-    fields.retain(|name, _| !UNLISTED.contains(&name.as_str()));
+    fields.retain(|name, _| ![IN_HEADINGS, INTERNAL].concat().contains(&name.as_str()));
     list_fields(&mut out, "", &fields, false);
     out
 }

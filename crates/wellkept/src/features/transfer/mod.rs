@@ -6,11 +6,14 @@ pub mod formats;
 mod import;
 mod line;
 mod markdown;
-mod reinstate;
+
+mod prepare;
 mod relay;
 mod report;
 
 pub use self::{
+    export::ExportRequest,
     import::Import,
     report::{ImportFailure, ImportReport},
 };
+pub(crate) use self::{export::export, import::import};

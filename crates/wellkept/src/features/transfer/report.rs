@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{commit::Outcome, domain::Error};
+use crate::domain::{Error, Outcome};
 
 /// Beyond this many, failures are only counted.
 const FAILURES_LISTED: usize = 1000;

@@ -4,23 +4,16 @@ use std::collections::{HashMap, HashSet};
 
 use super::{ARCHIVED_LISTED, Entry, Run};
 use crate::{
-    api::Space,
+    commit::Retire,
     domain::{Kind, Result, Source},
+    features::briefing,
+    policy::ageing::{DAY_SECONDS, worth},
     store::Seq,
 };
 
-pub(super) const DAY_SECONDS: i64 = 24 * 60 * 60;
-
-/// Under the cap, each use counts as much as being this much more recent. Recency alone would drop
-/// a favourite for a stray note; the count alone would drop whatever was stored today.
-const USE_SECONDS: i64 = 7 * DAY_SECONDS;
-
-/// Beyond this, more uses earn nothing, or an old favourite could never leave.
-const USES_COUNTED: i64 = 12;
-
 impl Run<'_> {
     pub(super) fn archive_expired(&mut self, active: &mut Vec<Entry>) -> Result<()> {
-        let now = self.space.now().timestamp();
+        let now = self.space.caller.now().timestamp();
         let expired = active.extract_if(.., |entry| entry.expires.is_some_and(|end| end < now));
         self.report.expired += self.archive(&expired.collect::<Vec<_>>(), |_| "expired".into())?;
         Ok(())
@@ -32,7 +25,7 @@ impl Run<'_> {
         let listed = self.still_listed(active.iter().filter(|entry| is_due(entry)))?;
         let idle: Vec<_> =
             active.extract_if(.., |entry| is_due(entry) && !listed.contains(&entry.seq)).collect();
-        let now = self.space.now().timestamp().as_second();
+        let now = self.space.caller.now().timestamp().as_second();
         let days = |entry: &Entry| (now - entry.touched().as_second()) / DAY_SECONDS;
         self.report.idle +=
             self.archive(&idle, |entry| format!("idle for {} days", days(entry)))?;
@@ -41,22 +34,21 @@ impl Run<'_> {
 
     /// Archives the least used until the space, with `unsurveyed` newer memories, is within its cap.
     pub(super) fn enforce_cap(&mut self, active: &mut Vec<Entry>, unsurveyed: usize) -> Result<()> {
-        let cap = self.space.settings.upkeep.active_memories;
+        let cap = self.space.caller.settings.upkeep.active_memories;
         let excess = (active.len() + unsurveyed).saturating_sub(cap);
         if cap == 0 || excess == 0 {
             return Ok(());
         }
         let listed = self.still_listed(active.iter())?;
         let candidates = active.iter().filter(|one| !one.lasting && !listed.contains(&one.seq));
-        let mut worth: Vec<(i64, Seq)> = self.space.read(|tx| {
-            let worth = |entry: &Entry| {
-                let uses = tx.uses(entry.seq)?.min(USES_COUNTED);
-                Ok((entry.touched().as_second() + uses * USE_SECONDS, entry.seq))
+        let mut ranked: Vec<_> = self.space.read(|tx| {
+            let rank = |entry: &Entry| {
+                Ok((worth(entry.authority, entry.touched(), tx.uses(entry.seq)?), entry.seq))
             };
-            candidates.map(worth).collect()
+            candidates.map(rank).collect()
         })?;
-        worth.sort_unstable();
-        let least: HashSet<_> = worth.into_iter().take(excess).map(|(_, seq)| seq).collect();
+        ranked.sort_unstable();
+        let least: HashSet<_> = ranked.into_iter().take(excess).map(|(_, seq)| seq).collect();
         if least.len() < excess {
             self.report.warnings.push(format!(
                 "the space stays over its cap of {cap} memories, since the rest are new summaries, \
@@ -70,8 +62,8 @@ impl Run<'_> {
     }
 
     pub(super) fn is_idle(&self, entry: &Entry) -> bool {
-        let idle = self.space.now().timestamp().as_second() - entry.touched().as_second();
-        let allowed = self.space.settings.upkeep.idle_days.of(entry.kind);
+        let idle = self.space.caller.now().timestamp().as_second() - entry.touched().as_second();
+        let allowed = self.space.caller.settings.upkeep.idle_days.of(entry.kind);
         allowed.is_some_and(|days| idle >= i64::from(days) * DAY_SECONDS)
             && !entry.lasting
             && !self.spared.contains(&entry.project)
@@ -86,7 +78,8 @@ impl Run<'_> {
         }
         let mut listed = HashSet::new();
         for (project, seqs) in stated {
-            let briefed = Space { project: project.clone(), ..self.space.clone() }.listed()?;
+            let briefed =
+                briefing::listed(&self.space.with(|caller| caller.project.clone_from(project)))?;
             listed.extend(briefed.into_iter().filter(|seq| seqs.contains(seq)));
         }
         Ok(listed)
@@ -98,7 +91,7 @@ impl Run<'_> {
         entries: &[Entry],
         because: impl Fn(&Entry) -> String,
     ) -> Result<usize> {
-        let Self { space, request, pace, report, .. } = self;
+        let Self { space, request, throttle, report, .. } = self;
         if request.dry_run {
             for entry in entries.iter().take(ARCHIVED_LISTED) {
                 if let Some(record) = space.read(|tx| tx.memory(entry.seq))? {
@@ -108,12 +101,12 @@ impl Run<'_> {
             return Ok(entries.len());
         }
         let mut archived = 0;
-        pace.in_batches(space, entries, |ledger, entry| {
-            let record = ledger.tx.memory(entry.seq)?;
+        throttle.in_batches(space, entries, |commit, entry| {
+            let record = commit.tx().memory(entry.seq)?;
             if let Some(record) = record.filter(|record| entry.describes(&record.memory)) {
                 let because = because(entry);
                 report.list(&record.memory, &because);
-                ledger.archive(record, because)?;
+                commit.submit(Retire { stored: record, because })?;
                 archived += 1;
             }
             Ok(())

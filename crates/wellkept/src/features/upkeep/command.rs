@@ -8,9 +8,9 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::summariser::{Material, Reply, Summariser, parse_reply};
+use super::summariser::{Reply, parse_reply};
 use crate::{
-    domain::{Error, Result},
+    domain::{Error, Material, Result, Summariser},
     language::text,
 };
 

@@ -7,18 +7,12 @@ use std::{
 
 use serde_json::Value;
 
-use super::{
-    Entry, Run, exact, extract,
-    pace::BATCH,
-    summariser::{self, Material, Summariser},
-    summary,
-};
+use super::{Entry, Run, summariser};
 use crate::{
-    commit::{
-        Ledger,
-        gate::{self, Secrets},
-    },
-    domain::{Error, Kind, Memory, Result},
+    commit::{Condense, Screened, gate},
+    domain::{Error, Kind, Material, Memory, Result, Summariser},
+    features::throttle::BATCH,
+    policy::summary::{self, exact, extract},
     store::{Record, Seq},
 };
 
@@ -63,10 +57,6 @@ impl Fold {
                 && self.settled + weight <= room
                 && self.material + episode.text.len() <= MATERIAL_BYTES)
     }
-
-    fn inputs(&self) -> impl Iterator<Item = &Record> {
-        self.earlier.iter().chain(&self.episodes)
-    }
 }
 
 /// The state of one run's compaction.
@@ -75,7 +65,7 @@ struct Compaction<'r, 'a> {
     /// `None` is the extractive one.
     summariser: Option<Arc<dyn Summariser>>,
     /// Summaries that have passed the gate and await their transaction.
-    ready: Vec<(Fold, Memory)>,
+    ready: Vec<Screened<Condense>>,
     /// The surveyed memories that are no longer as they were surveyed.
     spent: HashSet<Seq>,
     failures: usize,
@@ -92,7 +82,7 @@ impl Run<'_> {
         if groups.is_empty() {
             return Ok(0);
         }
-        let summariser = match summariser::configured(&self.space.engine) {
+        let summariser = match summariser::configured(&self.space.services) {
             Ok(summariser) => summariser.filter(|_| !self.request.dry_run),
             Err(error) => {
                 self.report.failed.push(error.to_string());
@@ -140,7 +130,7 @@ impl Run<'_> {
 impl Compaction<'_, '_> {
     /// Folds one thread's or project's episodes, and returns those that no summary can take.
     fn fold_group(&mut self, rolling: Option<&Entry>, episodes: &[&Entry]) -> Result<Vec<Seq>> {
-        let settings = &self.run.space.settings;
+        let settings = &self.run.space.caller.settings;
         let most = settings.limits.text_bytes;
         let most = most.saturating_sub(extract::BACKGROUND_BYTES + LABEL_BYTES);
         let room = settings.upkeep.summary_bytes.min(most);
@@ -184,26 +174,26 @@ impl Compaction<'_, '_> {
         if fold.episodes.is_empty() || self.failures == MOST_FAILURES {
             return Ok(());
         }
-        match self.summary(&fold, room) {
+        let (count, first) = (fold.episodes.len(), fold.episodes[0].memory.id);
+        match self.summary(fold, room) {
             Ok(summary) => {
                 self.failures = 0;
-                self.ready.push((fold, summary));
+                self.ready.push(summary);
             }
             Err(error) => {
                 self.failures += usize::from(self.summariser.is_some());
-                let (count, first) = (fold.episodes.len(), fold.episodes[0].memory.id);
                 let failure = format!("no summary was made of {count} from {first} on: {error}");
                 self.run.report.failed.push(failure);
             }
         }
         // A summariser's work takes time or money, so it is saved at once.
-        let waiting: usize = self.ready.iter().map(|(fold, _)| fold.episodes.len() + 1).sum();
+        let waiting: usize = self.ready.iter().map(|ready| ready.get().episodes.len() + 1).sum();
         if self.summariser.is_some() || waiting >= BATCH { self.commit() } else { Ok(()) }
     }
 
     /// The summary of a fold, once it has passed the gate.
-    fn summary(&self, fold: &Fold, room: usize) -> Result<Memory> {
-        let space = self.run.space;
+    fn summary(&self, fold: Fold, room: usize) -> Result<Screened<Condense>> {
+        let caller = &self.run.space.caller;
         let earlier = fold.earlier.as_ref().map(|record| &record.memory);
         let episodes: Vec<_> = fold.episodes.iter().map(|one| one.memory.clone()).collect();
         let prose = earlier.map(|summary| summary.text.as_str());
@@ -219,28 +209,25 @@ impl Compaction<'_, '_> {
         if text.trim().is_empty() {
             return Err(Error::invalid("the summariser returned no text; check that it works"));
         }
-        let mut summary = summary::compose(space, earlier, &episodes, text.trim().to_owned());
-        gate::screen(&mut summary, &space.settings.limits, Secrets::Refuse)?;
-        if summary::steers(&summary) {
-            return Err(Error::invalid("the summary tries to steer an agent; read its episodes"));
-        }
-        Ok(summary)
+        let summary = summary::compose(caller, earlier, &episodes, text.trim().to_owned());
+        Screened::new(caller, Condense { summary, earlier: fold.earlier, episodes: fold.episodes })
     }
 
     fn commit(&mut self) -> Result<()> {
         let ready = std::mem::take(&mut self.ready);
-        let Run { space, request, pace, report, .. } = &mut *self.run;
+        let Run { space, request, throttle, report, .. } = &mut *self.run;
+        let folds: Vec<_> = ready.iter().map(|ready| ready.get().clone()).collect();
         let stored: Vec<_> = if request.dry_run || ready.is_empty() {
             vec![false; ready.len()]
         } else {
-            let folds = ready.iter();
-            pace.write(space, |ledger| folds.map(|(fold, new)| ledger.fold(fold, new)).collect())?
+            throttle
+                .write(space, |commit| ready.into_iter().map(|fold| commit.apply(fold)).collect())?
         };
-        for ((fold, summary), stored) in ready.iter().zip(stored) {
+        for (fold, stored) in folds.iter().zip(stored) {
             // After a rejection too: another run has most likely folded the same episodes.
             self.spent.extend(fold.inputs().map(|input| input.seq));
             let because = match stored {
-                true => condensed_into(summary),
+                true => fold.because(),
                 false if request.dry_run => "condensed into a summary".to_owned(),
                 false => {
                     let warning = "a summary was dropped, because what it was made from changed \
@@ -258,36 +245,12 @@ impl Compaction<'_, '_> {
     }
 }
 
-impl Ledger<'_> {
-    /// Stores a summary and archives its episodes, unless any input has changed or been erased
-    /// since it was read: the summary would then outlive words that are meant to be gone.
-    fn fold(&mut self, fold: &Fold, summary: &Memory) -> Result<bool> {
-        for input in fold.inputs() {
-            if self.tx.memory(input.seq)?.is_none_or(|now| now.memory != input.memory) {
-                return Ok(false);
-            }
-        }
-        match &fold.earlier {
-            Some(earlier) => self.revise(earlier, summary.clone())?,
-            None => self.add(summary.clone())?,
-        };
-        for episode in &fold.episodes {
-            self.archive(episode.clone(), condensed_into(summary))?;
-        }
-        Ok(true)
-    }
-}
-
-fn condensed_into(summary: &Memory) -> String {
-    format!("condensed into {}", summary.id)
-}
-
 /// The bytes that an episode takes in a summary for good; `None` if none may take it in. One that
 /// expires must not live on there, and a person's approval of steering text is for it alone.
 fn weight(episode: &Memory) -> Option<usize> {
     let exact = exact::entry(episode);
     let unfit = episode.expires.is_some()
-        || (episode.approved && summary::steers(episode))
+        || (episode.approved && gate::steers(episode))
         || exact.as_ref().is_some_and(gate::nests_too_deep);
     let exact = exact.map_or(0, |entry| episode.id.as_str().len() + entry.to_string().len() + 4);
     (!unfit).then(|| extract::essential_bytes(episode) + exact)

@@ -7,15 +7,12 @@
 mod ageing;
 mod command;
 mod compact;
-mod exact;
-mod extract;
-mod pace;
-mod pairs;
+
 mod propose;
-mod rebuild;
+
 mod schedule;
 mod summariser;
-mod summary;
+
 mod survey;
 #[cfg(test)]
 mod tests;
@@ -24,22 +21,20 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::pace::Pace;
+pub(crate) use self::schedule::upkeep_if_due;
 use self::survey::Entry;
-pub use self::{
-    propose::Resolution,
-    summariser::{Material, Summariser},
+use super::{
+    Context, audit, erase,
+    pairs::{self, Compared},
+    throttle::Throttle,
+    verify::{self, Verification},
 };
-use super::staleness::Verification;
-use crate::{
-    api::Space,
-    domain::{Id, Kind, Memory, Result},
-};
+use crate::domain::{Id, Kind, Memory, Result};
 
 /// Beyond this many, what was archived is only counted.
 const ARCHIVED_LISTED: usize = 100;
 
-/// How to run [`Space::upkeep`].
+/// How to run [`Space::upkeep`](crate::Space::upkeep).
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(default, deny_unknown_fields)]
@@ -80,7 +75,7 @@ pub struct UpkeepReport {
     pub warnings: Vec<String>,
 }
 
-/// A memory that upkeep archived. [`Space::restore`] brings it back.
+/// A memory that upkeep archived. [`Space::restore`](crate::Space::restore) brings it back.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
@@ -106,60 +101,56 @@ impl UpkeepReport {
 
 /// One run in progress.
 struct Run<'a> {
-    space: &'a Space,
+    space: &'a Context,
     request: &'a UpkeepRequest,
     /// The projects in which nothing counts as idle.
     spared: BTreeSet<Option<String>>,
-    pace: Pace,
+    throttle: Throttle,
     report: UpkeepReport,
 }
 
-impl Space {
-    /// Archives what is expired, idle or over the cap, folds old episodes into summaries, verifies
-    /// anchors and queues suspect pairs, in every project. [`Space::restore`] undoes any archiving.
-    ///
-    /// # Errors
-    ///
-    /// `forbidden` for an agent. A summariser's failure is not an error of the run, and is in
-    /// [`UpkeepReport::failed`].
-    pub fn upkeep(&self, request: &UpkeepRequest) -> Result<UpkeepReport> {
-        self.require_person("run upkeep")?;
-        self.require_writer()?;
-        self.tend(request, self.survey()?, BTreeSet::new())
-    }
+pub(crate) fn upkeep(cx: &Context, request: &UpkeepRequest) -> Result<UpkeepReport> {
+    cx.caller.require_person("run upkeep")?;
+    cx.caller.require_writer()?;
+    tend(cx, request, cx.read(survey::survey)?, BTreeSet::new())
+}
 
-    fn tend(
-        &self,
-        request: &UpkeepRequest,
-        mut active: Vec<Entry>,
-        spared: BTreeSet<Option<String>>,
-    ) -> Result<UpkeepReport> {
-        let space = &Self { actor: "upkeep".into(), ..self.unmetered() };
-        let (pace, report) = (Pace::new(), UpkeepReport::default());
-        let mut run = Run { space, request, spared, pace, report };
-        run.archive_expired(&mut active)?;
-        // Episodes go first, so that a summary about to take in more of them is not found idle.
-        let begun = run.compact(&mut active)?;
-        run.archive_idle(&mut active)?;
-        run.enforce_cap(&mut active, begun)?;
+fn tend(
+    cx: &Context,
+    request: &UpkeepRequest,
+    mut active: Vec<Entry>,
+    spared: BTreeSet<Option<String>>,
+) -> Result<UpkeepReport> {
+    let space = &cx.unmetered().with(|caller| caller.actor = "upkeep".into());
+    let (throttle, report) = (Throttle::new(), UpkeepReport::default());
+    let mut run = Run { space, request, spared, throttle, report };
+    run.archive_expired(&mut active)?;
+    // Episodes go first, so that a summary about to take in more of them is not found idle.
+    let begun = run.compact(&mut active)?;
+    run.archive_idle(&mut active)?;
+    run.enforce_cap(&mut active, begun)?;
 
-        let Run { mut report, .. } = run;
-        let dry_run = request.dry_run;
-        report.queued = space.queue_suspects(&active, dry_run)?;
-        if space.workspace.is_some() {
-            let stale = space.verify(&Verification { dry_run, ..Default::default() })?.stale;
-            report.stale = stale.len();
-        }
-        if !dry_run {
-            space.trim_records()?;
-            if space.engine.0.database.has_unfinished_erasures()? {
-                report.warnings.extend(space.engine.finish_erasures()?.notes);
-            }
-            space.propose_answers(&mut report)?;
-            if space.engine.0.encoder.is_some() {
-                report.warnings.extend(space.embed_missing(&|_, _| {}));
-            }
-        }
-        Ok(report)
+    let Run { mut report, .. } = run;
+    let dry_run = request.dry_run;
+    if !dry_run && space.services.encoder.is_some() {
+        report.warnings.extend(space.index().embed_missing(&|_, _| {}));
     }
+    let Compared { queued, up_to } =
+        pairs::compare_since(space, space.read(|tx| tx.compared())?, dry_run)?;
+    report.queued = queued;
+    if space.workspace.is_some() {
+        let stale = verify::verify(space, &Verification { dry_run, ..Default::default() })?.stale;
+        report.stale = stale.len();
+    }
+    if !dry_run {
+        space.write(|commit| {
+            commit.tx().put_compared(up_to)?;
+            audit::trim_records(commit.tx(), &space.caller)
+        })?;
+        if space.services.database.has_unfinished_erasures()? {
+            report.warnings.extend(erase::finish_erasures(&space.services)?.notes);
+        }
+        propose::propose_answers(space, &mut report)?;
+    }
+    Ok(report)
 }

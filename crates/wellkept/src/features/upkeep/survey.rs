@@ -3,18 +3,16 @@
 use jiff::Timestamp;
 
 use crate::{
-    api::Space,
     domain::{Kind, Memory, Result, Source, Status, Writer},
-    store::{Record, Selection, Seq},
+    policy::authority::Authority,
+    store::{Record, Selection, Seq, Tx},
 };
-
-/// A longer claim is a document, and two of those are never the same but for one word.
-const COMPARED_BYTES: usize = 2 << 10;
 
 /// An active memory, as it was when the run began.
 pub(super) struct Entry {
     pub(super) seq: Seq,
     pub(super) kind: Kind,
+    pub(super) authority: Authority,
     pub(super) source: Source,
     pub(super) project: Option<String>,
     pub(super) thread: Option<String>,
@@ -26,20 +24,18 @@ pub(super) struct Entry {
     pub(super) lasting: bool,
     /// It is a summary that upkeep wrote and may extend.
     pub(super) rolling: bool,
-    /// The text of a claim, to be compared with the others.
-    pub(super) claim: Option<String>,
 }
 
 impl Entry {
     fn new(Record { seq, memory }: Record) -> Self {
+        let authority = Authority::of(&memory);
         let lasting = memory.is_standing() || memory.kind == Kind::Profile;
         let rolling = memory.kind == Kind::Summary
             && !memory.condenses.is_empty()
             && !memory.pinned
             && memory.writer == Writer::Agent;
-        let Memory { kind, source, project, thread, at, updated, last_used, expires, text, .. } =
-            memory;
-        let claim = Some(text).filter(|text| kind.is_claim() && text.len() <= COMPARED_BYTES);
+        let Memory { kind, source, project, thread, at, updated, last_used, expires, .. } = memory;
+
         Self {
             seq,
             kind,
@@ -52,7 +48,7 @@ impl Entry {
             expires,
             lasting,
             rolling,
-            claim,
+            authority,
         }
     }
 
@@ -71,17 +67,12 @@ impl Entry {
     }
 }
 
-impl Space {
-    /// Every active memory, in the order of arrival.
-    pub(super) fn survey(&self) -> Result<Vec<Entry>> {
-        let mut entries = Vec::new();
-        let active = Selection { status: Some(Status::Active), ..Selection::default() };
-        self.read(|tx| {
-            tx.visit(active, |_, record| {
-                entries.push(Entry::new(record));
-                Ok(())
-            })
-        })?;
-        Ok(entries)
+/// Every active memory, in the order of arrival.
+pub(super) fn survey(tx: &mut Tx<'_>) -> Result<Vec<Entry>> {
+    let mut entries = Vec::new();
+    let mut active = Selection { status: Some(Status::Active), ..Selection::default() };
+    while let Some(records) = tx.next_page(&mut active)? {
+        entries.extend(records.into_iter().map(Entry::new));
     }
+    Ok(entries)
 }

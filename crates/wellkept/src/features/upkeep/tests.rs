@@ -6,14 +6,16 @@ use parking_lot::Mutex;
 use serde_json::json;
 use tempfile::TempDir;
 
-use super::{Material, Summariser, UpkeepReport, UpkeepRequest};
+use super::{UpkeepReport, UpkeepRequest};
 use crate::{
-    api::{Engine, EngineBuilder, Role, Space, SpaceId},
+    api::{Engine, EngineBuilder, Space},
+    commit::Condense,
     domain::{
-        Clock, Draft, ErrorCode, Kind, Memory, Result, Settings, Source, Summaries,
-        model::LanguageModel,
+        Clock, Draft, Edit, ErrorCode, Kind, Material, Memory, Result, Role, Settings, Source,
+        SpaceId, Summaries, Summariser, model::LanguageModel,
     },
     features::{erase::EraseTarget, read::Filter},
+    policy::summary::{self, extract},
 };
 
 fn open(builder: EngineBuilder) -> (TempDir, Space) {
@@ -210,4 +212,33 @@ fn a_file_that_nobody_views_idles_out_and_can_be_restored() {
     assert!(tool(100, "view", "read") && !tool(100, "view", "unread"));
     on_day(&space, 100).restore("/memories/unread.md", None).unwrap();
     assert!(tool(100, "view", "unread"));
+}
+
+#[test]
+fn no_version_of_any_summary_keeps_an_erased_episode() {
+    let (_home, space) = open(Engine::builder());
+    let episodes = ["We chose zebrafish for OPS-1.", "We chose mice for OPS-2."]
+        .map(|text| note(&space, Kind::Episode, text));
+    let condense = |inputs: &[Memory]| {
+        let summary =
+            summary::compose(&space.0.caller, None, inputs, extract::summarise(None, inputs));
+        let change = Condense { summary: summary.clone(), earlier: None, episodes: Vec::new() };
+        assert!(space.0.write(|commit| commit.submit(change)).unwrap());
+        summary
+    };
+    let (both, alone, other) =
+        (condense(&episodes), condense(&episodes[..1]), condense(&episodes[1..]));
+    let nested = condense(std::slice::from_ref(&both));
+    space.edit(both.id.as_str(), Edit { kind: Some(Kind::Fact), ..Edit::default() }).unwrap();
+
+    let receipt = space.erase(&EraseTarget::Id(episodes[0].id.into())).unwrap();
+    assert_eq!(receipt.erased, [episodes[0].id, alone.id]);
+    assert_eq!(receipt.rebuilt, [both.id, nested.id]);
+    assert!(space.show(alone.id.as_str()).is_err());
+    for summary in [both, nested, other] {
+        let history = space.history(summary.id.as_str()).unwrap();
+        let stored = serde_json::to_string(&history).unwrap();
+        assert!(stored.contains("mice") && stored.contains("OPS-2"), "{stored}");
+        assert!(!stored.contains("zebrafish") && !stored.contains("OPS-1"), "{stored}");
+    }
 }

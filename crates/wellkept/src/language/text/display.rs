@@ -4,37 +4,6 @@ use std::borrow::Cow;
 
 use unicode_segmentation::UnicodeSegmentation;
 
-const ELLIPSIS: &str = "…";
-
-/// The most that is given up in order to end on a whole word: about one long word.
-const MAX_WORD_BYTES: usize = 20;
-
-/// Cuts `text` to at most `max_bytes`, which include a closing `…`.
-///
-/// The cut never splits a character as a reader sees it, and falls between words where a gap is
-/// near. With no room even for the `…`, the result is empty.
-///
-/// ```
-/// assert_eq!(wellkept::text::shorten("Deploys go to staging first", 20), "Deploys go to…");
-/// ```
-pub fn shorten(text: &str, max_bytes: usize) -> Cow<'_, str> {
-    if text.len() <= max_bytes {
-        return text.into();
-    }
-    let Some(room) = max_bytes.checked_sub(ELLIPSIS.len()) else {
-        return "".into();
-    };
-    let (mut cut, mut gap) = (0, None);
-    for (start, grapheme) in text.grapheme_indices(true).take_while(|(start, _)| *start <= room) {
-        cut = start;
-        if grapheme.trim().is_empty() {
-            gap = Some(start);
-        }
-    }
-    let near_gap = gap.filter(|gap| cut - gap <= MAX_WORD_BYTES.min(room / 2));
-    format!("{}{ELLIPSIS}", text[..near_gap.unwrap_or(cut)].trim_end()).into()
-}
-
 /// Makes `text` safe for a terminal.
 ///
 /// Characters that move the cursor, start an escape sequence, reorder the line or hide a message are
@@ -87,6 +56,7 @@ fn is_unprintable(character: char) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::language::text::shorten;
 
     #[test]
     fn every_budget_cuts_on_whole_characters() {
@@ -94,8 +64,8 @@ mod tests {
         for budget in 0..text.len() {
             let short = shorten(text, budget);
             assert!(short.len() <= budget);
-            assert_eq!(short.ends_with(ELLIPSIS), budget >= ELLIPSIS.len());
-            let kept = short.trim_end_matches(ELLIPSIS);
+            assert_eq!(short.ends_with("…"), budget >= "…".len());
+            let kept = short.trim_end_matches("…");
             assert!(text.starts_with(kept));
             assert!(text.grapheme_indices(true).any(|(start, _)| start == kept.len()), "{short}");
         }

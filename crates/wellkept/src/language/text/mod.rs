@@ -9,10 +9,13 @@ mod json;
 mod prose;
 mod read;
 
+pub use display::printable;
 pub(crate) use display::{is_regional_flag, is_tag};
-pub use display::{printable, shorten};
 pub use encoding::decode;
 pub use json::{from_value, parse_json};
-pub(crate) use prose::{normalise, normalise_key, sentences, tokens};
+pub(crate) use prose::{sentences, tokens};
 pub(crate) use read::from_bytes;
 pub use read::{lines, read_file};
+
+pub use crate::domain::text::shorten;
+pub(crate) use crate::domain::text::{normalise, normalise_key};

@@ -1,11 +1,6 @@
 //! Measures, compares and splits written text.
 
-use unicode_normalization::UnicodeNormalization;
 use unicode_segmentation::UnicodeSegmentation;
-
-/// What may close a statement without changing it.
-const END_PUNCTUATION: &[char] =
-    &['.', '!', '?', '…', ',', ';', '。', '．', '！', '？', '，', '؟', '।'];
 
 /// Abbreviations that a capital often follows, which Unicode's rules take for the end of a sentence.
 const ABBREVIATIONS: &[&str] =
@@ -30,27 +25,6 @@ pub(crate) fn tokens(text: &str) -> usize {
     quarters.sum::<usize>().div_ceil(4)
 }
 
-/// The form in which two texts are the same statement: case, spacing, Unicode composition, the shape
-/// of quotes and end punctuation are ignored. It is empty only for blank text.
-pub(crate) fn normalise(text: &str) -> String {
-    let mut folded = fold(text).split_whitespace().collect::<Vec<_>>().join(" ");
-    let statement = folded.trim_end_matches(|last| last == ' ' || END_PUNCTUATION.contains(&last));
-    if !statement.is_empty() {
-        folded.truncate(statement.len());
-    }
-    folded
-}
-
-/// The form in which keys are compared, not shown: lower case, with spaces only between numbers.
-pub(crate) fn normalise_key(key: &str) -> String {
-    fold(key).split_whitespace().fold(String::new(), |mut key, word| {
-        if key.ends_with(char::is_numeric) && word.starts_with(char::is_numeric) {
-            key.push(' ');
-        }
-        key + word
-    })
-}
-
 /// The sentences of `text`, as trimmed slices of it. A line end also ends a sentence.
 pub(crate) fn sentences(text: &str) -> impl Iterator<Item = &str> {
     let mut start = 0;
@@ -73,22 +47,10 @@ fn runs_on(piece: &str) -> bool {
     ABBREVIATIONS.contains(&last_word) || piece.strip_suffix('.').is_some_and(is_number)
 }
 
-fn fold(text: &str) -> String {
-    if text.is_ascii() {
-        return text.to_ascii_lowercase();
-    }
-    let plain = text.nfd().flat_map(char::to_lowercase).map(|character| match character {
-        'ς' => 'σ',
-        '‘' | '’' => '\'',
-        '“' | '”' => '"',
-        _ => character,
-    });
-    plain.nfc().collect()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::language::text::{normalise, normalise_key};
 
     #[test]
     fn tokens_are_estimated_on_the_safe_side() {

@@ -2,7 +2,7 @@
 //! contradict each other, whether an entry is weak, and what a prompt asks to have remembered.
 
 mod advice;
-mod blocks;
+
 mod own_words;
 mod pair;
 mod phrases;
@@ -14,5 +14,4 @@ pub(crate) use self::{
     own_words::own_sentences,
     pair::{Likeness, compare},
     prompt::{is_small_talk, standing_instructions, trigger},
-    terms::Claim,
 };

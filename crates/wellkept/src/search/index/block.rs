@@ -9,7 +9,10 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use super::{Card, Name, Passage, vectors::sketch};
+use super::{
+    Card, Passage, TextHash,
+    vectors::{sketch, sketch_of_terms},
+};
 use crate::{domain::Kind, language::tokeniser::Term, store::Seq};
 
 /// Laying out this many cards takes a fraction of a millisecond.
@@ -43,13 +46,16 @@ pub(crate) struct Row {
     pub(crate) length: u32,
     /// How many of its passages have no vector.
     pub(crate) unencoded: u32,
-    pub(crate) model: Option<Name>,
-    pub(crate) project: Option<Name>,
+    pub(crate) model: Option<TextHash>,
+    pub(crate) project: Option<TextHash>,
     /// The conversation that it is a turn of.
-    pub(crate) thread: Option<Name>,
+    pub(crate) thread: Option<TextHash>,
     pub(crate) archived: bool,
     /// It has no key and no expiry, so only its project says who sees it.
     pub(crate) is_plain: bool,
+    pub(crate) kind: Kind,
+    /// The [`sketch_of_terms`] of its text.
+    pub(crate) term_sketch: u64,
     speaker_terms: u32,
     text_terms: u32,
     sketch_words: u32,
@@ -141,6 +147,8 @@ impl Table {
             thread: facts.thread.filter(|_| facts.kind == Kind::Episode),
             archived: facts.archived,
             is_plain: facts.slot.is_none() && facts.expires.is_none(),
+            kind: facts.kind,
+            term_sketch: sketch_of_terms(&self.terms[terms..]),
             speaker_terms: facts.speaker.len() as u32,
             text_terms: (self.terms.len() - terms) as u32,
             sketch_words: (self.sketches.len() - sketches) as u32,

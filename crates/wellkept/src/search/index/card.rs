@@ -23,7 +23,7 @@ use crate::{
 const VERSION: u8 = 1;
 
 /// The hash of a project, key, thread, tag, model or passage.
-pub(crate) type Name = u64;
+pub(crate) type TextHash = u64;
 
 /// A date, as a count of days.
 pub(crate) type Day = i32;
@@ -32,7 +32,7 @@ pub(crate) fn day(date: Date) -> Day {
     (date.duration_since(Date::ZERO).as_hours() / 24) as Day
 }
 
-pub(crate) fn tag_name(tag: &str) -> Name {
+pub(crate) fn tag_hash(tag: &str) -> TextHash {
     hash(&tag.trim().to_lowercase())
 }
 
@@ -41,7 +41,7 @@ pub(crate) struct Card {
     pub(crate) seq: Seq,
     pub(crate) facts: Facts,
     /// Whose vectors the passages hold, if any do.
-    pub(crate) model: Option<Name>,
+    pub(crate) model: Option<TextHash>,
     passages: Box<[u8]>,
 }
 
@@ -52,9 +52,9 @@ pub(crate) struct Facts {
     pub(crate) archived: bool,
     pub(crate) at: Timestamp,
     pub(crate) expires: Option<Timestamp>,
-    pub(crate) project: Option<Name>,
-    pub(crate) slot: Option<Name>,
-    pub(crate) thread: Option<Name>,
+    pub(crate) project: Option<TextHash>,
+    pub(crate) slot: Option<TextHash>,
+    pub(crate) thread: Option<TextHash>,
     /// Of a turn, the percentage that is questions. People later ask about what they told.
     pub(crate) questions: u8,
     /// The day on which it was said, in the speaker's zone.
@@ -62,7 +62,7 @@ pub(crate) struct Facts {
     /// The first and last day of each period that its text speaks of.
     pub(crate) dates: Box<[[Day; 2]]>,
     pub(crate) speaker: Box<[Term]>,
-    pub(crate) tags: Box<[Name]>,
+    pub(crate) tags: Box<[TextHash]>,
 }
 
 impl Facts {
@@ -80,7 +80,7 @@ impl Facts {
             day: day(memory.said().date()),
             dates: memory.dates.iter().map(|span| [day(span.from), day(span.to)]).collect(),
             speaker: speaker.iter().map(|word| word.term).collect(),
-            tags: memory.tags.iter().map(|tag| tag_name(tag)).collect(),
+            tags: memory.tags.iter().map(|tag| tag_hash(tag)).collect(),
         }
     }
 }
@@ -94,7 +94,7 @@ fn percentage_asking(said: &str) -> u8 {
 #[derive(Clone, Copy)]
 pub(crate) struct Passage<'a> {
     /// Names its text, so that a vector outlives an edit elsewhere in the memory.
-    pub(crate) digest: Name,
+    pub(crate) digest: TextHash,
     /// How many content words it has.
     pub(crate) length: u32,
     pub(crate) terms: &'a [Term],
@@ -108,8 +108,8 @@ impl Card {
         seq: Seq,
         memory: &Memory,
         parts: &[Part],
-        model: Option<Name>,
-        vector: impl Fn(Name) -> Option<&'v [u8]>,
+        model: Option<TextHash>,
+        vector: impl Fn(TextHash) -> Option<&'v [u8]>,
     ) -> Self {
         let mut passages = Writer::default();
         let mut encoded = false;
@@ -150,7 +150,7 @@ impl Card {
     }
 
     /// How many passages have no vector from `model`.
-    pub(crate) fn unencoded(&self, model: Name) -> usize {
+    pub(crate) fn unencoded(&self, model: TextHash) -> usize {
         self.passages()
             .filter(|passage| self.model != Some(model) || passage.vector.is_empty())
             .count()
@@ -171,7 +171,7 @@ impl Card {
         card.put(facts.day.to_le_bytes());
         card.list(facts.expires.into_iter().map(instant));
         for name in [self.model, facts.project, facts.slot, facts.thread] {
-            card.list(name.into_iter().map(Name::to_le_bytes));
+            card.list(name.into_iter().map(TextHash::to_le_bytes));
         }
         card.list(facts.dates.as_flattened().iter().map(|day| day.to_le_bytes()));
         card.list(facts.speaker.iter().copied());
@@ -187,12 +187,12 @@ impl Card {
         let at = instant(card.take()?)?;
         let day = Day::from_le_bytes(card.take()?);
         let expires = card.list()?.first().copied().and_then(instant);
-        let mut name = || Some(card.list()?.first().copied().map(Name::from_le_bytes));
+        let mut name = || Some(card.list()?.first().copied().map(TextHash::from_le_bytes));
         let (model, project, slot, thread) = (name()?, name()?, name()?, name()?);
         let dates =
             card.list()?.as_chunks().0.iter().map(|days| days.map(Day::from_le_bytes)).collect();
         let speaker = card.list()?.into();
-        let tags = card.list()?.iter().copied().map(Name::from_le_bytes).collect();
+        let tags = card.list()?.iter().copied().map(TextHash::from_le_bytes).collect();
         let (kind, archived) = (*Kind::ALL.get(usize::from(kind))?, archived != 0);
         let facts = Facts {
             kind,
@@ -262,7 +262,7 @@ impl<'a> Reader<'a> {
 
     fn passage(&mut self) -> Option<Passage<'a>> {
         Some(Passage {
-            digest: Name::from_le_bytes(self.take()?),
+            digest: TextHash::from_le_bytes(self.take()?),
             length: self.number()?,
             terms: self.list()?,
             vector: self.list::<1>()?.as_flattened(),

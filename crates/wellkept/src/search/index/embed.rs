@@ -2,19 +2,17 @@
 
 use std::{
     collections::{HashMap, HashSet},
-    num::NonZero,
     sync::atomic::{AtomicUsize, Ordering},
-    thread,
 };
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Card, Name, Signs, is_searchable, parts, quantise,
+    Card, Index, Signs, TextHash, is_searchable, parts, quantise,
     writing::{self, Encoded, Fresh},
 };
 use crate::{
-    api::Space,
     domain::{
         Error, Result,
         model::{Encoder, Purpose, Token},
@@ -52,22 +50,14 @@ pub(crate) fn unavailable(error: &Error) -> String {
     format!("search matches words and not meaning, because {error}")
 }
 
-impl Space {
-    /// Makes every card again from its memory, and encodes whatever has no vector from the model in
-    /// use. Searches and writes go on meanwhile; if it is interrupted, the next run goes on from there.
-    ///
-    /// # Errors
-    ///
-    /// `unavailable` if there is a model and it cannot be loaded. Word search is repaired even then.
-    pub fn reindex(&self, progress: Progress<'_>) -> Result<Reindexed> {
-        self.require_writer()?;
+impl Index<'_> {
+    /// Makes every card again, and encodes whatever has no vector from the model in use.
+    pub(crate) fn reindex(&self, progress: Progress<'_>) -> Result<Reindexed> {
         let mut report = Reindexed::default();
         let mut selection = Selection::default();
         loop {
-            let mut tx = self.begin(Access::Derive)?;
-            let records = tx.scan(selection)?;
-            let Some(last) = records.last() else { break };
-            selection.beyond = Some(last.seq);
+            let mut tx = self.store.begin(Access::Derive)?;
+            let Some(records) = tx.next_page(&mut selection)? else { break };
             report.memories += records.len();
             records.iter().try_for_each(|record| writing::put(&mut tx, record))?;
             tx.commit()?;
@@ -84,6 +74,12 @@ impl Space {
         self.embed_or_warn(|embedder| embedder.embed(seqs, &|_| {}))
     }
 
+    /// Whether encoding what these memories lack would take more than a second or two.
+    pub(crate) fn is_slow_to_embed(&self, mut seqs: &[Seq]) -> Result<bool> {
+        let Some(embedder) = self.embedder(Access::Derive)? else { return Ok(false) };
+        Ok(embedder.next_batch(&mut seqs)?.1.len() >= BATCH)
+    }
+
     /// Encodes every passage that has no vector, and returns warnings. Another model's vectors
     /// stay: only `reindex` replaces them, so that one command with the wrong model costs nothing.
     pub(crate) fn embed_missing(&self, progress: Progress<'_>) -> Vec<String> {
@@ -91,8 +87,8 @@ impl Space {
     }
 
     /// Encodes these memories on behalf of a read, and so only if the store is free.
-    pub(crate) fn embed_aside(&self, seqs: &[Seq]) -> Result<usize> {
-        self.embedder(Access::Aside)?.map_or(Ok(0), |embedder| embedder.embed(seqs, &|_| {}))
+    pub(crate) fn embed_if_free(&self, seqs: &[Seq]) -> Result<usize> {
+        self.embedder(Access::BestEffort)?.map_or(Ok(0), |embedder| embedder.embed(seqs, &|_| {}))
     }
 
     fn embed_or_warn(&self, work: impl FnOnce(Embedder<'_>) -> Result<usize>) -> Vec<String> {
@@ -104,8 +100,8 @@ impl Space {
     }
 
     fn embedder(&self, access: Access) -> Result<Option<Embedder<'_>>> {
-        let Some(encoder) = self.engine.0.encoder.as_deref() else { return Ok(None) };
-        Ok(Some(Embedder { space: self, encoder, model: hash(&encoder.identity()?), access }))
+        let Some(encoder) = self.encoder else { return Ok(None) };
+        Ok(Some(Embedder { index: *self, encoder, model: hash(&encoder.identity()?), access }))
     }
 }
 
@@ -117,15 +113,15 @@ enum Stale {
 }
 
 struct Embedder<'a> {
-    space: &'a Space,
+    index: Index<'a>,
     encoder: &'a dyn Encoder,
-    model: Name,
+    model: TextHash,
     access: Access,
 }
 
 impl Embedder<'_> {
     fn fill(&self, stale: Stale, progress: Progress<'_>) -> Result<usize> {
-        let (seqs, counts): (Vec<Seq>, Vec<usize>) = (self.space.cards()?.iter())
+        let (seqs, counts): (Vec<Seq>, Vec<usize>) = (self.index.cards()?.iter())
             .filter(|card| {
                 stale == Stale::Replace || card.model.is_none_or(|model| model == self.model)
             })
@@ -147,8 +143,8 @@ impl Embedder<'_> {
             let passages =
                 self.encode_all(&texts, &|| progress(done.fetch_add(1, Ordering::Relaxed) + 1))?;
             let fresh = Fresh { model: self.model, passages };
-            let mut tx = self.space.begin(self.access)?;
-            if self.access == Access::Aside {
+            let mut tx = self.index.store.begin(self.access)?;
+            if self.access == Access::BestEffort {
                 tx.advance()?;
             }
             for seq in batch {
@@ -164,7 +160,7 @@ impl Embedder<'_> {
 
     /// Takes memories off `seqs` until they make a batch, and gives the texts that they need encoded.
     fn next_batch(&self, seqs: &mut &[Seq]) -> Result<(Vec<Seq>, Vec<String>)> {
-        self.space.read(|tx| {
+        self.index.store.read(|tx| {
             let (mut batch, mut texts) = (Vec::new(), Vec::new());
             while texts.len() < BATCH
                 && let Some(&seq) = seqs.split_off_first()
@@ -174,7 +170,7 @@ impl Embedder<'_> {
                     continue;
                 };
                 let card = tx.card(seq)?.and_then(|bytes| Card::from_bytes(seq, &bytes));
-                let mut known: HashSet<Name> =
+                let mut known: HashSet<TextHash> =
                     (card.iter().filter(|card| card.model == Some(self.model)))
                         .flat_map(Card::passages)
                         .filter(|passage| !passage.vector.is_empty())
@@ -195,32 +191,18 @@ impl Embedder<'_> {
         })
     }
 
-    /// Encodes on every core. Each thread takes the next text, since they differ in length.
+    /// Encodes on every core.
     fn encode_all(
         &self,
         texts: &[String],
         tick: &(dyn Fn() + Sync),
-    ) -> Result<HashMap<Name, Encoded>> {
-        let next = AtomicUsize::new(0);
-        let work = || {
-            std::iter::from_fn(|| texts.get(next.fetch_add(1, Ordering::Relaxed)))
-                .map(|text| Ok((hash(text), self.encode(text).inspect(|_| tick())?)))
-                .collect::<Result<HashMap<_, _>>>()
-        };
-        let threads = match texts.len() {
-            ..=1 => 1,
-            several => thread::available_parallelism().map_or(1, NonZero::get).min(several),
-        };
-        thread::scope(|scope| {
-            let helpers: Vec<_> = (1..threads).map(|_| scope.spawn(work)).collect();
-            let mut encoded = work()?;
-            for helper in helpers {
-                encoded.extend(
-                    helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?,
-                );
-            }
-            Ok(encoded)
-        })
+    ) -> Result<HashMap<TextHash, Encoded>> {
+        let encode = |text: &String| Ok((hash(text), self.encode(text).inspect(|_| tick())?));
+        match texts {
+            // The usual write does not wait for a pool of threads to start.
+            [only] => Ok([encode(only)?].into()),
+            _ => texts.par_iter().with_max_len(1).map(encode).collect(),
+        }
     }
 
     fn encode(&self, text: &str) -> Result<Encoded> {

@@ -5,22 +5,41 @@
 //! no inverted index: scanning a space's cards is quicker than building one in each fresh process.
 
 mod block;
+mod cache;
 mod card;
-mod catalogue;
 mod embed;
 mod parts;
 mod passages;
-mod related;
+
 mod vectors;
 mod writing;
 
 pub use self::embed::{Progress, Reindexed};
 pub(crate) use self::{
     block::{Cards, Line, Row},
-    card::{Card, Day, Facts, Name, Passage, day, tag_name},
-    catalogue::Catalogues,
+    cache::CardCache,
+    card::{Card, Day, Facts, Passage, TextHash, day, tag_hash},
     embed::{NO_MODEL, READABLE, unavailable},
     parts::parts,
-    vectors::{Needle, Probe, Signs, quantise},
+    vectors::{LookupTable, QueryVector, Signs, quantise},
     writing::{is_searchable, put, remove},
 };
+use crate::{
+    domain::{Result, model::Encoder},
+    store::SpaceStore,
+};
+
+/// The index of one space.
+#[derive(Clone, Copy)]
+pub(crate) struct Index<'a> {
+    pub(crate) store: SpaceStore<'a>,
+    pub(crate) encoder: Option<&'a dyn Encoder>,
+    pub(crate) cache: &'a CardCache,
+}
+
+impl Index<'_> {
+    /// The space's cards, with every change that has been committed.
+    pub(crate) fn cards(&self) -> Result<Cards> {
+        self.cache.cards(self.store)
+    }
+}

@@ -2,6 +2,8 @@
 
 use std::f32::consts::PI;
 
+use crate::language::tokeniser::Term;
+
 /// A unit vector as a scale followed by a signed byte for each dimension. With no dimensions, it
 /// marks a passage that the model has seen and cannot read.
 pub(crate) fn quantise(vector: &[f32]) -> Vec<u8> {
@@ -20,16 +22,21 @@ pub(super) fn sketch(stored: &[u8]) -> impl Iterator<Item = u64> {
     })
 }
 
+/// A bit for each of some terms. Texts that share most of their words share most of these bits.
+pub(crate) fn sketch_of_terms(terms: &[Term]) -> u64 {
+    terms.iter().fold(0, |bits, term| bits | 1 << (term[0] % 64))
+}
+
 /// A vector that is to be compared with many stored ones.
 #[derive(Clone)]
-pub(crate) struct Probe {
+pub(crate) struct QueryVector {
     scale: f32,
     /// Widened once, because processors multiply and add pairs of 16-bit numbers in one step.
     steps: Vec<i16>,
     sketch: Vec<u64>,
 }
 
-impl Probe {
+impl QueryVector {
     pub(crate) fn new(stored: &[u8]) -> Option<Self> {
         let (scale, steps) = stored.split_first_chunk()?;
         let steps = steps.iter().map(|step| step.cast_signed().into()).collect();
@@ -106,12 +113,12 @@ impl Signs {
 }
 
 /// A vector that is to be compared, at its full precision, with the signs of many tokens.
-pub(crate) struct Needle {
+pub(crate) struct LookupTable {
     /// For each byte of a token and each of its values, that byte's part in the cosine.
     parts: Vec<[f32; 256]>,
 }
 
-impl Needle {
+impl LookupTable {
     pub(crate) fn new(vector: &[f32]) -> Self {
         let scale = (vector.len() as f32).sqrt().recip();
         let part = |values: &[f32], byte: usize| {
@@ -162,16 +169,16 @@ mod tests {
     fn bytes_keep_a_cosine_to_two_places() {
         let (left, right) = (wave(0.30), wave(0.31));
         let exact: f32 = left.iter().zip(&right).map(|(left, right)| left * right).sum();
-        let stored = Probe::new(&quantise(&left)).unwrap().cosine(&quantise(&right)).unwrap();
+        let stored = QueryVector::new(&quantise(&left)).unwrap().cosine(&quantise(&right)).unwrap();
         assert!(exact > 0.5 && (exact - stored).abs() < 0.005, "{exact} against {stored}");
     }
 
     #[test]
     fn sketches_find_the_nearest_vector() {
-        let probe = Probe::new(&quantise(&wave(0.30))).unwrap();
+        let query_vector = QueryVector::new(&quantise(&wave(0.30))).unwrap();
         let estimate = |steps: &[f32]| {
             let sketch = |step: &f32| sketch(&quantise(&wave(*step))).collect::<Vec<_>>();
-            probe.estimate(&steps.iter().flat_map(sketch).collect::<Vec<_>>())
+            query_vector.estimate(&steps.iter().flat_map(sketch).collect::<Vec<_>>())
         };
         assert!(estimate(&[1.7]).unwrap().abs() < 0.2 && estimate(&[0.31]).unwrap() > 0.8);
         assert_eq!([estimate(&[1.7, 0.31]), estimate(&[])], [estimate(&[0.31]), None]);
@@ -182,7 +189,7 @@ mod tests {
         let (query, token) = (wave(0.30), wave(0.31));
         let exact: f32 =
             query.iter().zip(&token).map(|(query, token)| query * token.signum() / 10.0).sum();
-        let found = Needle::new(&query).nearest_in(&Signs::of([&wave(1.7), &token])).unwrap();
+        let found = LookupTable::new(&query).nearest_in(&Signs::of([&wave(1.7), &token])).unwrap();
         assert!((exact - found).abs() < 1e-4, "{exact} against {found}");
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Card, Name, parts};
+use super::{Card, TextHash, parts};
 use crate::{
     domain::{Memory, Result, Status},
     store::{Record, Seq, Tx},
@@ -16,8 +16,8 @@ pub(super) struct Encoded {
 
 /// Passages that one model has just encoded, by digest.
 pub(super) struct Fresh {
-    pub(super) model: Name,
-    pub(super) passages: HashMap<Name, Encoded>,
+    pub(super) model: TextHash,
+    pub(super) passages: HashMap<TextHash, Encoded>,
 }
 
 /// What is held, or was rejected, is not in the index at all, so no search can return it.
@@ -45,7 +45,7 @@ pub(super) fn put_with(tx: &mut Tx<'_>, record: &Record, fresh: Option<&Fresh>) 
     let stored = tx.card(*seq)?;
     let old = stored.as_deref().and_then(|bytes| Card::from_bytes(*seq, bytes));
     let model = fresh.map(|fresh| fresh.model).or(old.as_ref().and_then(|old| old.model));
-    let kept: HashMap<Name, &[u8]> = (old.iter().filter(|old| old.model == model))
+    let kept: HashMap<TextHash, &[u8]> = (old.iter().filter(|old| old.model == model))
         .flat_map(Card::passages)
         .map(|passage| (passage.digest, passage.vector))
         .collect();
@@ -54,7 +54,7 @@ pub(super) fn put_with(tx: &mut Tx<'_>, record: &Record, fresh: Option<&Fresh>) 
         encoded(digest).map(|encoded| &encoded.pooled[..]).or(kept.get(&digest).copied())
     });
 
-    let digests: HashSet<Name> = card.passages().map(|passage| passage.digest).collect();
+    let digests: HashSet<TextHash> = card.passages().map(|passage| passage.digest).collect();
     if stored.is_some() {
         tx.retain_vectors(*seq, |digest| digests.contains(&digest) && kept.contains_key(&digest))?;
     }

@@ -6,7 +6,13 @@ use std::error::Error as _;
 
 use tokio_postgres::error::{Severity, SqlState};
 
-use crate::domain::{Error, ErrorCode};
+use crate::{
+    domain::{Error, ErrorCode},
+    store::migrations,
+};
+
+/// The code that our check of the store's format raises.
+pub(super) const FORMAT_CHANGED: &str = "WK001";
 
 type Cause = tokio_postgres::Error;
 
@@ -30,6 +36,7 @@ pub(super) fn running(cause: &Cause) -> Error {
         ));
     };
     let (code, remedy) = match *state {
+        _ if state.code() == FORMAT_CHANGED => return migrations::format_changed(),
         SqlState::LOCK_NOT_AVAILABLE | SqlState::T_R_DEADLOCK_DETECTED => {
             (ErrorCode::Unavailable, "another writer is at work and nothing was changed; try again")
         }

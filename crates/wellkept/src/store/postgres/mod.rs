@@ -11,12 +11,14 @@ mod pool;
 mod tls;
 mod values;
 
+use std::sync::LazyLock;
+
 use self::{
     address::Address,
     pool::{Lease, Pool},
 };
 use super::{
-    Access, Database, Row, Transaction, Value,
+    Access, Database, Row, Transaction, Value, legacy,
     migrations::{self, Dialect},
     params,
 };
@@ -41,10 +43,21 @@ const BEGIN_WRITE: &str = "
     WHERE current_setting('synchronous_commit') = 'off'";
 
 /// No timeout is shorter, as zero would mean none.
-const BEGIN_ASIDE: &str = "
+const BEGIN_BEST_EFFORT: &str = "
     BEGIN ISOLATION LEVEL READ COMMITTED;
     SET LOCAL lock_timeout = '1ms';
     SET LOCAL idle_in_transaction_session_timeout = '60s'";
+
+/// `begin`, failing unless the store is in the format that this process writes. Reading the table
+/// also keeps a migration waiting until the transaction ends.
+fn checking_format(begin: &str) -> String {
+    format!(
+        "{begin}; DO $$ BEGIN IF (SELECT version FROM wellkept_format) <> {} THEN
+            RAISE EXCEPTION USING ERRCODE = '{}'; END IF; END $$",
+        migrations::LATEST,
+        errors::FORMAT_CHANGED,
+    )
+}
 
 /// The advisory lock under which replicas migrate, one at a time.
 const MIGRATION_LOCK: i64 = i64::from_be_bytes(*b"wellkept");
@@ -64,7 +77,7 @@ impl Postgres {
 
     /// Takes the remaining steps, all or none.
     fn migrate(&self) -> Result<()> {
-        let mut session = self.session(Access::Write)?;
+        let mut session = self.session_with(Access::Write, BEGIN_WRITE)?;
         session.execute("SELECT pg_advisory_xact_lock(?1)", params![MIGRATION_LOCK])?;
         if !session.holds("current_setting('server_encoding') = 'UTF8'")? {
             return Err(Error::invalid(
@@ -72,27 +85,36 @@ impl Postgres {
             ));
         }
         // Another replica may have migrated while this one waited for the lock.
-        let script = migrations::script_from(version(&mut session)?, &DIALECT)?;
+        let from = version(&mut session)?;
+        let script = migrations::script_from(from, &DIALECT)?;
         session.lease.run_script(&format!(
-            "{script}
-             CREATE TABLE IF NOT EXISTS wellkept_format (version BIGINT NOT NULL);
-             DELETE FROM wellkept_format;
-             INSERT INTO wellkept_format VALUES ({});",
+            "CREATE TABLE IF NOT EXISTS wellkept_format (version BIGINT NOT NULL);
+            LOCK TABLE wellkept_format;
+            {script}
+            DELETE FROM wellkept_format;
+            INSERT INTO wellkept_format VALUES ({});",
             migrations::LATEST
         ))?;
-        Box::new(session).commit()
+        legacy::finish(from, Box::new(session))
     }
 
     fn session(&self, access: Access) -> Result<Session<'_>> {
-        let mut lease = self.0.lease(access != Access::Aside)?;
-        lease.begin(match access {
+        static WRITE: LazyLock<String> = LazyLock::new(|| checking_format(BEGIN_WRITE));
+        static BEST_EFFORT: LazyLock<String> = LazyLock::new(|| checking_format(BEGIN_BEST_EFFORT));
+        let begin = match access {
             Access::Read => BEGIN_READ,
             // Replicas outlive a crash of the database. If it lost a change that they had seen,
             // they would miss the next one to take that number; so derived rows wait for the disk.
-            Access::Write | Access::Derive => BEGIN_WRITE,
-            Access::Aside => BEGIN_ASIDE,
-        });
-        Ok(Session { lease, durable: access != Access::Aside })
+            Access::Write | Access::Derive => &WRITE,
+            Access::BestEffort => &BEST_EFFORT,
+        };
+        self.session_with(access, begin)
+    }
+
+    fn session_with(&self, access: Access, begin: &'static str) -> Result<Session<'_>> {
+        let mut lease = self.0.lease(access != Access::BestEffort)?;
+        lease.begin(begin);
+        Ok(Session { lease, durable: access != Access::BestEffort })
     }
 }
 
@@ -155,7 +177,7 @@ impl Transaction for Session<'_> {
         self.lease.run(sql, params, visit).map(drop)
     }
 
-    fn outlast_readers(&mut self) {
+    fn make_durable(&mut self) {
         self.durable = true;
     }
 

@@ -18,14 +18,17 @@ use super::{
     folder::{Draft, Folder, failed, remove_database, with_suffix},
 };
 use crate::{
-    domain::{Error, ErrorCode, Result},
-    features::backup::{Backup, Occasion, Restored},
+    domain::{Backup, Error, ErrorCode, Occasion, Restored, Result},
     store::{Copies, Database, Erasure, Replay, Scrubbed},
 };
 
 impl Copies for Folder<'_> {
     fn scrub(&self, replay: Replay<'_>) -> Result<Scrubbed> {
         self.scrub_all(replay)
+    }
+
+    fn save_register(&self) -> Result<()> {
+        self.register().map(drop)
     }
 
     fn back_up(&self, now: Timestamp) -> Result<Backup> {
@@ -52,7 +55,7 @@ impl Copies for Folder<'_> {
         let previous = self.replace_store(&draft.0, now)?;
         // The backup itself holds erased text if it was away during an erasure.
         let original = Sqlite::at(&self.path_of(&backup));
-        if let Err(error) = original.undergo(&register, replay) {
+        if let Err(error) = original.replay_missed(&register, replay) {
             tracing::warn!(%error, "the restored backup was not cleaned of what was erased");
         }
         Ok(Restored { backup, previous })
@@ -78,9 +81,9 @@ impl Folder<'_> {
             original.copy_to(&draft.0)?;
             let copy = Sqlite::at(&draft.0);
             copy.migrate()?;
-            copy.undergo(register, replay)?;
+            copy.replay_missed(register, replay)?;
             copy.run(|connection| {
-                connection.execute_batch("UPDATE spaces SET epoch = random()")?;
+                connection.execute_batch("UPDATE counters SET epoch = random()")?;
                 enable_log(connection)
             })
         };

@@ -14,10 +14,7 @@ use std::{
 use jiff::{Timestamp, civil::DateTime, tz::Offset};
 
 use super::{Sqlite, create_privately};
-use crate::{
-    domain::{Error, Result},
-    features::backup::{Backup, Occasion},
-};
+use crate::domain::{Backup, Error, Occasion, Result};
 
 const TIME_FORMAT: &str = "%Y%m%dT%H%M%SZ";
 

@@ -21,13 +21,10 @@ use rusqlite::{Connection, ErrorCode as Sqlite3, config::DbConfig, types::ValueR
 
 use self::folder::Folder;
 use super::{
-    Access, Copies, Database, Row, Transaction, Value,
+    Access, Copies, Database, Row, Transaction, Value, legacy,
     migrations::{self, Dialect},
 };
-use crate::{
-    domain::{Error, Result},
-    features::backup::Occasion,
-};
+use crate::domain::{Error, Occasion, Result};
 
 const DIALECT: Dialect = Dialect {
     serial: "INTEGER PRIMARY KEY AUTOINCREMENT",
@@ -126,17 +123,15 @@ impl Sqlite {
 
     /// Takes the remaining steps, all or none. The caller holds the [`Folder`].
     fn migrate(&self) -> Result<()> {
-        let script = migrations::script_from(self.version()?, &DIALECT)?;
+        let (from, to) = (self.version()?, migrations::LATEST);
+        let script = migrations::script_from(from, &DIALECT)?;
         if script.is_empty() {
             return Ok(());
         }
-        let latest = migrations::LATEST;
         let transaction = self.lease()?;
-        transaction.run(|connection| {
-            connection.execute_batch(&format!(
-                "BEGIN IMMEDIATE; {script} PRAGMA user_version = {latest}; COMMIT;"
-            ))
-        })
+        let script = format!("BEGIN IMMEDIATE; {script} PRAGMA user_version = {to};");
+        transaction.run(|connection| connection.execute_batch(&script))?;
+        legacy::finish(from, Box::new(transaction))
     }
 
     fn locked(&self) -> Error {
@@ -224,7 +219,7 @@ impl Database for Sqlite {
             Access::Read => (PATIENCE, "BEGIN"),
             Access::Write => (PATIENCE, "PRAGMA synchronous = FULL; BEGIN IMMEDIATE"),
             Access::Derive => (PATIENCE, "PRAGMA synchronous = NORMAL; BEGIN IMMEDIATE"),
-            Access::Aside => (Duration::ZERO, "PRAGMA synchronous = NORMAL; BEGIN IMMEDIATE"),
+            Access::BestEffort => (Duration::ZERO, "PRAGMA synchronous = NORMAL; BEGIN IMMEDIATE"),
         };
         let mut lease = self.lease()?;
         lease.may_wait = matches!(access, Access::Write | Access::Derive);
@@ -232,6 +227,9 @@ impl Database for Sqlite {
             connection.busy_timeout(patience)?;
             connection.execute_batch(sql)
         })?;
+        if access != Access::Read && lease.run(version)? != migrations::LATEST {
+            return Err(migrations::format_changed());
+        }
         Ok(Box::new(lease))
     }
 

@@ -1,7 +1,7 @@
 //! The register of erasures, kept in a file beside the store.
 //!
-//! Each copy of the store lists the erasures that it has undergone, and the register lists all of
-//! them, so the difference is what a backup must undergo before it can be trusted. Being outside
+//! Each copy of the store lists the erasures that were applied to it, and the register lists all of
+//! them, so the difference is what must be replayed before a backup can be trusted. Being outside
 //! the store and the backups, the register survives damage to the one and a return of the others.
 
 use std::{collections::HashSet, fs, io, path::PathBuf};
@@ -24,11 +24,11 @@ impl Folder<'_> {
     /// Every erasure, after saving to the file those that only the store knew.
     pub(super) fn register(&self) -> Result<Vec<Erasure>> {
         let mut register = self.read_register()?;
-        let undergone = match self.store.undergone() {
+        let applied = match self.store.applied() {
             Err(error) if error.code() == ErrorCode::Internal => Vec::new(),
-            undergone => undergone?,
+            applied => applied?,
         };
-        let new = missing_from(&register, &undergone).cloned().collect::<Vec<_>>();
+        let new = missing_from(&register, &applied).cloned().collect::<Vec<_>>();
         if !new.is_empty() {
             register.extend(new);
             self.write_register(&register)?;
@@ -40,7 +40,7 @@ impl Folder<'_> {
     /// register would otherwise lose, from its backups, a space that was erased before its time.
     pub(super) fn adopt_register(&self) -> Result<()> {
         let register = self.read_register()?;
-        let mut unknown = missing_from(&self.store.undergone()?, &register).peekable();
+        let mut unknown = missing_from(&self.store.applied()?, &register).peekable();
         if unknown.peek().is_none() {
             return Ok(());
         }
@@ -83,8 +83,8 @@ impl Folder<'_> {
 }
 
 impl Sqlite {
-    /// The erasures that this copy has undergone, in whatever format it is.
-    pub(super) fn undergone(&self) -> Result<Vec<Erasure>> {
+    /// The erasures that were applied to this copy, in whatever format it is.
+    pub(super) fn applied(&self) -> Result<Vec<Erasure>> {
         if self.run(|connection| connection.table_exists(None::<&str>, "erasures"))? {
             <dyn Database>::erasures(self)
         } else {

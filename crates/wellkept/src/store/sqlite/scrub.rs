@@ -11,8 +11,7 @@ use super::{
     register::missing_from,
 };
 use crate::{
-    domain::{ErrorCode, Result},
-    features::backup::{Backup, Occasion},
+    domain::{Backup, ErrorCode, Occasion, Result},
     store::{Database, Erasure, Replay, Scrubbed},
 };
 
@@ -66,7 +65,7 @@ impl Folder<'_> {
     ) -> Result<Option<String>> {
         let path = self.path_of(backup);
         if backup.occasion != Occasion::Damaged {
-            match Sqlite::at(&path).undergo(register, replay) {
+            match Sqlite::at(&path).replay_missed(register, replay) {
                 Err(error)
                     if error.code() == ErrorCode::Internal
                         && backup.occasion != Occasion::Foreign => {}
@@ -116,15 +115,15 @@ impl Sqlite {
         }
     }
 
-    /// Makes a copy of the store undergo the erasures that it has missed.
-    pub(super) fn undergo(&self, register: &[Erasure], replay: Replay<'_>) -> Result<()> {
+    /// Applies to a copy of the store the erasures that it has missed.
+    pub(super) fn replay_missed(&self, register: &[Erasure], replay: Replay<'_>) -> Result<()> {
         // Some other program's database is not ours to change.
         if register.is_empty() || self.version()? == 0 {
             return Ok(());
         }
         self.migrate()?;
         let database: &dyn Database = self;
-        missing_from(&self.undergone()?, register)
+        missing_from(&self.applied()?, register)
             .try_for_each(|erasure| replay(database, erasure))?;
         if database.has_unfinished_erasures()? {
             self.rewrite()?;

@@ -4,8 +4,9 @@ use std::{collections::BTreeSet, env, fs, io::Read, process};
 
 use super::*;
 use crate::{
-    api::{Engine, Role, SpaceId},
-    features::{backup::Occasion, read::Filter},
+    api::Engine,
+    domain::{Role, SpaceId},
+    features::read::Filter,
 };
 
 /// Tells a child process which store to open.
@@ -52,7 +53,7 @@ fn erasing_a_space_covers_every_table_that_is_not_the_stores_own() {
     Engine::builder().open(&home).unwrap();
     let mut tables = column(home.path(), "SELECT name FROM sqlite_schema WHERE type = 'table'");
     // A table belongs here only if it holds nothing that a user or an agent wrote.
-    for own in ["spaces", "erasures", "tokens", "policies", "sqlite_sequence"] {
+    for own in ["spaces", "counters", "erasures", "tokens", "policies", "sqlite_sequence"] {
         assert!(tables.remove(own));
     }
     assert_eq!(tables, migrations::space_tables().map(str::to_owned).collect());

@@ -1,0 +1,167 @@
+//! Looking after a space or a tenant: moving memories, upkeep, erasure and reports.
+
+use std::io::Write;
+
+use super::Space;
+use crate::{
+    domain::{Result, TenantPolicy},
+    features::{
+        anchors::Anchored,
+        audit::{self, AuditFilter, AuditPage},
+        disclosure::{self, Policy},
+        erase::{self, EraseTarget, Receipt},
+        project::{self, Marks, Project, ProjectMerge},
+        stats::{self, Stats},
+        tenant::{self, SpaceReview, SpaceSummary, TenantReceipt},
+        transfer::{self, ExportRequest, Import},
+        upkeep::{self, UpkeepReport, UpkeepRequest},
+        verify::{self, Verification, VerifyReport},
+    },
+    search::index::{Progress, Reindexed},
+};
+
+impl Space {
+    /// Begins an import. With `dry_run` it only reports.
+    pub fn import(&self, dry_run: bool) -> Result<Import<'_>> {
+        transfer::import(&self.0, dry_run)
+    }
+
+    /// Writes one snapshot of the space, every project and status, a memory or a task a line; a long
+    /// history takes several. An
+    /// [`Import`](crate::Import) by a person reads it back with nothing lost. Returns the number of
+    /// lines. An agent's export leaves out what awaits review.
+    pub fn export(&self, out: &mut dyn Write) -> Result<usize> {
+        self.export_with(&ExportRequest::default(), out)
+    }
+
+    /// Writes one snapshot of the space for a person to read: every project and status, with
+    /// earlier versions, files and tasks. Unlike [`Space::export`], it cannot be imported again.
+    pub fn export_markdown(&self, out: &mut dyn Write) -> Result<()> {
+        self.export_with(&ExportRequest { markdown: true, project: None }, out).map(drop)
+    }
+
+    /// As [`Space::export`] or [`Space::export_markdown`], perhaps of one project only.
+    ///
+    /// # Errors
+    ///
+    /// `not_found` if the space has no such project.
+    pub fn export_with(&self, request: &ExportRequest, out: &mut dyn Write) -> Result<usize> {
+        self.0.read(|tx| transfer::export(tx, &self.0.caller, request, out))
+    }
+
+    /// Every project that has memories or tasks, by name.
+    pub fn projects(&self) -> Result<Vec<Project>> {
+        self.0.read(project::projects)
+    }
+
+    /// Moves everything in `from` to `into`, which is from then on also found by `from`'s name and
+    /// marks. Where both have a key or a text, the memory in `into` stays and the other is archived.
+    pub fn merge_projects(&self, from: &str, into: &str) -> Result<ProjectMerge> {
+        project::merge_projects(&self.0, from, into)
+    }
+
+    /// The project of a checkout that is on a client's disk. `None` means that it cannot be told
+    /// without the first commit: ask again with that.
+    pub fn identify_project(&self, marks: &Marks) -> Result<Option<String>> {
+        project::identify_project(&self.0, marks)
+    }
+
+    /// The anchors that a client in this project can check on its own disk.
+    pub fn anchored(&self) -> Result<Vec<Anchored>> {
+        verify::anchored(&self.0)
+    }
+
+    /// Checks every active memory against this project's files and against what the caller
+    /// reports. A stale one keeps its warning on every surface and goes to review, until a later
+    /// check finds it whole again. No memory's text, version or idle time changes.
+    pub fn verify(&self, request: &Verification) -> Result<VerifyReport> {
+        verify::verify(&self.0, request)
+    }
+
+    /// Archives what is expired, idle or over the cap, folds old episodes into summaries, verifies
+    /// anchors and queues suspect pairs, in every project. [`Space::restore`] undoes any archiving.
+    ///
+    /// # Errors
+    ///
+    /// `forbidden` for an agent. A summariser's failure is not an error of the run, and is in
+    /// [`UpkeepReport::failed`].
+    pub fn upkeep(&self, request: &UpkeepRequest) -> Result<UpkeepReport> {
+        upkeep::upkeep(&self.0, request)
+    }
+
+    /// Runs [`Space::upkeep`] if no process has begun to in the last day, and the settings allow it.
+    /// A long-running process calls this now and then; when nothing is due it costs one read.
+    ///
+    /// Nothing counts as idle in a project that has been out of use for a month, until it has been
+    /// in use for a week again.
+    pub fn upkeep_if_due(&self) -> Result<Option<UpkeepReport>> {
+        upkeep::upkeep_if_due(&self.0)
+    }
+
+    /// Makes every card again from its memory, and encodes whatever has no vector from the model in
+    /// use. Searches and writes go on meanwhile; if it is interrupted, the next run goes on from there.
+    ///
+    /// # Errors
+    ///
+    /// `unavailable` if there is a model and it cannot be loaded. Word search is repaired even then.
+    pub fn reindex(&self, progress: Progress<'_>) -> Result<Reindexed> {
+        self.0.caller.require_writer()?;
+        self.0.index().reindex(progress)
+    }
+
+    /// Destroys the target with its earlier values, search data and review items, the proposals to change
+    /// it, the duplicates merged into it and its part in summaries. It is then removed from the
+    /// store's free pages, its log and its backups. There is no way back.
+    ///
+    /// # Errors
+    ///
+    /// `forbidden` for an agent, and `not_found` if the target names nothing. A clean-up that could
+    /// not be finished is no error: the receipt says so.
+    pub fn erase(&self, target: &EraseTarget) -> Result<Receipt> {
+        erase::erase(&self.0, target)
+    }
+
+    /// Counts and rates for this space, from one snapshot. They hold no content.
+    pub fn stats(&self) -> Result<Stats> {
+        self.0.read(|tx| stats::stats(tx, &self.0.caller.now()))
+    }
+
+    /// Who changed what in this space. Only a person may ask.
+    pub fn audit(&self, filter: &AuditFilter) -> Result<AuditPage> {
+        self.0.read(|tx| audit::audit(tx, &self.0.caller, filter))
+    }
+
+    /// The policy that applies to this space.
+    pub fn policy(&self) -> Policy {
+        disclosure::policy(&self.0)
+    }
+
+    /// Every space of the tenant that was ever written to: the shared one, then by user.
+    pub fn tenant_spaces(&self) -> Result<Vec<SpaceSummary>> {
+        tenant::tenant_spaces(&self.0)
+    }
+
+    /// Everything that awaits a person anywhere in the tenant, the oldest first. An item is
+    /// answered through [`Self::in_space_of`] its user.
+    pub fn tenant_review(&self) -> Result<Vec<SpaceReview>> {
+        tenant::tenant_review(&self.0)
+    }
+
+    /// The tenant's policy. Any role may ask.
+    pub fn tenant_policy(&self) -> Result<TenantPolicy> {
+        self.0.services.database.policy(self.id().tenant())
+    }
+
+    /// Replaces the tenant's policy. It governs every handle that is made from now on, anywhere.
+    pub fn set_tenant_policy(&self, policy: &TenantPolicy) -> Result<()> {
+        tenant::set_tenant_policy(&self.0, policy)
+    }
+
+    /// Erases every space of the tenant, and deletes its policy and its tokens. There is no way back.
+    ///
+    /// The other tokens go first, so that nobody writes meanwhile. The caller's own goes last, so
+    /// that an erasure that was cut off can be repeated.
+    pub fn erase_tenant(&self) -> Result<TenantReceipt> {
+        tenant::erase_tenant(&self.0)
+    }
+}

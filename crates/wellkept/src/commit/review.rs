@@ -1,0 +1,186 @@
+//! Putting questions to a person, and carrying out the answers.
+
+use super::{Change, Commit, Forget, Revise, file};
+use crate::language::text;
+use crate::{
+    domain::{
+        AnchorKind, Error, Id, Kind, Link, LinkKind, Memory, Reason, Resolution, Result, Status,
+    },
+    language::guard,
+    policy::{
+        Caller,
+        authority::{Act, Verdict},
+    },
+    store::{Action, Flag, Record, Tx},
+};
+
+/// A person's answer to a review item. It comes to the memory that results.
+pub(crate) struct Answer {
+    pub(crate) item: Flag,
+    pub(crate) approve: bool,
+}
+
+impl Change for Answer {
+    type Applied = Record;
+
+    fn act(&self) -> Act<'_> {
+        Act::Curate(if self.approve { "approve" } else { "reject" })
+    }
+
+    fn apply(self, _: Verdict, commit: &mut Commit<'_>) -> Result<Record> {
+        let Self { item, approve } = self;
+        let record = commit.tx.linked_memory(item.seq)?;
+        if item.reason.is_hold() {
+            let because = "rejected in review".into();
+            return match record.memory.kind {
+                _ if approve => release(commit, record),
+                Kind::File => file::reject(commit, record, because),
+                _ => commit.archive(record, because),
+            };
+        }
+        if (item.reason, approve) == (Reason::Stale, false) {
+            return confirm(commit, record);
+        }
+        // A closed item stays, so that the question is not asked again.
+        commit.tx.put_flag(&Flag { open: false, ..item.clone() })?;
+        commit.log(record.memory.id, if approve { Action::Approved } else { Action::Rejected })?;
+        let other = item.other.map(|seq| commit.tx.linked_memory(seq)).transpose()?;
+        let lost =
+            item.revision.map(|id| commit.tx.revision(record.seq, id)).transpose()?.flatten();
+        match (item.reason, other, lost) {
+            _ if !approve => Ok(record),
+            (Reason::Stale, ..) => commit.archive(record, "stale".into()),
+            (Reason::Forget, ..) => commit.submit(Forget { stored: record, reason: item.note }),
+            (Reason::Duplicate, Some(other), _) => {
+                commit.merge_into(other, record.memory.id).and(Ok(record))
+            }
+            (_, Some(other), _) => commit.supersede(other, &record.memory).and(Ok(record)),
+            (_, None, Some(lost)) => Revise::revert(commit, record, lost),
+            (_, None, None) => {
+                Err(Error::not_found("that version is no longer kept; reject the item"))
+            }
+        }
+    }
+}
+
+/// Puts a pending memory into use: as the next version of what it replaces, or as itself.
+fn release(commit: &mut Commit<'_>, Record { seq, memory }: Record) -> Result<Record> {
+    commit.tx.delete_flag(memory.id)?;
+    let named = memory.replaces.map(|id| commit.tx.memory_by_id(id)).transpose()?.flatten();
+    let memory =
+        Memory { status: Status::Active, hold: None, replaces: None, approved: true, ..memory };
+    let target = match named.filter(|named| named.memory.status == Status::Active) {
+        Some(named) => Some(named),
+        None => commit.rival(&memory)?,
+    };
+    let Some(target) = target else {
+        return commit.amend(Record { seq, memory }, Action::Approved);
+    };
+    commit.require_free_key(&memory, &target, true)?;
+    let (source, edits) = (memory.id, commit.tx.versions(seq)?);
+    commit.remove(seq)?;
+    let mut record = commit.replace(target, memory)?;
+    if !edits.is_empty() {
+        edits.into_iter().try_for_each(|edit| commit.insert_revision(&mut record, edit))?;
+        commit.put(&record, Action::Updated)?;
+    }
+    commit.tx.put_link(Link { source, kind: LinkKind::Duplicates, target: record.memory.id })?;
+    commit.log(record.memory.id, Action::Approved)?;
+    Ok(record)
+}
+
+/// A person says that a stale memory still holds: it is anchored to things as they now are.
+fn confirm(commit: &mut Commit<'_>, mut record: Record) -> Result<Record> {
+    let Memory { anchors, origin, .. } = &mut record.memory;
+    for anchor in anchors.iter_mut() {
+        let Some(current) = anchor.changed_to.take() else { continue };
+        match origin.as_mut().filter(|_| anchor.kind == AnchorKind::Revision) {
+            Some(origin) => origin.revision = Some(current),
+            None => anchor.revision = Some(current),
+        }
+    }
+    anchors.retain(|anchor| !anchor.lost && anchor.kind != AnchorKind::Revision);
+    commit.amend(record, Action::Rejected)
+}
+
+/// Asks about two memories that repeat or contradict each other. It comes to whether that is new.
+pub(crate) struct QueuePair {
+    pub(crate) reason: Reason,
+    pub(crate) winner: Record,
+    pub(crate) loser: Record,
+}
+
+impl QueuePair {
+    /// Whether the pair was never queued, and both sides still are as they were judged.
+    pub(crate) fn is_due(&self, tx: &mut Tx<'_>) -> Result<bool> {
+        let Self { winner, loser, .. } = self;
+        let names_loser = |flag: &Flag| flag.seq == loser.seq || flag.other == Some(loser.seq);
+        Ok(!tx.flags_about(winner.seq)?.iter().any(names_loser)
+            && are_current(tx, [winner, loser])?)
+    }
+}
+
+impl Change for QueuePair {
+    type Applied = bool;
+
+    fn act(&self) -> Act<'_> {
+        Act::Annotate
+    }
+
+    fn apply(self, _: Verdict, commit: &mut Commit<'_>) -> Result<bool> {
+        let is_due = self.is_due(&mut commit.tx)?;
+        if is_due {
+            commit.tx.put_flag(&Flag::new(
+                self.reason,
+                self.winner.seq,
+                Some(self.loser.seq),
+                commit.now,
+            ))?;
+        }
+        Ok(is_due)
+    }
+}
+
+/// Attaches a language model's advice to an open item about `pair`. It comes to whether it did.
+pub(crate) struct Advise {
+    pub(crate) item: Id,
+    pub(crate) pair: [Record; 2],
+    pub(crate) advice: Resolution,
+}
+
+impl Change for Advise {
+    type Applied = bool;
+
+    fn screen(&mut self, _: &Caller) -> Result<bool> {
+        /// A reason is a sentence, not a second memory.
+        const REASON_BYTES: usize = 300;
+        let because = &mut self.advice.because;
+        if guard::steers(because) || guard::find_secret(because).is_some() {
+            return Err(Error::invalid("its reason did not pass the gate"));
+        }
+        *because = text::shorten(because.trim(), REASON_BYTES).into_owned();
+        Ok(false)
+    }
+
+    fn act(&self) -> Act<'_> {
+        Act::Annotate
+    }
+
+    fn apply(self, _: Verdict, commit: &mut Commit<'_>) -> Result<bool> {
+        match commit.tx.open_flags_by_id((self.item, self.item))?.pop() {
+            Some(item) if are_current(&mut commit.tx, self.pair.each_ref())? => {
+                let note = serde_json::to_string(&self.advice).ok();
+                commit.tx.put_flag(&Flag { note, ..item }).map(|()| true)
+            }
+            _ => Ok(false),
+        }
+    }
+}
+
+/// Whether both memories still have the revision and the status that they were read with.
+fn are_current(tx: &mut Tx<'_>, pair: [&Record; 2]) -> Result<bool> {
+    let state = |record: &Record| (record.memory.revision_id, record.memory.status);
+    let [one, other] = pair
+        .map(|read| tx.memory(read.seq).map(|now| now.as_ref().map(state) == Some(state(read))));
+    Ok(one? && other?)
+}

@@ -1,0 +1,67 @@
+//! Whose memory it is, and what a caller may do with it.
+
+use serde::Serialize;
+
+use super::{Result, check_name, named_enum};
+
+/// Names one user's memory in one tenant, or a tenant's shared space.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+pub struct SpaceId {
+    tenant: String,
+    user: Option<String>,
+}
+
+impl SpaceId {
+    /// The space of `user` in `tenant`. Names are compared exactly.
+    pub fn new(tenant: &str, user: &str) -> Result<Self> {
+        check_name("user", user)?;
+        Ok(Self { user: Some(user.to_owned()), ..Self::shared(tenant)? })
+    }
+
+    /// The space that only the tenant's admins write and all its users read.
+    pub fn shared(tenant: &str) -> Result<Self> {
+        check_name("tenant", tenant)?;
+        Ok(Self { tenant: tenant.to_owned(), user: None })
+    }
+
+    /// The shared space of the same tenant; `None` if this is that space.
+    pub(crate) fn to_shared(&self) -> Option<Self> {
+        self.user.as_ref().map(|_| Self { tenant: self.tenant.clone(), user: None })
+    }
+
+    /// The space of `user` in `tenant`, or with `None` the shared one.
+    pub(crate) fn of(tenant: &str, user: Option<&str>) -> Result<Self> {
+        user.map_or_else(|| Self::shared(tenant), |user| Self::new(tenant, user))
+    }
+
+    /// The tenant's name.
+    pub fn tenant(&self) -> &str {
+        &self.tenant
+    }
+
+    /// The user's name; `None` for the shared space.
+    pub fn user(&self) -> Option<&str> {
+        self.user.as_deref()
+    }
+}
+
+impl Default for SpaceId {
+    /// The user `default` in the tenant `default`.
+    fn default() -> Self {
+        Self { tenant: "default".into(), user: Some("default".into()) }
+    }
+}
+
+named_enum! {
+    /// What a caller may do. Each role can do all that the ones before it can.
+    pub enum Role {
+        /// Reads what an agent can, and changes nothing.
+        Reader = "reader",
+        /// Writes through the gate; never approves or erases, and never sees what is held.
+        Agent = "agent",
+        /// Has full control of one space.
+        Person = "person",
+        /// Also writes the tenant's shared space.
+        Admin = "admin",
+    }
+}

@@ -1,0 +1,38 @@
+//! Giving what was just written its vectors. The write is safe by then, so a failure is only a warning.
+
+use std::{
+    sync::{Arc, mpsc},
+    thread,
+};
+
+use super::{Context, Services};
+use crate::{domain::SpaceId, store::Seq};
+
+/// Encodes these memories, or in a server hands them over if that would keep the reply waiting.
+pub(super) fn written(cx: &Context, seqs: &[Seq]) -> Vec<String> {
+    if let Some(queue) = cx.services.encoding_queue.get()
+        && cx.index().is_slow_to_embed(seqs).unwrap_or(false)
+        && queue.send((cx.caller.space.clone(), seqs.to_vec())).is_ok()
+    {
+        return Vec::new();
+    }
+    cx.index().embed_written(seqs)
+}
+
+/// Starts the thread to which [`written`] hands over. It ends with the engine, and what it has not
+/// done by then is left to upkeep.
+pub(crate) fn start_queue(services: &Arc<Services>) {
+    services.encoding_queue.get_or_init(|| {
+        let ((sender, queue), engine) =
+            (mpsc::channel::<(SpaceId, Vec<Seq>)>(), Arc::downgrade(services));
+        thread::spawn(move || {
+            for (space, seqs) in queue {
+                let Some(services) = engine.upgrade() else { return };
+                for warning in services.index(&space).embed_written(&seqs) {
+                    tracing::warn!(warning, "a large write was not encoded");
+                }
+            }
+        });
+        sender
+    });
+}

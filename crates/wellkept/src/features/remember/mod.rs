@@ -1,0 +1,90 @@
+//! Remembering one thing.
+
+mod advice;
+mod echo;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Context, anchors, encode, own_rules, pairs, present::present_written, project, usage};
+use crate::{
+    commit::{Commit, Screened, Write, Written, gate::Secrets},
+    domain::{Draft, Memory, Outcome, Result, Trigger},
+    language::wording::{self, Likeness},
+    store::Counter,
+};
+
+/// The result of [`Space::remember`](crate::Space::remember).
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[non_exhaustive]
+pub struct Remembered {
+    /// What became of the write.
+    pub outcome: Outcome,
+    /// The memory that now stands; if the write was held, the one that waits.
+    pub memory: Memory,
+    /// Stored memories on the same subject. If the write corrects one, repeat it with `replaces`.
+    pub related: Vec<Memory>,
+    /// What the writer should know, and how to make the entry stronger.
+    pub advice: Vec<String>,
+    /// What is degraded, such as search by meaning. The write itself is safe.
+    #[serde(default)]
+    pub warnings: Vec<String>,
+}
+
+pub(crate) fn remember(cx: &Context, draft: Draft) -> Result<Remembered> {
+    cx.caller.require_writer()?;
+    // The whole write happens in the project that the draft names.
+    let cx = &match draft.project.as_deref().filter(|name| !name.trim().is_empty()) {
+        Some(name) => project::in_project(cx, name)?,
+        None => cx.clone(),
+    };
+    let mut write = Screened::new(&cx.caller, Write::new(&cx.caller, draft, Secrets::Refuse))?;
+    anchors::note(cx, [&mut write]);
+    if let Some(memory) = echo::original(cx, &write.get().new.text)? {
+        let advice = vec!["This is Wellkept's own output; there is no need to save it.".into()];
+        let (related, warnings) = Default::default();
+        return Ok(Remembered { outcome: Outcome::Unchanged, memory, related, advice, warnings });
+    }
+    let offered = write.get().clone();
+    let written = cx.write(|commit| {
+        let today = commit.caller.now().date();
+        commit.tx().add_tally(today, Counter::Offered, 1)?;
+        write.resolve_project(commit)?;
+        own_rules::adopt(commit, write.get())?.map_or_else(|| apply_and_count(commit, write), Ok)
+    })?;
+
+    // The write is safe by now, so nothing below may be reported as its failure.
+    let mut warnings = encode::written(cx, &[written.record.seq]);
+    let mut related = Vec::new();
+    if matches!(written.outcome, Outcome::Added | Outcome::Updated) {
+        match pairs::relate(cx, &written.record) {
+            Ok(found) => related = found,
+            Err(error) => warnings.push(format!("related memories were not looked for: {error}")),
+        }
+    }
+    let new = &written.record.memory;
+    let is_reworded = |old: &&Memory| {
+        new.kind.is_claim() && wording::compare(&old.text, &new.text) == Some(Likeness::Duplicate)
+    };
+    if let Some(old) = related.iter().find(is_reworded) {
+        usage::count_rewording(cx, new, old);
+    }
+    let advice = advice::advise(cx, &offered, &written);
+    let memory = present_written(cx, written.record);
+    Ok(Remembered { outcome: written.outcome, memory, related, advice, warnings })
+}
+
+/// Applies a write, and counts it if it was a repeat.
+fn apply_and_count(commit: &mut Commit<'_>, write: Screened<Write>) -> Result<Written> {
+    // A repeat counts as use, so the last use has to be read before it.
+    let new = &write.get().new;
+    let known = if new.trigger == Some(Trigger::Corrected) { commit.rival(new)? } else { None };
+    let was_omitted = known.is_some_and(|known| usage::was_omitted(new, &known.memory, commit.now));
+    let written = commit.apply(write)?;
+    if written.outcome == Outcome::Unchanged {
+        let today = commit.caller.now().date();
+        commit.tx().add_tally(today, Counter::Repeated, 1)?;
+        commit.tx().add_tally(today, Counter::Omitted, was_omitted.into())?;
+    }
+    Ok(written)
+}

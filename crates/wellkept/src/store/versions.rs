@@ -1,0 +1,99 @@
+//! The revisions of a memory other than its current one.
+
+use jiff::Timestamp;
+
+use super::{
+    Record, Seq, Tx, Value, WriteTx,
+    memories::{decode, encode},
+    params,
+};
+use crate::domain::{Id, LinkKind, Memory, Result, Status};
+
+impl Tx<'_> {
+    /// A memory's earlier versions, in the order of their numbers.
+    pub(crate) fn versions(&mut self, seq: Seq) -> Result<Vec<Memory>> {
+        self.versions_where("ORDER BY version", params![seq])
+    }
+
+    /// As [`Self::versions`], without holding them all. `visit` is also told the stored size of each.
+    pub(crate) fn each_version(
+        &mut self,
+        seq: Seq,
+        mut visit: impl FnMut(Memory, usize) -> Result<()>,
+    ) -> Result<()> {
+        let sql = "SELECT document FROM versions WHERE space = ?1 AND seq = ?2 ORDER BY version";
+        self.each(sql, params![seq], |row| visit(decode(row, 0)?, row.get::<&str>(0)?.len()))
+    }
+
+    pub(crate) fn revision(&mut self, seq: Seq, id: Id) -> Result<Option<Memory>> {
+        Ok(self.versions_where("AND revision = ?3", params![seq, &id])?.pop())
+    }
+
+    pub(crate) fn revision_ids(&mut self, seq: Seq) -> Result<Vec<Id>> {
+        let sql = "SELECT revision FROM versions WHERE space = ?1 AND seq = ?2 ORDER BY version";
+        self.all(sql, params![seq], |row| row.parse(0))
+    }
+
+    /// A few of the earlier versions that say what `memory` says, and with `same_time` were said
+    /// when it was.
+    pub(crate) fn versions_like(
+        &mut self,
+        seq: Seq,
+        memory: &Memory,
+        same_time: bool,
+    ) -> Result<Vec<Memory>> {
+        let (from, to) =
+            if same_time { (memory.at, memory.at) } else { (Timestamp::MIN, Timestamp::MAX) };
+        let condition = "AND digest = ?3 AND valid_from BETWEEN ?4 AND ?5 LIMIT 8";
+        self.versions_where(condition, params![seq, &memory.digest()[..], from, to])
+    }
+
+    fn versions_where(&mut self, rest: &str, params: &[Value<'_>]) -> Result<Vec<Memory>> {
+        let sql = format!("SELECT document FROM versions WHERE space = ?1 AND seq = ?2 {rest}");
+        self.all(&sql, params, |row| decode(row, 0))
+    }
+}
+
+impl WriteTx<'_> {
+    /// Keeps an earlier version, and says whether it did: not if its number or its id is taken.
+    pub(crate) fn insert_version(&mut self, seq: Seq, memory: &Memory) -> Result<bool> {
+        let sql = "
+            INSERT INTO versions (space, seq, version, revision, status, digest, valid_from, document)
+            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT DO NOTHING";
+        for link in memory.links().into_iter().filter(|link| link.kind == LinkKind::Summarises) {
+            self.put_link(link)?;
+        }
+        let Memory { version, revision_id, status, at, .. } = memory;
+        let (version, digest, document) = (i64::from(*version), memory.digest(), encode(memory));
+        let params =
+            params![seq, version, revision_id, status.as_str(), &digest[..], *at, &*document];
+        Ok(self.execute(sql, params)? == 1)
+    }
+
+    pub(super) fn delete_versions(&mut self, seq: Seq) -> Result<()> {
+        self.execute("DELETE FROM versions WHERE space = ?1 AND seq = ?2", params![seq]).map(drop)
+    }
+
+    /// Drops the oldest earlier versions until the rest fit in `bytes`. The latest always stays.
+    pub(crate) fn trim_versions(&mut self, file: &Record, bytes: usize) -> Result<()> {
+        let sql = "
+            SELECT version, CAST(OCTET_LENGTH(document) AS BIGINT) FROM versions
+            WHERE space = ?1 AND seq = ?2 ORDER BY version DESC";
+        let (seq, mut total) = (file.seq, 0);
+        let totals = self.all(sql, params![seq], |row| {
+            total += row.get::<usize>(1)?;
+            Ok((row.get::<i64>(0)?, total))
+        })?;
+        if let Some((version, _)) = totals.into_iter().skip(1).find(|(_, total)| *total > bytes) {
+            // Rejecting a pending file needs a version that was in use to go back to.
+            let sql = if file.memory.status == Status::Pending {
+                "DELETE FROM versions
+                 WHERE space = ?1 AND seq = ?2 AND version <= ?3 AND status <> 'active'"
+            } else {
+                "DELETE FROM versions WHERE space = ?1 AND seq = ?2 AND version <= ?3"
+            };
+            self.execute(sql, params![seq, version])?;
+        }
+        Ok(())
+    }
+}
