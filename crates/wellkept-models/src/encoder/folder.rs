@@ -11,6 +11,8 @@ use serde::{Deserialize, de::DeserializeOwned};
 use sha2::{Digest, Sha256};
 use wellkept::{Error, Result};
 
+use super::pooling::{Pooling, PoolingFile};
+
 /// Where weights may be. The 8-bit ones come first: they are a quarter of the size and recall as well.
 pub(super) const WEIGHTS: [&str; 4] =
     ["onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx"];
@@ -32,26 +34,11 @@ pub(super) struct Folder {
     pub identity: String,
 }
 
-/// How the vectors of the tokens become one for the text.
-#[derive(Clone, Copy)]
-pub(super) enum Pooling {
-    Mean,
-    First,
-    Last,
-}
-
 /// What the model expects in front of a text.
 #[derive(Clone, Default)]
 pub(super) struct Prefixes {
     pub query: String,
     pub passage: String,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct PoolingFile {
-    pooling_mode_cls_token: bool,
-    pooling_mode_lasttoken: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -82,14 +69,18 @@ impl Folder {
             ))
         })?;
         let (usual_pooling, usual_prefixes) = conventions(name);
-        let pooling = match settings(&folder.join(POOLING))? {
-            Some(PoolingFile { pooling_mode_cls_token: true, .. }) => Pooling::First,
-            Some(PoolingFile { pooling_mode_lasttoken: true, .. }) => Pooling::Last,
-            Some(PoolingFile { .. }) => Pooling::Mean,
-            None => usual_pooling,
-        };
         let prompts: Option<PromptsFile> = settings(&folder.join(PROMPTS))?;
         let prefixes = prompts.and_then(|file| file.prefixes()).unwrap_or(usual_prefixes);
+        let has_prefix = !(prefixes.query.is_empty() && prefixes.passage.is_empty());
+        let pooling = match settings::<PoolingFile>(&folder.join(POOLING))? {
+            Some(file) => file.pooling(has_prefix).map_err(|wish| {
+                Error::invalid(format!(
+                    "{} asks for {wish}, which is not supported; choose another model with --model",
+                    folder.join(POOLING).display()
+                ))
+            })?,
+            None => usual_pooling,
+        };
 
         let mut hash = Sha256::new();
         hash.update(

@@ -2,12 +2,12 @@
 
 mod centre;
 mod folder;
-mod hub;
 mod network;
+mod pooling;
 mod scripts;
+mod source;
 
 use std::{
-    path::{Path, PathBuf},
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -18,8 +18,8 @@ use wellkept::{
     model::{Encoder, Encoding, Purpose},
 };
 
-pub use self::hub::Download;
-use self::{folder::Folder, hub::Hub, network::Network};
+use self::{folder::Folder, network::Network};
+use crate::hub::{Download, Hub};
 
 /// The model that is used unless another is named: all-MiniLM-L6-v2 with 8-bit weights, 23 MB, for English.
 pub const DEFAULT_MODEL: &str = "Xenova/all-MiniLM-L6-v2";
@@ -81,24 +81,11 @@ impl LocalEncoder {
     }
 
     fn folder(&self) -> Result<Arc<Folder>> {
-        self.folder.get(|| Folder::read(&self.locate()?, &self.model))
+        self.folder.get(|| source::open(&self.hub, &self.model))
     }
 
     fn network(&self) -> Result<Arc<Network>> {
         self.network.get(|| Network::load(&*self.folder()?))
-    }
-
-    fn locate(&self) -> Result<PathBuf> {
-        if Path::new(&self.model).is_dir() {
-            Ok(PathBuf::from(&self.model))
-        } else if hub::is_name(&self.model) {
-            self.hub.fetch(&self.model)
-        } else {
-            Err(Error::invalid(format!(
-                "the model `{}` is neither a folder nor a name on the Hugging Face hub, such as {DEFAULT_MODEL}",
-                self.model
-            )))
-        }
     }
 }
 
@@ -145,7 +132,7 @@ impl<T> Lazy<T> {
 
 #[cfg(test)]
 mod tests {
-    use std::fs;
+    use std::{fs, path::Path};
 
     use super::*;
 
@@ -173,6 +160,51 @@ mod tests {
         assert_eq!(identity("moved", &[]), usual);
         assert_eq!([identity("bge-small", &[]), identity("e5-small", &[])], [&*first, &*prefixed]);
         assert!(usual != first && usual != prefixed);
+    }
+
+    #[test]
+    fn a_pooling_mode_means_the_same_by_name_as_by_flag() {
+        let parent = tempfile::tempdir().unwrap();
+        let encoder = copy(parent.path(), "model", &[]);
+        let identity = |settings: String| {
+            fs::write(parent.path().join("model").join(folder::POOLING), settings).unwrap();
+            LocalEncoder::new(&encoder.model).identity().unwrap()
+        };
+        let mut identities = Vec::new();
+        for (name, flag) in [
+            ("mean", "mean_tokens"),
+            ("mean_sqrt_len_tokens", "mean_sqrt_len_tokens"),
+            ("cls", "cls_token"),
+            ("lasttoken", "lasttoken"),
+            ("max", "max_tokens"),
+            ("weightedmean", "weightedmean_tokens"),
+        ] {
+            let by_flag = identity(format!(r#"{{"pooling_mode_{flag}":true}}"#));
+            assert_eq!(identity(format!(r#"{{"pooling_mode":"{name}"}}"#)), by_flag);
+            assert_eq!(identity(format!(r#"{{"pooling_mode":["{name}"]}}"#)), by_flag);
+            identities.push(by_flag);
+        }
+        identities.dedup();
+        assert_eq!((identities.len(), &*identities[0]), (5, "812b5a971e1a3570"));
+    }
+
+    #[test]
+    fn pooling_that_cannot_be_done_is_refused_by_name() {
+        let parent = tempfile::tempdir().unwrap();
+        for (settings, expected) in [
+            (r#"{"pooling_mode":"attention"}"#, "attention"),
+            (r#"{"pooling_mode":["cls","max"]}"#, "cls + max"),
+            (
+                r#"{"pooling_mode_cls_token":true,"pooling_mode_max_tokens":true}"#,
+                "cls_token + max",
+            ),
+            (r#"{"pooling_mode_median_tokens":true}"#, "median"),
+            (r#"{"pooling_mode":"mean","include_prompt":false}"#, "include_prompt"),
+        ] {
+            let encoder = copy(parent.path(), "e5-small", &[(folder::POOLING, settings)]);
+            let error = encoder.identity().unwrap_err().to_string();
+            assert!(error.contains(expected), "{error}");
+        }
     }
 
     #[test]

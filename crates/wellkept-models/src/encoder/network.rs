@@ -13,9 +13,11 @@ use wellkept::{
 };
 
 use super::{
-    centre::{self, Centre},
-    folder::{Folder, Pooling, Prefixes},
+    centre::Centre,
+    folder::{Folder, Prefixes},
+    pooling::Pooling,
     scripts::Scripts,
+    source::DEFAULT_IDENTITY,
 };
 
 /// Sentence models are trained on no more than this. Passages are shorter; only a long query is cut.
@@ -23,9 +25,6 @@ const MOST_TOKENS: usize = 256;
 
 /// A short text cannot keep more than this busy.
 const MOST_THREADS: NonZero<usize> = NonZero::new(8).unwrap();
-
-/// The default model is known to need no centring, which spares every start the probes.
-const DEFAULT_IDENTITY: &str = "812b5a971e1a3570";
 
 pub(super) struct Network {
     centre: Option<Centre>,
@@ -57,6 +56,7 @@ impl Network {
         let (scripts, threads) = (Scripts::default(), Arc::new(thread_pool()));
         let mut network =
             Self { centre: None, model, output, threads, tokenizer, pooling, prefixes, scripts };
+        // The default model is known to need no centring, which spares every start the probes.
         if folder.identity != DEFAULT_IDENTITY {
             network.centre = Centre::measure(|text, purpose| network.encode(text, purpose))?;
         }
@@ -70,11 +70,7 @@ impl Network {
             if purpose == Purpose::Query { &self.prefixes.query } else { &self.prefixes.passage };
         let input = self.tokenizer.encode(format!("{prefix}{text}"), true).map_err(failed)?;
         let vectors = self.run(input.get_ids())?;
-        let pooled = match self.pooling {
-            Pooling::First => vectors[0].clone(),
-            Pooling::Last => vectors[vectors.len() - 1].clone(),
-            Pooling::Mean => centre::mean(vectors.iter()),
-        };
+        let pooled = self.pooling.apply(&vectors);
         // The model's own markers have empty spans, and are dropped here with the prefix.
         let tokens = (input.get_offsets().iter().zip(vectors))
             .filter(|((_, end), _)| *end > prefix.len())
@@ -124,7 +120,7 @@ fn thread_pool() -> ThreadPool {
     ThreadPool::with_num_threads(stated.or_else(usable).map_or(1, NonZero::get))
 }
 
-fn load_tokenizer(path: &Path) -> tokenizers::Result<Tokenizer> {
+pub(super) fn load_tokenizer(path: &Path) -> tokenizers::Result<Tokenizer> {
     type Bert = TokenizerImpl<
         WordPiece,
         NormalizerWrapper,

@@ -10,9 +10,9 @@ use std::{
 use serde::{Deserialize, Serialize};
 use ureq::{Agent, http::Response};
 use wellkept::{Error, Result, model::LanguageModel, text};
+use wellkept_tls::http;
 
 pub use self::wire::Provider;
-use crate::http;
 
 const ATTEMPTS: u32 = 3;
 

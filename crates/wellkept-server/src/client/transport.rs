@@ -1,22 +1,16 @@
 //! Turning a call into a request, and the response into a reply or an error.
 
-use std::{io::BufReader, net::IpAddr, sync::Arc, time::Duration};
+use std::{io::BufReader, net::IpAddr, time::Duration};
 
 use axum::http::{Request, Uri, header::CONTENT_TYPE, request::Builder};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
-use ureq::{
-    Agent, AsSendBody, Body,
-    tls::{RootCerts, TlsConfig},
-};
+use ureq::{Agent, AsSendBody, Body};
 use wellkept::{Clock, Error, ErrorCode, Result};
 
 use super::Client;
 use crate::api::{Failure, Load, Route, header};
-
-/// A host that has not answered by now is taken to be out of reach.
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// A little more than a server takes, by default, to wait and to work: its own refusal is clearer.
 const REPLY_TIMEOUT: Duration = Duration::from_secs(65);
@@ -25,20 +19,8 @@ const REPLY_TIMEOUT: Duration = Duration::from_secs(65);
 const IDLE_TIME: Duration = Duration::from_secs(5);
 
 pub(super) fn agent(server: &Uri) -> Agent {
-    #[allow(deprecated, reason = "the default provider needs more than a C compiler to build")]
-    let provider = Arc::new(rustls::crypto::ring::default_provider());
-    let tls = TlsConfig::builder()
-        .root_certs(RootCerts::PlatformVerifier)
-        .unversioned_rustls_crypto_provider(provider);
-    let config = Agent::config_builder()
-        .tls_config(tls.build())
-        .user_agent(concat!("wellkept/", env!("CARGO_PKG_VERSION")))
-        .http_status_as_error(false)
-        // A redirect would drop the body, or carry it to a place that the user never named.
-        .max_redirects(0)
-        .max_idle_age(IDLE_TIME)
-        .timeout_resolve(Some(CONNECT_TIMEOUT))
-        .timeout_connect(Some(CONNECT_TIMEOUT));
+    // A redirect would drop the body, or carry it to a place that the user never named.
+    let config = wellkept_tls::http::client().max_redirects(0).max_idle_age(IDLE_TIME);
     let host = server.host().unwrap_or_default().trim_matches(['[', ']']);
     let is_local = host == "localhost" || host.parse().is_ok_and(|host: IpAddr| host.is_loopback());
     let config = if is_local { config.proxy(None) } else { config };

@@ -1,7 +1,7 @@
 //! The rest of the suite again on PostgreSQL, and what only a database server can get wrong.
 
 use std::{
-    io::{BufRead, BufReader, Write},
+    io::{self, BufRead, BufReader, Write},
     process::{Command, Stdio},
     thread,
 };
@@ -58,6 +58,33 @@ fn replicas_that_start_together_migrate_once_and_share_a_pool_of_one() {
 }
 
 #[test]
+fn a_thread_that_holds_the_whole_pool_gets_a_second_connection() {
+    struct Reader<'a>(&'a Space);
+
+    impl Write for Reader<'_> {
+        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+            assert_eq!(texts(self.0), ["Lunch is at noon"]);
+            Ok(bytes.len())
+        }
+
+        fn flush(&mut self) -> io::Result<()> {
+            Ok(())
+        }
+    }
+
+    let server = Server::start();
+    let url = server.database();
+    let space = person(&connect(&format!("{url}?pool_size=1")));
+    let ours = "SELECT COUNT(*) FROM pg_stat_activity WHERE application_name = 'wellkept'";
+    let connections = || server.run("psql", &[&url, "--tuples-only", "--command", ours]);
+    remember(&space, "Lunch is at noon");
+    assert_eq!(connections(), "1");
+    // An export writes from inside its transaction.
+    space.export(&mut Reader(&space)).unwrap();
+    assert_eq!(connections(), "2");
+}
+
+#[test]
 fn a_recall_does_not_wait_for_a_writer() {
     let server = Server::start();
     let url = server.database();
@@ -102,7 +129,10 @@ fn an_engine_can_be_used_and_dropped_on_an_asynchronous_thread() {
     runtime.block_on(async {
         let space = person(&connect(&server.database()));
         remember(&space, "Lunch is at noon");
-        assert_eq!(texts(&space), ["Lunch is at noon"]);
+        // More steps than Tokio lets a task take without yielding.
+        for _ in 0..200 {
+            assert_eq!(texts(&space), ["Lunch is at noon"]);
+        }
     });
 }
 
@@ -128,6 +158,78 @@ fn tls_checks_as_much_as_the_url_asks() {
         let engine = Engine::builder().connect(&url);
         assert_eq!(engine.is_ok(), connects, "{host} {mode} {authority:?}: {engine:?}");
     }
+}
+
+#[test]
+fn a_version_1_certificate_serves_wherever_the_hosts_name_is_not_checked() {
+    let server = Server::start_with_tls();
+    let url = server.database().replace("127.0.0.1", "localhost");
+    let authority = |name| format!("&sslrootcert={}/{name}.crt", server.folder().display());
+    server.run("version1", &[]);
+    for protocol in ["TLSv1.2", "TLSv1.3"] {
+        let setting = format!("ALTER SYSTEM SET ssl_max_protocol_version = '{protocol}'");
+        server.run("psql", &[&url, "--command", &setting]);
+        server.run("crash", &[]);
+        server.run("resume", &[]);
+        for (mode, rest, refusal) in [
+            ("allow", String::new(), None),
+            ("prefer", String::new(), None),
+            ("require", "&channel_binding=require".into(), None),
+            ("require", authority("ca"), None),
+            ("verify-ca", authority("ca"), None),
+            ("require", authority("stranger"), Some("no authority in sslrootcert")),
+            ("verify-full", authority("ca"), Some("has no subjectAltName")),
+        ] {
+            let engine = Engine::builder().connect(&format!("{url}?sslmode={mode}{rest}"));
+            match refusal {
+                None => drop(engine.unwrap()),
+                Some(reason) => assert!(engine.unwrap_err().to_string().contains(reason)),
+            }
+        }
+    }
+}
+
+#[test]
+fn libpq_parameters_are_honoured_or_harmless_or_refused_by_name() {
+    let server = Server::start();
+    let url = server.database();
+    let open = |parameters: &str| Engine::builder().connect(&format!("{url}?{parameters}"));
+    for parameters in [
+        "gssencmode=disable&client_encoding=UTF8",
+        "gssencmode=prefer&client_encoding=LATIN1&krbsrvname=postgres",
+        "keepalives=1&keepalives_count=3&sslcompression=0&sslsni=1",
+        "target_session_attrs=primary&ssl_min_protocol_version=TLSv1.2",
+        "sslcert=&sslrootcert=&connect_timeout=",
+    ] {
+        open(parameters).unwrap();
+    }
+    for parameter in [
+        "gssencmode=require",
+        "sslcert=client.crt",
+        "sslcrl=revoked.pem",
+        "passfile=passwords",
+        "require_auth=scram-sha-256",
+        "ssl_min_protocol_version=TLSv1.3",
+        "target_session_attrs=standby",
+        "connect_timeout=soon",
+    ] {
+        let (error, (name, value)) =
+            (open(parameter).unwrap_err(), parameter.split_once('=').unwrap());
+        assert_eq!(error.code(), ErrorCode::Invalid);
+        assert!(error.to_string().contains(name) && !error.to_string().contains(value), "{error}");
+    }
+    for insistent in ["ssl=true", "requiressl=1"] {
+        assert!(open(insistent).unwrap_err().to_string().contains("TLS"));
+    }
+
+    let _engine = open("fallback_application_name=it%27s%20mine").unwrap();
+    let names = "SELECT application_name FROM pg_stat_activity";
+    assert!(server.run("psql", &[&url, "--command", names]).contains("it's mine"));
+
+    let (credentials, place) = url.split_once('@').unwrap();
+    let (port, database) = place.strip_prefix("127.0.0.1:").unwrap().split_once('/').unwrap();
+    connect(&format!("{credentials}@127.0.0.1/absent?port={port}&dbname={database}"));
+    connect(&format!("{credentials}@/{database}?hostaddr=127.0.0.1&port={port}"));
 }
 
 #[test]

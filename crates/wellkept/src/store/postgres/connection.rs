@@ -1,28 +1,25 @@
 //! One connection. Its transactions begin and roll back without a round trip of their own.
 
-use std::{collections::HashMap, pin::pin, sync::mpsc, time::Duration};
+use std::{collections::HashMap, pin::pin, time::Duration};
 
 use futures_util::{FutureExt, TryStreamExt, future::try_join};
+use tokio::time::timeout;
 use tokio_postgres::{Client, RowStream, Statement, types::Type};
 
-use super::{
-    address::Address,
-    driver::{Driver, wait},
-    errors, values,
-};
+use super::{address::Address, driver::block_on, errors, values};
 use crate::{
     domain::{Error, Result},
     store::{Row, Value},
 };
 
 /// How long a server may take to accept a connection, unless the URL says otherwise.
-const GREETING: Duration = Duration::from_secs(10);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// How long a server may stay silent before it is given up for lost. Waits for locks end sooner.
-const SILENCE: Duration = Duration::from_secs(60);
+const REPLY_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// A step of the schema may have to build an index on every space's rows.
-const MIGRATION: Duration = Duration::from_secs(60 * 60);
+const MIGRATION_TIMEOUT: Duration = Duration::from_secs(60 * 60);
 
 /// More than the engine has statements; only a copy between stores makes up new ones.
 const STATEMENTS: usize = 256;
@@ -48,25 +45,18 @@ enum State {
 type Answer<T> = Result<T, tokio_postgres::Error>;
 
 impl Connection {
-    pub(super) fn open(driver: &Driver, address: &Address) -> Result<Self> {
-        let (config, tls) = (address.config.clone(), address.tls.clone());
+    /// Must be awaited inside [`block_on`].
+    pub(super) async fn open(address: &Address) -> Result<Self> {
+        let Address { config, tls, prepare, .. } = address;
         let hosts = u32::try_from(config.get_hosts().len()).unwrap_or(1).max(1);
-        let patience =
-            config.get_connect_timeout().map_or(GREETING, |each| each.saturating_mul(hosts));
-        let (sender, receiver) = mpsc::channel();
-        driver.spawn(async move {
-            match tokio::time::timeout(patience, config.connect(tls)).await {
-                Ok(Ok((client, socket))) => {
-                    let _ = sender.send(Ok(client));
-                    // Its failure reaches the client, as a closed connection.
-                    let _ = socket.await;
-                }
-                Ok(Err(cause)) => drop(sender.send(Err(errors::connecting(&cause)))),
-                Err(_) => {}
-            }
-        });
-        let client = receiver.recv().map_err(|_| errors::silent())??;
-        Ok(Self { client, statements: address.prepare.then(HashMap::new), state: State::Idle })
+        let limit =
+            config.get_connect_timeout().map_or(CONNECT_TIMEOUT, |each| each.saturating_mul(hosts));
+        let answer =
+            timeout(limit, config.connect(tls.clone())).await.map_err(|_| errors::silent())?;
+        let (client, socket) = answer.map_err(|cause| errors::connecting(&cause))?;
+        // Its failure reaches the client, as a closed connection.
+        tokio::spawn(socket);
+        Ok(Self { client, statements: prepare.then(HashMap::new), state: State::Idle })
     }
 
     pub(super) fn is_usable(&self) -> bool {
@@ -85,27 +75,22 @@ impl Connection {
         visit: &mut dyn FnMut(&dyn Row) -> Result<()>,
     ) -> Result<u64> {
         let begin = self.take_beginning();
-        let Self { client, statements, .. } = self;
-        let client = &*client;
-        let work = async {
-            // Requests go out in the order in which they are first polled.
-            let started = start(client, statements.as_mut(), sql, params);
-            let ((), rows) = try_join(send(client, begin), started).await?;
-            let mut rows = pin!(rows);
-            while let Some(row) = rows.try_next().await? {
-                if let Err(error) = visit(&row) {
-                    return Ok(Err(error));
-                }
+        // Requests go out in the order in which they are first polled.
+        let started = start(&self.client, self.statements.as_mut(), sql, params);
+        let answer = wait(REPLY_TIMEOUT, try_join(send(&self.client, begin), started));
+        let mut rows = pin!(self.settle(answer, errors::running)?.1);
+        loop {
+            let answer = wait(REPLY_TIMEOUT, rows.try_next());
+            match self.settle(answer, errors::running)? {
+                Some(row) => visit(&row)?,
+                None => return Ok(rows.rows_affected().unwrap_or_default()),
             }
-            Answer::Ok(Ok(rows.rows_affected().unwrap_or_default()))
-        };
-        let answer = wait(SILENCE, work);
-        self.settle(answer, errors::running)?
+        }
     }
 
     /// Runs several statements without parameters, in a transaction that has already begun.
     pub(super) fn run_script(&mut self, script: &str) -> Result<()> {
-        let answer = wait(MIGRATION, self.client.batch_execute(script));
+        let answer = wait(MIGRATION_TIMEOUT, self.client.batch_execute(script));
         self.settle(answer, errors::running)
     }
 
@@ -114,7 +99,7 @@ impl Connection {
             State::Idle | State::Due(_) => {}
             State::Failed | State::Lost => return Err(errors::abandoned()),
             State::Open => {
-                let answer = wait(SILENCE, self.client.batch_execute(sql));
+                let answer = wait(REPLY_TIMEOUT, self.client.batch_execute(sql));
                 let is_silent = answer.is_none();
                 self.settle(answer, errors::committing)
                     .map_err(|error| if is_silent { errors::in_doubt() } else { error })?;
@@ -155,6 +140,11 @@ impl Connection {
         self.state = state;
         Err(error)
     }
+}
+
+/// `None` if there is no answer within `limit`.
+fn wait<T>(limit: Duration, answer: impl Future<Output = T>) -> Option<T> {
+    block_on(async { timeout(limit, answer).await }).ok()?.ok()
 }
 
 async fn send(client: &Client, sql: Option<&str>) -> Answer<()> {

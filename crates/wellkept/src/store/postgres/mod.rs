@@ -54,7 +54,7 @@ pub(crate) struct Postgres(Pool);
 impl Postgres {
     /// Connects, and creates the store or brings it up to date as needed.
     pub(crate) fn connect(url: &str) -> Result<Self> {
-        let store = Self(Pool::new(Address::parse(url)?)?);
+        let store = Self(Pool::new(&Address::parse(url)?));
         let version = version(&mut store.session(Access::Read)?)?;
         if !migrations::script_from(version, &DIALECT)?.is_empty() {
             store.migrate()?;

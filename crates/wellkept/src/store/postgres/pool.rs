@@ -1,102 +1,104 @@
 //! Connections that are opened on demand and kept, with a bounded wait when all are in use.
 
 use std::{
+    cell::Cell,
+    marker::PhantomData,
     ops::{Deref, DerefMut},
-    thread::{self, ThreadId},
     time::Duration,
 };
 
-use parking_lot::{Condvar, Mutex};
+use deadpool::managed::{self, Metrics, Object, PoolError, QueueMode, RecycleError, RecycleResult};
 
-use super::{address::Address, connection::Connection, driver::Driver};
+use super::{address::Address, connection::Connection, driver::block_on};
 use crate::domain::{Error, Result};
 
 /// A transaction lasts milliseconds, so a longer wait for a connection means overload.
-const PATIENCE: Duration = Duration::from_secs(5);
+const WAIT_TIMEOUT: Duration = Duration::from_secs(5);
 
-pub(super) struct Pool {
-    stock: Mutex<Stock>,
-    returned: Condvar,
-    address: Address,
-    driver: Driver,
+thread_local! {
+    /// How many connections this thread holds.
+    static LEASES: Cell<usize> = const { Cell::new(0) };
 }
 
-#[derive(Default)]
-struct Stock {
-    idle: Vec<Connection>,
-    /// One entry for each connection on loan.
-    borrowers: Vec<ThreadId>,
+pub(super) struct Pool {
+    main: managed::Pool<Address>,
+    /// A thread that reads the shared space inside a transaction needs a second connection. If it
+    /// waited for one of `main`, all their holders could end up waiting for each other.
+    reserve: managed::Pool<Address>,
 }
 
 impl Pool {
-    pub(super) fn new(address: Address) -> Result<Self> {
-        let driver = Driver::start()?;
-        Ok(Self { stock: Mutex::default(), returned: Condvar::new(), address, driver })
+    pub(super) fn new(address: &Address) -> Self {
+        let pool = || {
+            let builder = managed::Pool::builder(address.clone()).max_size(address.pool_size);
+            let builder = builder.queue_mode(QueueMode::Lifo).runtime(deadpool::Runtime::Tokio1);
+            builder.build().expect("a pool that has a runtime can be built")
+        };
+        Self { main: pool(), reserve: pool() }
     }
 
     pub(super) fn lease(&self, may_wait: bool) -> Result<Lease<'_>> {
-        let (borrower, size) = (thread::current().id(), self.address.pool_size);
-        // A thread that reads the shared space inside a transaction needs a second connection. If it
-        // had to wait, all the borrowers could end up waiting for each other.
-        let is_full = |stock: &mut Stock| {
-            stock.borrowers.len() >= size && !stock.borrowers.contains(&borrower)
+        let get = |pool: &managed::Pool<Address>, may_wait| {
+            let wait = Some(if may_wait { WAIT_TIMEOUT } else { Duration::ZERO });
+            let timeouts = managed::Timeouts { wait, ..Default::default() };
+            block_on(pool.timeout_get(&timeouts))
         };
-        let mut stock = self.stock.lock();
-        if may_wait {
-            self.returned.wait_while_for(&mut stock, is_full, PATIENCE);
-        }
-        if is_full(&mut stock) {
-            return Err(Error::unavailable(format!(
-                "all {size} connections to PostgreSQL are busy; try again, or raise pool_size in \
-                 the database URL"
-            )));
-        }
-        stock.borrowers.push(borrower);
-        // This is how service resumes after the server restarts.
-        stock.idle.retain(Connection::is_usable);
-        let connection = stock.idle.pop();
-        drop(stock);
+        let is_nested = LEASES.get() > 0;
+        let connection = match get(&self.main, may_wait && !is_nested)? {
+            Err(PoolError::Timeout(_)) if is_nested => get(&self.reserve, may_wait)?,
+            connection => connection,
+        };
+        let connection = connection.map_err(|cause| match cause {
+            PoolError::Backend(error) => error,
+            _ => Error::unavailable(format!(
+                "all {} connections to PostgreSQL are busy; try again, or raise pool_size in the \
+                 database URL",
+                self.main.manager().pool_size
+            )),
+        })?;
+        LEASES.set(LEASES.get() + 1);
+        Ok(Lease { connection, scope: PhantomData })
+    }
+}
 
-        let mut lease = Lease { pool: self, borrower, connection };
-        if lease.connection.is_none() {
-            lease.connection = Some(Connection::open(&self.driver, &self.address)?);
-        }
-        Ok(lease)
+impl managed::Manager for Address {
+    type Type = Connection;
+    type Error = Error;
+
+    async fn create(&self) -> Result<Connection> {
+        Connection::open(self).await
+    }
+
+    /// A broken connection is replaced, which is how service resumes after the server restarts.
+    async fn recycle(&self, connection: &mut Connection, _: &Metrics) -> RecycleResult<Error> {
+        if connection.is_usable() { Ok(()) } else { Err(RecycleError::message("it is broken")) }
     }
 }
 
 /// A connection on loan. Dropping it rolls back its transaction.
 pub(super) struct Lease<'a> {
-    pool: &'a Pool,
-    borrower: ThreadId,
-    connection: Option<Connection>,
+    connection: Object<Address>,
+    /// Keeps it within the pool's life, and on the thread that counted it.
+    scope: PhantomData<(&'a Pool, *const ())>,
 }
 
 impl Deref for Lease<'_> {
     type Target = Connection;
 
     fn deref(&self) -> &Connection {
-        self.connection.as_ref().expect("a lease is handed out with a connection")
+        &self.connection
     }
 }
 
 impl DerefMut for Lease<'_> {
     fn deref_mut(&mut self) -> &mut Connection {
-        self.connection.as_mut().expect("a lease is handed out with a connection")
+        &mut self.connection
     }
 }
 
 impl Drop for Lease<'_> {
     fn drop(&mut self) {
-        let mut connection = self.connection.take().filter(Connection::is_usable);
-        connection.iter_mut().for_each(Connection::reset);
-        let mut stock = self.pool.stock.lock();
-        if let Some(place) = stock.borrowers.iter().position(|id| *id == self.borrower) {
-            stock.borrowers.swap_remove(place);
-        }
-        if stock.idle.len() < self.pool.address.pool_size {
-            stock.idle.extend(connection);
-        }
-        self.pool.returned.notify_one();
+        self.connection.reset();
+        LEASES.set(LEASES.get() - 1);
     }
 }

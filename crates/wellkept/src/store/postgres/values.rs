@@ -27,8 +27,8 @@ impl ToSql for Value<'_> {
         match *self {
             Value::Null => Ok(IsNull::Yes),
             Value::Integer(number) => number.to_sql_checked(wanted, out),
-            // PostgreSQL's text cannot hold a zero. Documents escape it and names refuse it, so this
-            // is a remark, or a look-up that should find nothing.
+            // PostgreSQL's text cannot hold a zero. JSON escapes it and names refuse it, so it gets
+            // here only in free text, such as a reason, or in a look-up that should find nothing.
             Value::Text(text) if text.contains('\0') => {
                 text.replace('\0', "\u{fffd}").to_sql_checked(wanted, out)
             }

@@ -1,6 +1,6 @@
-//! The HTTP client behind downloads and language models.
+//! The HTTP client behind downloads, language models and calls to a Wellkept server.
 
-use std::{sync::Arc, time::Duration};
+use std::time::Duration;
 
 use ureq::{
     Agent,
@@ -13,13 +13,10 @@ use ureq::{
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Settings that trust the system's certificates and leave the status of a reply to the caller.
-pub(crate) fn client() -> ConfigBuilder<AgentScope> {
-    // The default provider needs more than a C compiler on some platforms.
-    #[allow(deprecated, reason = "ring has no post-quantum key exchange, which no hub requires")]
-    let provider = Arc::new(rustls::crypto::ring::default_provider());
+pub fn client() -> ConfigBuilder<AgentScope> {
     let tls = TlsConfig::builder()
         .root_certs(RootCerts::PlatformVerifier)
-        .unversioned_rustls_crypto_provider(provider);
+        .unversioned_rustls_crypto_provider(crate::provider());
     Agent::config_builder()
         .tls_config(tls.build())
         .user_agent(concat!("wellkept/", env!("CARGO_PKG_VERSION")))
