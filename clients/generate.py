@@ -5,12 +5,10 @@ WELLKEPT_BINARY names the binary; by default it is the workspace's debug build.
 
 import argparse
 import json
-import keyword
 import os
 import subprocess
 import sys
 import tempfile
-import textwrap
 from collections.abc import Iterator
 from http.client import HTTPConnection
 from pathlib import Path
@@ -23,22 +21,35 @@ NOTICE = "Generated from the OpenAPI document by clients/generate.py. Do not edi
 
 # In Python, `Memory` is the client and `Warning` is built in.
 PYTHON_NAMES = {"Memory": "Entry", "Warning": "EntryWarning"}
-PYTHON_TYPES = {"string": "str", "integer": "int", "number": "float", "boolean": "bool"}
-PYTHON_FORMATS = {"date-time": "datetime.datetime", "date": "datetime.date"}
+# How the keywords begin that limit a value. A newer server may allow more.
+LIMITS = ("min", "max", "pattern", "propertyNames")
 PYTHON_HEADER = f'''"""What the API returns.
 
 {NOTICE}
 """
 
-from __future__ import annotations
-
-import datetime
-from typing import Any, Literal
-
-from pydantic import Field, SkipValidation
-
-from ._model import Model
-'''
+# pydantic copies a default list for each instance.
+# ruff: noqa: RUF012'''
+PYTHON_OPTIONS = [
+    "--input-file-type=openapi",
+    "--output-model-type=pydantic_v2.BaseModel",
+    "--target-python-version=3.10",
+    "--base-class=._model.Model",
+    "--output-datetime-class=datetime",
+    "--enum-field-as-literal=all",
+    "--use-type-alias",
+    "--custom-template-dir=python/templates",
+    "--additional-imports=pydantic.SkipValidation",
+    "--strict-nullable",
+    "--use-default-kwarg",
+    "--use-schema-description",
+    "--use-field-description",
+    "--use-single-line-docstring",
+    "--no-formatters",
+    "--disable-warnings",
+    f"--model-name-map={json.dumps(PYTHON_NAMES)}",
+    f"--custom-file-header={PYTHON_HEADER}",
+]
 
 
 def fetch_document() -> Schema:
@@ -83,68 +94,35 @@ def replies(document: Schema) -> dict[str, Schema]:
     return found
 
 
-def python_type(schema: Schema) -> str:
-    kind = schema.get("type")
-    if "$ref" in schema:
-        name = next(references(schema))
-        return PYTHON_NAMES.get(name, name)
-    if "oneOf" in schema:
-        choices = map(python_type, schema["oneOf"])
-        return " | ".join(sorted(choices, key=lambda choice: choice == "None"))
-    if isinstance(kind, list):
-        return python_type({"oneOf": [{**schema, "type": one} for one in kind]})
-    if "enum" in schema:
-        # A value that a newer server adds must not make the whole reply unreadable.
-        return f"SkipValidation[Literal{schema['enum']}]"
-    if kind == "array":
-        return f"list[{python_type(schema['items'])}]"
-    if kind == "object":
-        return f"dict[str, {python_type(schema.get('additionalProperties') or {})}]"
-    if kind is None:
-        return "Any"
-    if kind == "null":
-        return "None"
-    return PYTHON_FORMATS.get(schema.get("format", ""), PYTHON_TYPES[kind])
-
-
-def docstring(schema: Schema) -> list[str]:
-    """The first paragraph of a description, as a list that may be empty."""
-    summary = schema.get("description", "").split("\n\n")[0]
-    text = textwrap.fill(summary, 90, subsequent_indent="    ")
-    return [f'"""{text}"""'] if text else []
-
-
-def python_field(name: str, schema: Schema, required: bool) -> str:
-    annotation, options = python_type(schema), []
-    if not required and annotation.startswith("list["):
-        options.append("default_factory=list")
-    elif not required:
-        annotation = annotation.removesuffix(" | None") + " | None"
-        options.append("default=None")
-    if keyword.iskeyword(name):
-        options.append(f"alias={name!r}")
-        name += "_"
-    return f"{name}: {annotation}" + (f" = Field({', '.join(options)})" if options else "")
-
-
-def python_definition(name: str, schema: Schema) -> str:
-    name = PYTHON_NAMES.get(name, name)
-    if "properties" not in schema and "allOf" not in schema:
-        return f"{name} = {python_type(schema)}"
-    parts = schema.get("allOf", [schema])
-    bases = [python_type(part) for part in parts if "$ref" in part] or ["Model"]
-    lines = [f"class {name}({', '.join(bases)}):", *docstring(schema)]
-    for part in parts:
-        for field, shape in part.get("properties", {}).items():
-            lines.append(python_field(field, shape, field in part.get("required", [])))
-            lines.extend(docstring(shape))
-    return "\n    ".join(lines)
+def for_reading(schema: Schema) -> Schema:
+    """`schema` as a client reads it: without limits, and with an absent list as an empty one."""
+    result = {key: value for key, value in schema.items() if not key.startswith(LIMITS)}
+    if result.get("additionalProperties") is False:
+        del result["additionalProperties"]
+    for key in result.keys() & {"items", "additionalProperties"}:
+        result[key] = for_reading(result[key])
+    for key in result.keys() & {"allOf", "oneOf"}:
+        result[key] = [for_reading(part) for part in result[key]]
+    if "properties" in result:
+        result["properties"] = {
+            name: for_reading(one) for name, one in schema["properties"].items()
+        }
+        for name, field in result["properties"].items():
+            if field.get("type") == "array" and name not in result.get("required", []):
+                field["default"] = []
+    return result
 
 
 def python(document: Schema) -> str:
-    definitions = [python_definition(*item) for item in replies(document).items()]
-    source = PYTHON_HEADER + "\n" + "\n\n".join(definitions)
-    return pipe_through([sys.executable, "-m", "ruff", "format", "-"], source, CLIENTS)
+    schemas = {name: for_reading(schema) for name, schema in replies(document).items()}
+    source = json.dumps({**document, "paths": {}, "components": {"schemas": schemas}})
+    for tool in [
+        ["datamodel_code_generator", *PYTHON_OPTIONS],
+        ["ruff", "check", "--quiet", "--fix-only", "-"],
+        ["ruff", "format", "-"],
+    ]:
+        source = pipe_through([sys.executable, "-m", *tool], source, CLIENTS)
+    return source
 
 
 def typescript(document: Schema) -> str:

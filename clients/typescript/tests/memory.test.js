@@ -144,3 +144,15 @@ test("a client that cannot start says why", async (t) => {
     assert.throws(() => new Memory(options), { code: "invalid" });
   }
 });
+
+test("a newer server's fields, enum values and error codes are passed on", async (t) => {
+  const url = await serving(t, (request) =>
+    request.url === "/v1/recall"
+      ? [200, '{"hits":[{"kind":"novel","novel":1}],"novel":2}']
+      : [418, '{"error":{"code":"novel","message":"Ask later"}}'],
+  );
+  const memory = open(t, { url, token: "t" });
+  const hits = await memory.recall("tea");
+  assert.deepEqual([hits[0], hits.novel], [{ kind: "novel", novel: 1 }, 2]);
+  await assert.rejects(memory.stats(), { name: "WellkeptError", code: "novel" });
+});

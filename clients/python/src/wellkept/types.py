@@ -5,20 +5,26 @@ Generated from the OpenAPI document by clients/generate.py. Do not edit.
 
 from __future__ import annotations
 
-import datetime
+from datetime import date, datetime
 from typing import Any, Literal
 
+# pydantic copies a default list for each instance.
+# ruff: noqa: RUF012
 from pydantic import Field, SkipValidation
 
 from ._model import Model
 
 Outcome = SkipValidation[Literal["added", "updated", "unchanged", "kept", "held"]]
 
+
 Id = str
+
 
 Kind = SkipValidation[Literal["profile", "rule", "fact", "procedure", "episode", "summary", "file"]]
 
+
 Source = SkipValidation[Literal["user", "tool", "inferred", "external"]]
+
 
 Trigger = SkipValidation[Literal["told", "corrected", "confirmed"]]
 
@@ -28,7 +34,7 @@ class Origin(Model):
 
     uri: str
     """A path in the project, or a URL."""
-    revision: str | None = Field(default=None)
+    revision: str | None = None
     """The document's revision when it was read."""
 
 
@@ -36,28 +42,29 @@ AnchorKind = SkipValidation[Literal["file", "symbol", "flag", "origin", "revisio
 
 
 class Anchor(Model):
-    """Something that existed when a memory was written. If it goes or changes, the memory is
-    stale."""
+    """Something that existed when a memory was written. If it goes or changes, the memory is stale."""
 
     kind: AnchorKind
     """What it is."""
     name: str
     """The path, identifier, flag or URI."""
-    seen_in: str | None = Field(default=None)
+    seen_in: str | None = None
     """The file in which it was last seen, which is where a check looks first."""
-    revision: str | None = Field(default=None)
+    revision: str | None = None
     """For an origin, its content hash or revision when it was read."""
-    checkout: str | None = Field(default=None)
+    checkout: str | None = None
     """The project in whose files it was seen, if that is not the memory's own."""
-    lost: bool | None = Field(default=None)
+    lost: bool | None = None
     """The latest check found it gone."""
-    changed_to: str | None = Field(default=None)
+    changed_to: str | None = None
     """The other hash or revision that the latest check found."""
 
 
 Status = SkipValidation[Literal["active", "pending", "archived"]]
 
+
 Hold = SkipValidation[Literal["external", "steering", "rule", "pin", "dispute", "policy"]]
+
 
 Writer = SkipValidation[Literal["person", "agent"]]
 
@@ -67,9 +74,9 @@ class DateSpan(Model):
 
     phrase: str
     """The words, as written."""
-    from_: datetime.date = Field(alias="from")
+    from_: date = Field(..., alias="from")
     """The first day."""
-    to: datetime.date
+    to: date
     """The last day, inclusive."""
 
 
@@ -111,16 +118,16 @@ class Entry(Model):
     """Values that must stay exact."""
     pinned: bool
     """Always briefed in full, and never archived by upkeep."""
-    at: datetime.datetime
+    at: datetime
     """When it was said or happened."""
     utc_offset: int
     """The speaker's offset from UTC at that time, in seconds."""
     undated: bool
     """No time was given, so `at` is the time of writing."""
-    expires: datetime.datetime | None
+    expires: datetime | None
     """After this instant it is never recalled."""
     origin: Origin | None
-    anchors: list[Anchor] = Field(default_factory=list)
+    anchors: list[Anchor] = Field(default=[], validate_default=True)
     """The files, symbols and flags that it names, and its origin, as they were found on disk."""
     project: str | None
     """The project that it belongs to; with none, it is seen from every project."""
@@ -133,7 +140,7 @@ class Entry(Model):
     path: str | None
     """Where a file is, under `/memories`."""
     replaces: Id | None
-    condenses: list[Id] = Field(default_factory=list)
+    condenses: list[Id] = []
     """For a summary, the episodes that it was made from. They are in the archive."""
     status: Status
     """Whether it is in use."""
@@ -148,11 +155,11 @@ class Entry(Model):
     """It comes from the tenant's shared space, not from the caller's own."""
     version: int
     """Counts from 1."""
-    created: datetime.datetime
+    created: datetime
     """When it was first stored."""
-    updated: datetime.datetime
+    updated: datetime
     """When it last changed."""
-    last_used: datetime.datetime | None
+    last_used: datetime | None
     """When it was last recalled or repeated."""
     dates: list[DateSpan]
     """The relative dates in the text, resolved against `at`."""
@@ -232,11 +239,11 @@ class Hit(Entry):
 
     score: float
     """Between 0 and 1; higher is more relevant."""
-    passage: str | None = Field(default=None)
+    passage: str | None = None
     """The part of a long text that matched."""
-    lines: list[int] = Field(default_factory=list)
+    lines: list[int] = []
     """The first and last line of a file's passage, counted from 1."""
-    explain: list[Contribution] = Field(default_factory=list)
+    explain: list[Contribution] = Field(default=[], validate_default=True)
     """What made the score, the largest part first, if the query asked."""
 
 
@@ -247,7 +254,7 @@ class Recalled(Model):
     """The best first. Empty if nothing is related."""
     archived_matches: int
     """How many archived memories would be among the hits if the archive were searched."""
-    warnings: list[str] = Field(default_factory=list)
+    warnings: list[str] = []
     """What is degraded, such as search by meaning."""
 
 
@@ -329,7 +336,7 @@ class FileEntry(Model):
     """The size of its text."""
     status: Status
     """A pending file is open to the memory tool, but not to recall."""
-    updated: datetime.datetime
+    updated: datetime
     """When it last changed."""
 
 
@@ -372,9 +379,9 @@ class TaskSummary(Model):
     """How its items stand."""
     writer: Writer
     """Who started it."""
-    updated: datetime.datetime
+    updated: datetime
     """When it last changed."""
-    closed: datetime.datetime | None
+    closed: datetime | None
     """When it was closed."""
 
 
@@ -407,7 +414,7 @@ class ItemChange(Model):
     """Who changed it."""
     commit: str | None
     """The git commit at that time."""
-    at: datetime.datetime
+    at: datetime
     """When."""
 
 
@@ -451,7 +458,7 @@ class Note(Model):
     """Who wrote it."""
     commit: str | None
     """The git commit at that time."""
-    at: datetime.datetime
+    at: datetime
     """When it was written."""
 
 
@@ -480,28 +487,27 @@ class Task(Model):
     """The git commit at its latest change."""
     version: int
     """Counts its changes from 1."""
-    created: datetime.datetime
+    created: datetime
     """When it was started."""
-    updated: datetime.datetime
+    updated: datetime
     """When it last changed."""
-    closed: datetime.datetime | None
+    closed: datetime | None
     """When it was closed."""
     episode: Id | None
-    feature_list: str | None = Field(default=None)
+    feature_list: str | None = None
     """The `feature_list.json` that was imported last. Only an export of the space includes it."""
 
 
 class TaskReply(Model):
-    """The result of `Space::task`(crate::Space::task). An action fills in the fields that it
-    has."""
+    """The result of `Space::task`(crate::Space::task). An action fills in the fields that it has."""
 
     text: str
     """The result for a model or a person to read."""
     tokens: int
     """An estimate of its tokens, on the safe side."""
-    task: TaskSummary | None = Field(default=None)
+    task: TaskSummary | None = None
     """How the task stands."""
-    number: int | None = Field(default=None)
+    number: int | None = None
     """The number of the item or note that was written; of several, the last."""
     omitted: int
     """How many entries are left for later pages."""
@@ -509,15 +515,15 @@ class TaskReply(Model):
     """The sources and the commit that are no longer what the task recorded."""
     warnings: list[str]
     """What was masked, flagged or passed over."""
-    tasks: list[TaskSummary] = Field(default_factory=list)
+    tasks: list[TaskSummary] = Field(default=[], validate_default=True)
     """From `list`: the tasks, the most recently changed first."""
-    record: Task | None = Field(default=None)
+    record: Task | None = None
     """From `show`: the whole record."""
-    episode: Id | None = Field(default=None)
+    episode: Id | None = None
     """From `close`: the episode that it left."""
-    features: str | None = Field(default=None)
+    features: str | None = None
     """From `export`: the content of `feature_list.json`, unless the task has no items."""
-    progress: str | None = Field(default=None)
+    progress: str | None = None
     """From `export`: the content of `claude-progress.txt`."""
 
 
@@ -547,9 +553,9 @@ class ReviewItem(Model):
     memory: Entry
     """The memory in question."""
     other: Entry | None
-    proposal: Resolution | None = Field(default=None)
+    proposal: Resolution | None = None
     """What the language model would answer, if one is configured and upkeep has asked it."""
-    created: datetime.datetime
+    created: datetime
     """When it was queued."""
 
 
@@ -574,7 +580,7 @@ class Receipt(CleanUp):
 
     id: Id
     """Names this erasure."""
-    at: datetime.datetime
+    at: datetime
     """When it happened."""
     erased: list[Id]
     """The memories, files and tasks that were destroyed."""
@@ -715,7 +721,7 @@ class Caller(Model):
 class Week(Model):
     """What came and went in one week."""
 
-    start: datetime.date
+    start: date
     """Its Monday."""
     writes: int
     """Additions, changes and proposals."""
@@ -724,8 +730,7 @@ class Week(Model):
 
 
 class Stats(Model):
-    """The size and health of a space, over all its projects. A rate lies between 0 and 1, and is
-    `None` where there was nothing to measure."""
+    """The size and health of a space, over all its projects. A rate lies between 0 and 1, and is `None` where there was nothing to measure."""
 
     active: int
     """Memories in use, not counting files."""
@@ -768,7 +773,7 @@ class Stats(Model):
 class AuditEntry(Model):
     """One change. It holds ids and never content."""
 
-    at: datetime.datetime
+    at: datetime
     """When it was made."""
     actor: str
     """Who made it."""
@@ -836,42 +841,39 @@ WritePolicy = SkipValidation[Literal["automatic", "review", "read-only"]]
 
 
 class IdleDays(Model):
-    """The days without use after which an episode is condensed, and anything else archived; 0 is
-    never."""
+    """The days without use after which an episode is condensed, and anything else archived; 0 is never."""
 
-    fact: int | None = Field(default=None)
+    fact: int | None = None
     """For a fact."""
-    procedure: int | None = Field(default=None)
+    procedure: int | None = None
     """For a procedure."""
-    episode: int | None = Field(default=None)
+    episode: int | None = None
     """For an episode."""
-    summary: int | None = Field(default=None)
+    summary: int | None = None
     """For a summary."""
-    file: int | None = Field(default=None)
+    file: int | None = None
     """For a file of the memory tool."""
 
 
 class Quota(Model):
-    """The most that a space may have in use, pending included. What is archived does not count,
-    so forgetting makes room. By default there is no quota."""
+    """The most that a space may have in use, pending included. What is archived does not count, so forgetting makes room. By default there is no quota."""
 
-    memories: int | None = Field(default=None)
+    memories: int | None = None
     """Memories and files."""
-    bytes: int | None = Field(default=None)
+    bytes: int | None = None
     """Their texts and the open tasks, together."""
 
 
 class TenantPolicy(Model):
-    """What a tenant's admins have decided for all its spaces. Whatever is left out is as the
-    settings of each process have it."""
+    """What a tenant's admins have decided for all its spaces. Whatever is left out is as the settings of each process have it."""
 
-    writes: WritePolicy | None = Field(default=None)
-    idle_days: IdleDays | None = Field(default=None)
-    log_days: int | None = Field(default=None)
+    writes: WritePolicy | None = None
+    idle_days: IdleDays | None = None
+    log_days: int | None = None
     """For how many days the audit trail and the statistics are kept."""
-    quota: Quota | None = Field(default=None)
+    quota: Quota | None = None
     """How much each space may hold. It can lower the quota in the settings, and not raise it."""
-    project: str | None = Field(default=None)
+    project: str | None = None
     """The current project. Without one, only global memories are seen."""
 
 
