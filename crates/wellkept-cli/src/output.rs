@@ -1,6 +1,9 @@
 //! Printing: results on standard output, as JSON or for people, and everything else on standard error.
 
-use std::io::{self, IsTerminal, Write};
+use std::{
+    borrow::Cow,
+    io::{self, IsTerminal, Write},
+};
 
 use console::{Term, style};
 use serde::Serialize;
@@ -78,8 +81,54 @@ pub fn ask(question: &str) -> Result<bool> {
     Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
 }
 
-fn json(value: &impl Serialize) -> String {
-    serde_json::to_string(value).expect("results have only string keys")
+/// `value` as one line of JSON that is safe for a terminal.
+pub fn json(value: &impl Serialize) -> String {
+    escape_json(&serde_json::to_string(value).expect("results have only string keys"))
+}
+
+/// Writes the characters that a terminal would obey as JSON escapes, which leaves the value as it is.
+/// JSON allows them only inside strings, and has escaped those below U+0020 already.
+fn escape_json(json: &str) -> String {
+    let mut escaped = String::with_capacity(json.len());
+    for character in json.chars() {
+        let is_safe = character <= '~'
+            || matches!(text::printable(character.encode_utf8(&mut [0; 4])), Cow::Borrowed(_));
+        if is_safe {
+            escaped.push(character);
+        } else {
+            let mut units = [0; 2];
+            let units = character.encode_utf16(&mut units).iter();
+            escaped.extend(units.map(|unit| format!("\\u{unit:04x}")));
+        }
+    }
+    escaped
+}
+
+/// Passes a stream of JSON on, made safe for a terminal as by [`json`].
+pub struct JsonWriter<W> {
+    out: W,
+    /// The start of a character that the last write cut in two.
+    unfinished: Vec<u8>,
+}
+
+impl<W> JsonWriter<W> {
+    pub fn new(out: W) -> Self {
+        Self { out, unfinished: Vec::new() }
+    }
+}
+
+impl<W: Write> Write for JsonWriter<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.unfinished.extend_from_slice(bytes);
+        let end = self.unfinished.utf8_chunks().last().map_or(0, |chunk| chunk.invalid().len());
+        let whole = self.unfinished.drain(..self.unfinished.len() - end);
+        self.out.write_all(escape_json(&String::from_utf8_lossy(whole.as_slice())).as_bytes())?;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
 }
 
 /// Prints a line at once. A reader that has had enough, like `head`, is not a failure.
@@ -98,4 +147,20 @@ pub fn is_closed_pipe(error: &Error) -> bool {
     let cause =
         std::error::Error::source(error).and_then(|cause| cause.downcast_ref::<io::Error>());
     cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn json_is_escaped_wherever_a_stream_is_cut() {
+        let json = "[\"é\u{9B}🙂\u{202E}\u{E0041}\u{7F}\"]\n";
+        for size in 1..=json.len() {
+            let mut writer = JsonWriter::new(Vec::new());
+            json.as_bytes().chunks(size).for_each(|chunk| writer.write_all(chunk).unwrap());
+            let expected = concat!(r#"["é\u009b🙂\u202e\udb40\udc41\u007f"]"#, "\n");
+            assert_eq!(String::from_utf8(writer.out).unwrap(), expected);
+        }
+    }
 }

@@ -8,6 +8,8 @@ mod client;
 mod handle;
 pub mod http;
 pub mod mcp;
+#[doc(hidden)]
+pub mod upkeep;
 
 pub use self::{
     client::Client,

@@ -26,11 +26,11 @@ enum Format {
 impl Cmd {
     pub fn run(self, context: &Context) -> Result<()> {
         let (space, mut out) = (context.space()?, BufWriter::new(std::io::stdout().lock()));
-        let format = match self.format {
-            Format::Jsonl => ExportFormat::Jsonl,
-            Format::Markdown => ExportFormat::Markdown,
+        let written = match self.format {
+            Format::Jsonl => space.export(ExportFormat::Jsonl, &mut output::JsonWriter::new(out)),
+            Format::Markdown => space.export(ExportFormat::Markdown, &mut out),
         };
-        match space.export(format, &mut out) {
+        match written {
             Err(error) if !output::is_closed_pipe(&error) => Err(error),
             _ => Ok(()),
         }

@@ -22,7 +22,8 @@ impl Cmd {
             Some(folder) => context.space_in(folder.as_ref()),
             None => context.space(),
         };
-        super::upkeep::in_background(space.clone());
+        let kept_up = space.clone();
+        wellkept_server::upkeep::in_background(move || Ok([kept_up()]));
         Ok(match wellkept_server::mcp::serve_stdio(limits.request_bytes, space) {
             Ok(()) => ExitCode::SUCCESS,
             // Standard output carries the protocol alone, even under --json.

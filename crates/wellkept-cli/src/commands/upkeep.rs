@@ -1,17 +1,10 @@
-use std::{process::ExitCode, thread, time::Duration};
+use std::process::ExitCode;
 
 use clap::Args;
 use console::style;
 use wellkept::{Error, Result, UpkeepReport, UpkeepRequest};
-use wellkept_server::Handle;
 
 use crate::{context::Context, output::Output, view};
-
-/// A process answers its first requests before it starts on anything else.
-const HEAD_START: Duration = Duration::from_secs(3);
-
-/// How often a long-running process asks whether a day has passed.
-const CHECK_EVERY: Duration = Duration::from_secs(60 * 60);
 
 /// Archive what is expired or idle, condense old episodes and queue duplicates
 ///
@@ -42,23 +35,6 @@ impl Cmd {
         }
         Ok(if report.failed.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }
-}
-
-/// Keeps a space up for as long as this process lives. A run that the process's end cuts short
-/// loses nothing, so the thread is never joined.
-pub fn in_background(space: impl Fn() -> Result<Handle> + Send + 'static) {
-    thread::spawn(move || {
-        thread::sleep(HEAD_START);
-        loop {
-            match space().and_then(|space| space.keep_up()) {
-                Ok(report) => report.into_iter().flat_map(|report| report.failed).for_each(
-                    |failure| tracing::warn!(%failure, "upkeep could not make a summary"),
-                ),
-                Err(error) => tracing::warn!(%error, "upkeep failed"),
-            }
-            thread::sleep(CHECK_EVERY);
-        }
-    });
 }
 
 fn describe(report: &UpkeepReport, dry_run: bool) -> String {

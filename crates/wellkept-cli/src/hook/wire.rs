@@ -98,7 +98,7 @@ impl HostEvent {
         if reply.is_empty() {
             return Ok(());
         }
-        writeln!(output, "{}", json!(reply))
+        writeln!(output, "{}", crate::output::json(&reply))
             .and_then(|()| output.flush())
             .map_err(|cause| Error::io("cannot reply to the host", cause))
     }

@@ -111,7 +111,7 @@ impl Sandbox {
 
 /// A running process, which is killed when this is dropped.
 pub struct Conversation {
-    child: Child,
+    pub child: Child,
     input: ChildStdin,
     output: BufReader<ChildStdout>,
 }

@@ -22,7 +22,7 @@ pub(super) async fn serve(
     let (mut parts, body) = request.into_parts();
     let mut visitor = Visitor::admit(&app, &parts).await?;
     visitor.require(route)?;
-    let place = app.workers.enter(visitor.tenant())?;
+    let place = app.enter(&visitor, &parts)?;
 
     let id = id(&mut parts, route.path).await?;
     let in_query = |name: &str| endpoint.field(name).filter(|_| !route.has_body());
@@ -38,7 +38,7 @@ pub(super) async fn serve(
             return Err(Error::invalid("the body is empty; to clear everything, send {}"));
         }
         if route.has_body() {
-            input = input::object(&body)?;
+            input = input::object(body)?;
         }
         if endpoint.field("project").is_none() {
             visitor.take_project(&mut input)?;
@@ -67,12 +67,17 @@ pub(super) async fn serve(
 
 fn run(endpoint: &Endpoint, call: Call, idempotency_key: Option<String>) -> Result<Value> {
     let Some(key) = idempotency_key else { return (endpoint.run)(call) };
-    let Call { space, id, input } = call;
-    let mut request = serde_json::json!([endpoint.route.name, id, input]);
-    request.sort_all_objects();
-    space.once(&key, request.to_string().as_bytes(), |space| {
-        (endpoint.run)(Call { space: space.clone(), id, input })
+    let (space, request) = (call.space.clone(), canonical(endpoint, &call));
+    space.once(&key, request.as_bytes(), |space| {
+        (endpoint.run)(Call { space: space.clone(), ..call })
     })
+}
+
+/// The request as text that is the same in whatever order its fields were sent.
+fn canonical(endpoint: &Endpoint, call: &Call) -> String {
+    let mut request = serde_json::json!([endpoint.route.name, call.id, call.input]);
+    request.sort_all_objects();
+    request.to_string()
 }
 
 fn respond(endpoint: &Endpoint, reply: &Value) -> Response {

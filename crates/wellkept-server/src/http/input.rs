@@ -49,8 +49,10 @@ pub(super) fn query<'a>(
         let value = match kind.get(0).unwrap_or(kind).as_str() {
             Some("boolean" | "integer") => text.to_lowercase().parse().unwrap_or(text.into()),
             Some("array") => {
-                let earlier = fields.get(&*name).and_then(Value::as_array).into_iter().flatten();
-                earlier.cloned().chain([text.into()]).collect()
+                let earlier = fields.get_mut(&*name).and_then(Value::as_array_mut);
+                let mut items = earlier.map(std::mem::take).unwrap_or_default();
+                items.push(text.into());
+                items.into()
             }
             _ => text.into(),
         };
@@ -60,7 +62,7 @@ pub(super) fn query<'a>(
 }
 
 /// A whole body. One that announces more than `limit` is refused before any of it is read.
-pub(super) async fn body(body: Body, limit: usize, patience: Duration) -> Result<Bytes, Refusal> {
+pub(super) async fn body(body: Body, limit: usize, time_limit: Duration) -> Result<Bytes, Refusal> {
     let too_large = || {
         let message = format!("a request may have {limit} bytes; split it, or use /v1/import");
         Refusal::new(ErrorCode::TooLarge, message)
@@ -78,14 +80,14 @@ pub(super) async fn body(body: Body, limit: usize, patience: Duration) -> Result
         }
         Ok(bytes.into())
     };
-    tokio::time::timeout(patience, read).await.unwrap_or_else(|_| {
-        let message = format!("the body did not arrive within {} seconds", patience.as_secs());
+    tokio::time::timeout(time_limit, read).await.unwrap_or_else(|_| {
+        let message = format!("the body did not arrive within {} seconds", time_limit.as_secs());
         Err(Refusal::new(ErrorCode::Invalid, message).with_status(StatusCode::REQUEST_TIMEOUT))
     })
 }
 
 /// A body as a JSON object, whatever type it claims to have. No body is an empty object.
-pub(super) fn object(body: &[u8]) -> Result<Map<String, Value>> {
-    let text = str::from_utf8(body).map_err(|_| Error::invalid("the body is not UTF-8"))?;
+pub(super) fn object(body: Bytes) -> Result<Map<String, Value>> {
+    let text = str::from_utf8(&body).map_err(|_| Error::invalid("the body is not UTF-8"))?;
     if text.trim().is_empty() { Ok(Map::new()) } else { text::parse_json(text) }
 }

@@ -1,28 +1,27 @@
 //! Accepting connections, and letting them finish.
 
-use std::{pin::pin, sync::Arc, time::Duration};
+use std::{num::NonZero, pin::pin, sync::Arc, time::Duration};
 
 use axum::Router;
-use hyper::server::conn::http1;
-use hyper_util::{
-    rt::{TokioIo, TokioTimer},
-    service::TowerToHyperService,
-};
+use hyper_util::service::TowerToHyperService;
 use tokio::{
-    io::{self, AsyncWriteExt},
     net::{TcpListener, TcpStream},
-    sync::{Semaphore, watch},
-    time::timeout,
+    sync::{Notify, OwnedSemaphorePermit, Semaphore, watch},
+    time::{sleep, timeout},
 };
 
-use super::ServerSettings;
+use super::{ServerSettings, connection::Connections};
 
-/// Accepting fails while the process is out of file descriptors, which passes.
+/// Accepting fails while the system is out of file descriptors, which passes.
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_millis(100);
 
-/// How long the rest of a refused request is read and thrown away. Many clients send all of a body
-/// before they read, and would see only a broken pipe if the socket were closed under them.
-const LINGER: Duration = Duration::from_secs(5);
+/// Raises the process's limit on open files, and returns how many of the `wanted` connections it
+/// allows. Half of the files are left for the store and for exports.
+pub(super) fn affordable(wanted: NonZero<u16>) -> NonZero<u16> {
+    let files = rlimit::increase_nofile_limit(2 * u64::from(wanted.get())).ok();
+    let allowed = files.and_then(|files| NonZero::new(u16::try_from(files / 2).ok()?));
+    allowed.map_or(wanted, |allowed| allowed.min(wanted))
+}
 
 /// Serves until `stop` gives the time that the requests under way may still take.
 pub(super) async fn serve(
@@ -31,30 +30,25 @@ pub(super) async fn serve(
     settings: &ServerSettings,
     stop: impl Future<Output = Duration>,
 ) {
-    let room = Arc::new(Semaphore::new(settings.connections.get().into()));
+    let connections = Arc::new(Connections {
+        router: TowerToHyperService::new(router),
+        time_limit: settings.timeout(),
+        room: Arc::new(Semaphore::new(settings.connections.get().into())),
+        evict: Notify::new(),
+    });
     let stopping = watch::Sender::new(());
     let mut stop = pin!(stop);
 
     let grace = loop {
-        let accept = async { (room.clone().acquire_owned().await, listener.accept().await) };
-        let (place, accepted) = tokio::select! {
-            accepted = accept => accepted,
+        let (stream, permit) = tokio::select! {
+            accepted = accept(&listener, &connections) => accepted,
             grace = &mut stop => break grace,
         };
-        match accepted {
-            Ok((stream, _)) => {
-                let talk =
-                    converse(stream, router.clone(), settings.timeout(), stopping.subscribe());
-                tokio::spawn(async move {
-                    talk.await;
-                    drop(place);
-                });
-            }
-            Err(cause) => {
-                tracing::warn!(%cause, "cannot accept a connection");
-                tokio::time::sleep(PAUSE_AFTER_FAILURE).await;
-            }
-        }
+        let serving = connections.clone().serve(stream, stopping.subscribe());
+        tokio::spawn(async move {
+            serving.await;
+            drop(permit);
+        });
     };
     drop(listener);
     tracing::info!("stopping");
@@ -64,29 +58,21 @@ pub(super) async fn serve(
     }
 }
 
-/// Serves one connection. The server does not stop while `stopping` is held.
-async fn converse(
-    stream: TcpStream,
-    router: Router,
-    patience: Duration,
-    mut stopping: watch::Receiver<()>,
-) {
-    // Without this, a reply in two writes waits for the client's delayed acknowledgement.
-    let _ = stream.set_nodelay(true);
-    // The time limit also closes a connection that has been idle for as long.
-    let mut connection = http1::Builder::new()
-        .timer(TokioTimer::new())
-        .header_read_timeout(patience)
-        .serve_connection(TokioIo::new(stream), TowerToHyperService::new(router));
-    tokio::select! {
-        _ = &mut connection => {}
-        _ = stopping.changed() => {
-            std::pin::Pin::new(&mut connection).graceful_shutdown();
-            let _ = (&mut connection).await;
+/// The next connection, once there is room for it. On a full server it replaces an idle one.
+async fn accept(
+    listener: &TcpListener,
+    connections: &Connections,
+) -> (TcpStream, OwnedSemaphorePermit) {
+    let stream = loop {
+        match listener.accept().await {
+            Ok((stream, _)) => break stream,
+            Err(cause) => tracing::warn!(%cause, "cannot accept a connection"),
         }
+        sleep(PAUSE_AFTER_FAILURE).await;
+    };
+    if connections.room.available_permits() == 0 {
+        connections.evict.notify_one();
     }
-    let mut stream = connection.into_parts().io.into_inner();
-    drop(stopping);
-    let _ = stream.shutdown().await;
-    let _ = timeout(LINGER, io::copy(&mut stream, &mut io::sink())).await;
+    let permit = connections.room.clone().acquire_owned().await;
+    (stream, permit.expect("the semaphore is never closed"))
 }

@@ -14,7 +14,10 @@ use rmcp::transport::streamable_http_server::{
 use wellkept::ErrorCode;
 
 use super::{App, Refusal, visitor::Visitor};
-use crate::{api::Load, mcp::Server};
+use crate::{
+    api::Load,
+    mcp::{self, Server},
+};
 
 /// Far more than any of the transport's own refusals.
 const REFUSAL_BYTES: usize = 4096;
@@ -25,9 +28,10 @@ pub(super) async fn serve(
 ) -> Result<Response, Refusal> {
     let (parts, body) = request.into_parts();
     let visitor = Visitor::admit(&app, &parts).await?;
-    let place = app.workers.enter(visitor.tenant())?;
+    let place = app.enter(&visitor, &parts)?;
     let body = app.read_body(body).await?;
     let place = app.workers.turn(place, Load::Write).await?;
+    mcp::check_size(&body)?;
 
     // The tool's thread holds the server, and with it the place.
     let server = Server::new(move || {

@@ -3,6 +3,7 @@
 //! A request passes the check of `hosts`, becomes a `visitor` by its token, waits its turn among
 //! the `workers`, and reaches the engine on a thread that may block.
 
+mod connection;
 mod console;
 mod endpoint;
 mod hosts;
@@ -10,12 +11,10 @@ mod input;
 mod listen;
 mod mcp;
 mod metrics;
-mod rate;
 mod refusal;
 mod router;
 mod settings;
 mod streams;
-mod upkeep;
 mod visitor;
 mod workers;
 
@@ -27,17 +26,29 @@ use std::{
     time::Duration,
 };
 
-use axum::body::{Body, Bytes};
+use axum::{
+    body::{Body, Bytes},
+    http::request::Parts,
+};
+use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
 use tokio::sync::oneshot;
-use wellkept::{Engine, Error, Result, SpaceId};
+use wellkept::{Engine, Error, Result, Role, SpaceId};
 
 pub(crate) use self::refusal::{Refusal, json};
 pub use self::settings::ServerSettings;
-use self::{metrics::Metrics, rate::RateLimit, workers::Workers};
-use crate::api::Load;
+use self::{
+    connection::Activity,
+    metrics::Metrics,
+    visitor::Visitor,
+    workers::{Place, Workers},
+};
+use crate::upkeep;
 
 /// With its parent gone, nobody is waiting for an embedded server's answers.
 const ORPHAN_GRACE: Duration = Duration::from_secs(1);
+
+/// How often the rate limiter forgets the callers who are back to a full allowance.
+const SWEEP_EVERY: Duration = Duration::from_secs(60);
 
 /// A server that has its address, and is yet to answer.
 pub struct Server {
@@ -48,7 +59,7 @@ pub struct Server {
 
 impl Server {
     /// Takes the address in `settings`. Connections wait from now until [`Self::run`].
-    pub fn bind(engine: Engine, settings: ServerSettings) -> Result<Self> {
+    pub fn bind(engine: Engine, mut settings: ServerSettings) -> Result<Self> {
         let failed = |cause: io::Error| {
             let address = settings.listen;
             let message =
@@ -58,14 +69,14 @@ impl Server {
         let listener = TcpListener::bind(settings.listen).map_err(failed)?;
         listener.set_nonblocking(true).map_err(failed)?;
         let address = listener.local_addr().map_err(failed)?;
+        settings.connections = listen::affordable(settings.connections);
+        let quota = |rate| Quota::per_second(rate).allow_burst(settings.burst);
         let app = App {
             engine,
             embedded: false,
             invitation: None,
             workers: Workers::new(&settings),
-            // A connection has one request at a time, so a flood delays the others and refuses none.
-            door: Workers::new(&ServerSettings { queue: NonZero::<u16>::MAX, ..settings.clone() }),
-            rate: RateLimit::new(settings.rate, settings.burst.get()),
+            rate: NonZero::new(settings.rate).map(quota).map(RateLimiter::keyed),
             metrics: Metrics::new(),
             settings,
         };
@@ -114,7 +125,8 @@ impl Server {
                 }
             };
             started()?;
-            upkeep::start(app.engine.clone());
+            start_upkeep(app.engine.clone());
+            tokio::spawn(sweep_rate_limits(app.clone()));
             listen::serve(listener, router::router(app.clone()), &app.settings, stop).await;
             Ok(())
         });
@@ -131,28 +143,46 @@ pub(crate) struct App {
     pub(crate) settings: ServerSettings,
     pub(crate) embedded: bool,
     invitation: Option<console::Invitation>,
-    pub(crate) workers: Workers,
-    /// For work on behalf of a caller who is not yet known.
-    door: Workers,
-    /// By token and space.
-    rate: RateLimit<(String, SpaceId)>,
+    workers: Workers,
+    /// By token and space; none if there is no limit.
+    rate: Option<DefaultKeyedRateLimiter<(String, SpaceId)>>,
     metrics: Metrics,
 }
 
 impl App {
-    /// Runs `work` for an unknown caller, who cannot hold up the work of those who are known.
-    pub(crate) async fn at_the_door<T: Send + 'static>(
+    /// Gives `request` a place in the queue, out of the share of its tenant.
+    fn enter(&self, visitor: &Visitor, request: &Parts) -> Result<Place> {
+        let connection = request.extensions.get::<Activity>().expect("set for every request");
+        self.workers.enter(visitor.tenant(), connection.busy())
+    }
+
+    /// Runs `work` for a caller who is not yet known.
+    async fn run_anonymous<T: Send + 'static>(
         &self,
         work: impl FnOnce(&Engine) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let place = self.door.enter("")?;
         let engine = self.engine.clone();
-        self.door.run(place, Load::Read, move || work(&engine)).await
+        self.workers.run_anonymous(move || work(&engine)).await
     }
 
     pub(crate) async fn read_body(&self, body: Body) -> Result<Bytes, Refusal> {
         input::body(body, self.engine.settings().limits.request_bytes, self.settings.timeout())
             .await
+    }
+}
+
+/// Replicas need not agree on who does a space's upkeep: the space notes when it began.
+fn start_upkeep(engine: Engine) {
+    upkeep::in_background(move || {
+        let engine = engine.clone();
+        Ok(engine.spaces()?.into_iter().map(move |id| Ok(engine.space(id, Role::Admin)?.into())))
+    });
+}
+
+async fn sweep_rate_limits(app: Arc<App>) {
+    while let Some(rate) = &app.rate {
+        tokio::time::sleep(SWEEP_EVERY).await;
+        rate.retain_recent();
     }
 }
 

@@ -83,7 +83,7 @@ async fn oversee(State(app): State<Arc<App>>, request: Request, next: Next) -> R
 }
 
 async fn ready(State(app): State<Arc<App>>) -> Result<Response, Refusal> {
-    app.at_the_door(Engine::ready).await?;
+    app.run_anonymous(Engine::ready).await?;
     Ok(json(&json!({"status": "ready"})))
 }
 

@@ -17,14 +17,15 @@ pub struct ServerSettings {
     pub rate: u32,
     /// How many requests may come at once before the rate applies.
     pub burst: NonZero<u32>,
-    /// How many requests are worked on at once. One tenant gets at most half.
+    /// How many requests are worked on at once. One tenant gets less than half.
     pub workers: NonZero<u16>,
-    /// How many requests may wait for a worker. One tenant gets at most half.
+    /// How many requests may wait for a worker. One tenant gets at most half of what the others
+    /// leave.
     pub queue: NonZero<u16>,
-    /// How many connections may be open.
+    /// How many connections may be open. A further one replaces the one that has been idle longest.
     pub connections: NonZero<u16>,
     /// How long a request may take to arrive, to wait, and to be worked on; and how long an
-    /// import or an export may stand still.
+    /// import or a reply may stand still.
     pub timeout_seconds: NonZero<u16>,
 }
 

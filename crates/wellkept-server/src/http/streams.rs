@@ -1,7 +1,7 @@
-//! Import and export, which stream between a socket and a thread that blocks.
+//! Import and export, which carry any amount. Neither keeps a worker while it waits for the client.
 
 use std::{
-    io::{self, BufWriter, Read, Write},
+    io::{self, BufWriter, Read, Seek},
     sync::Arc,
     time::Duration,
 };
@@ -9,21 +9,32 @@ use std::{
 use axum::{
     body::{Body, BodyDataStream, Bytes},
     extract::{Request, State},
-    http::header::CONTENT_TYPE,
+    http::{
+        header::{CONTENT_LENGTH, CONTENT_TYPE},
+        request::Parts,
+    },
     response::{IntoResponse, Response},
 };
 use futures_util::{StreamExt, stream};
 use serde_json::json;
-use tokio::{runtime, sync::mpsc, time::timeout};
-use wellkept::{Error, text};
+use tempfile::SpooledTempFile;
+use tokio::{runtime, time::timeout};
+use wellkept::{Error, Result, text};
 
-use super::{App, Refusal, input, json, visitor::Visitor};
+use super::{
+    App, Refusal, input, json,
+    visitor::Visitor,
+    workers::{Place, blocking},
+};
 use crate::{
     Handle,
     api::{EXPORT, ExportFormat, ExportOptions, IMPORT, ImportOptions},
 };
 
 const CHUNK_BYTES: usize = 64 << 10;
+
+/// A larger export waits for its client in a temporary file that has no name.
+const EXPORT_BYTES_IN_MEMORY: usize = 8 << 20;
 
 pub(super) async fn import(
     State(app): State<Arc<App>>,
@@ -37,16 +48,19 @@ pub(super) async fn import(
     visitor.take_project(&mut options)?;
     let ImportOptions { dry_run } = text::from_value(options.into())?;
 
-    let place = app.workers.enter(visitor.tenant())?;
-    let upload =
-        Upload { chunks: body.into_data_stream(), rest: Bytes::new(), wait: Wait::new(&app) };
+    let mut upload = Upload {
+        place: app.workers.turn(app.enter(&visitor, &parts)?, IMPORT.load).await?,
+        chunks: body.into_data_stream(),
+        rest: Bytes::new(),
+        time_limit: app.settings.timeout(),
+    };
     let work = move || {
         let space = visitor.space()?;
         let mut import = space.import(dry_run)?;
-        import.add_json_lines("body", upload)?;
+        import.add_json_lines("body", &mut upload)?;
         import.finish(&|_, _| {})
     };
-    Ok(json(&app.workers.run(place, IMPORT.load, work).await?))
+    Ok(json(&blocking(work).await?))
 }
 
 pub(super) async fn export(
@@ -59,66 +73,61 @@ pub(super) async fn export(
     let word = json!({"type": "string"});
     let options = input::query(parts.uri.query(), |name| (name == "format").then_some(&word))?;
     let ExportOptions { format } = text::from_value(options.into())?;
-    download(&app, visitor, format).await
+    download(&app, visitor, &parts, format).await
 }
 
+/// Writes the whole export before it sends any. A slow reader would otherwise keep a transaction
+/// open, and with it a database connection and the old pages that another tenant wants erased.
 pub(super) async fn download(
     app: &App,
     visitor: Visitor,
+    request: &Parts,
     format: ExportFormat,
 ) -> Result<Response, Refusal> {
-    let place = app.workers.turn(app.workers.enter(visitor.tenant())?, EXPORT.load).await?;
-
-    let (sender, mut chunks) = mpsc::channel(1);
-    let download = Download { chunks: sender, wait: Wait::new(app) };
-    let outcome = place.spawn(move || {
+    let mut place = app.workers.turn(app.enter(&visitor, request)?, EXPORT.load).await?;
+    let (length, download) = blocking(move || {
+        let mut file = SpooledTempFile::new(EXPORT_BYTES_IN_MEMORY);
         Handle::from(visitor.space()?)
-            .export(format, &mut BufWriter::with_capacity(CHUNK_BYTES, download))
-    });
-    // Until the first chunk, a failure can still be an error response. After it, all that can be
-    // done is to break the connection off, so that half an export is not taken for a whole one.
-    let body = match chunks.recv().await {
-        None => outcome.await.map(|_| Body::empty())?,
-        Some(first) => {
-            let rest = stream::poll_fn(move |context| chunks.poll_recv(context));
-            let end = stream::once(async { outcome.await.map(|_| Bytes::new()) });
-            Body::from_stream(stream::iter([first]).chain(rest).map(Ok::<_, Error>).chain(end))
-        }
-    };
+            .export(format, &mut BufWriter::with_capacity(CHUNK_BYTES, &mut file))?;
+        let length = file.stream_position().map_err(unreadable)?;
+        file.rewind().map_err(unreadable)?;
+        place.release_worker();
+        Ok((length, Download { file, _place: place }))
+    })
+    .await?;
+
     let kind = match format {
         ExportFormat::Jsonl => "application/x-ndjson",
         ExportFormat::Markdown => "text/markdown; charset=utf-8",
     };
-    Ok(([(CONTENT_TYPE, kind)], body).into_response())
+    let chunks = stream::try_unfold(download, |download| blocking(|| download.next_chunk()));
+    let headers = [(CONTENT_TYPE, kind.to_owned()), (CONTENT_LENGTH, length.to_string())];
+    Ok((headers, Body::from_stream(chunks)).into_response())
 }
 
-/// Lets a blocking thread wait for the socket, but not for ever.
-struct Wait {
-    runtime: runtime::Handle,
-    patience: Duration,
-}
-
-impl Wait {
-    fn new(app: &App) -> Self {
-        Self { runtime: runtime::Handle::current(), patience: app.settings.timeout() }
-    }
-
-    fn on<T>(&self, step: impl Future<Output = T>) -> io::Result<T> {
-        Ok(self.runtime.block_on(async { timeout(self.patience, step).await })?)
-    }
-}
-
+/// A request's body, for a thread that blocks.
 struct Upload {
+    place: Place,
     chunks: BodyDataStream,
     rest: Bytes,
-    wait: Wait,
+    time_limit: Duration,
+}
+
+impl Upload {
+    async fn next_chunk(&mut self) -> io::Result<Option<Bytes>> {
+        self.place.release_worker();
+        let chunk = timeout(self.time_limit, self.chunks.next()).await;
+        self.place.take_worker().await;
+        chunk?.transpose().map_err(io::Error::other)
+    }
 }
 
 impl Read for Upload {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while self.rest.is_empty() {
-            let Some(chunk) = self.wait.on(self.chunks.next())? else { return Ok(0) };
-            self.rest = chunk.map_err(io::Error::other)?;
+            let chunk = runtime::Handle::current().block_on(self.next_chunk())?;
+            let Some(chunk) = chunk else { return Ok(0) };
+            self.rest = chunk;
         }
         let part = self.rest.split_to(buffer.len().min(self.rest.len()));
         buffer[..part.len()].copy_from_slice(&part);
@@ -126,18 +135,21 @@ impl Read for Upload {
     }
 }
 
+/// A finished export, on its way to the client.
 struct Download {
-    chunks: mpsc::Sender<Bytes>,
-    wait: Wait,
+    file: SpooledTempFile,
+    _place: Place,
 }
 
-impl Write for Download {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let sent = self.wait.on(self.chunks.send(Bytes::copy_from_slice(bytes)))?;
-        sent.map(|()| bytes.len()).map_err(|_| io::ErrorKind::BrokenPipe.into())
+impl Download {
+    fn next_chunk(mut self) -> Result<Option<(Vec<u8>, Self)>> {
+        let mut chunk = vec![0; CHUNK_BYTES];
+        let count = self.file.read(&mut chunk).map_err(unreadable)?;
+        chunk.truncate(count);
+        Ok((count > 0).then_some((chunk, self)))
     }
+}
 
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
+fn unreadable(cause: io::Error) -> Error {
+    Error::io("cannot read the export back from its temporary file", cause)
 }

@@ -1,7 +1,5 @@
 //! Who is asking. The token decides the tenant, the user and the role; headers can only narrow that.
 
-use std::time::Instant;
-
 use axum::http::{HeaderMap, request::Parts};
 use jiff::fmt::temporal::DateTimeParser;
 use serde_json::{Map, Value};
@@ -34,7 +32,8 @@ impl Visitor {
                 ))
             })?);
         }
-        if !app.rate.allows((space.actor().to_owned(), space.id().clone()), Instant::now()) {
+        let caller = (space.actor().to_owned(), space.id().clone());
+        if app.rate.as_ref().is_some_and(|rate| rate.check_key(&caller).is_err()) {
             let rate = app.settings.rate;
             let message = format!("more than {rate} requests a second (`server.rate`); slow down");
             return Err(Error::new(ErrorCode::RateLimited, message));
@@ -92,7 +91,8 @@ pub(super) async fn authenticate(
             return Err(Error::new(ErrorCode::Unauthenticated, message));
         }
     };
-    let space = app.at_the_door(move |engine| engine.authenticate(&token, user.as_deref())).await?;
+    let space =
+        app.run_anonymous(move |engine| engine.authenticate(&token, user.as_deref())).await?;
     tracing::Span::current().record("tenant", space.id().tenant()).record("token", space.actor());
     Ok(space)
 }

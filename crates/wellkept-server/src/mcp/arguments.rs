@@ -2,7 +2,10 @@
 
 use rmcp::model::{JsonObject, Tool};
 use serde_json::Value;
-use wellkept::{Error, Result};
+use wellkept::{Error, Result, text::parse_json};
+
+/// Far more labels than a memory may have. The rest of a longer list stays in one piece.
+const MOST_SPLIT: usize = 10_000;
 
 /// Brings each argument to the type that the tool's schema gives it, where the meaning is plain: a
 /// list or an object inside a string, a number or a flag as text. Nulls and blanks count as absent.
@@ -26,15 +29,15 @@ pub(super) fn conform(arguments: JsonObject, tool: &Tool) -> Result<JsonObject> 
 
 fn convert(name: &str, value: Value, wanted: &str) -> Value {
     match (wanted, value) {
-        ("array", Value::String(text)) => match serde_json::from_str(&text) {
+        ("array", Value::String(text)) => match parse_json(&text) {
             Ok(Value::Array(items)) => items.into(),
             // A comma divides labels, but is part of a sentence.
-            _ if name == "tags" => text.split(',').map(str::trim).collect(),
+            _ if name == "tags" => text.splitn(MOST_SPLIT, ',').map(str::trim).collect(),
             _ => vec![text].into(),
         },
-        ("boolean", Value::String(text)) => text.to_lowercase().parse().unwrap_or(text.into()),
+        ("boolean", Value::String(text)) => parse_json(&text.to_lowercase()).unwrap_or(text.into()),
         ("integer" | "object", Value::String(text)) => {
-            text.parse().map_or(text.into(), |value: Value| match value {
+            parse_json(&text).map_or(text.into(), |value: Value| match value {
                 Value::Number(_) => convert(name, value, wanted),
                 _ => value,
             })

@@ -5,6 +5,7 @@
 
 mod arguments;
 mod definitions;
+mod stdio;
 mod task;
 mod tools;
 
@@ -17,14 +18,17 @@ use rmcp::{
         Implementation, ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
     },
     service::{RequestContext, ServerInitializeError},
-    transport::async_rw::AsyncRwTransport,
 };
-use wellkept::{Error, Result, Role};
+use serde::de::IgnoredAny;
+use wellkept::{Error, Result, Role, text};
 
 use crate::Handle;
 
 /// The tools change only with the binary.
 const TOOLS_TTL_MS: u64 = 60 * 60 * 1000;
+
+/// Such a message is cheap whatever it holds, and if it is malformed `rmcp` answers as JSON-RPC asks.
+const SMALL_MESSAGE_BYTES: usize = 64 << 10;
 
 /// Serves MCP on standard input and output until the host closes them.
 ///
@@ -38,11 +42,8 @@ pub fn serve_stdio(
         .enable_time()
         .build()
         .map_err(|cause| Error::io("cannot start the MCP server", cause))?;
-    runtime.block_on(async {
-        let (input, output) = rmcp::transport::stdio();
-        let transport =
-            AsyncRwTransport::new_server(input, output).with_max_line_length(request_bytes.max(1));
-        match Server::new(space).serve(transport).await {
+    let served = runtime.block_on(async {
+        match Server::new(space).serve(stdio::Stdio::open(request_bytes.max(1))).await {
             Ok(service) => service.waiting().await.map(drop).map_err(|cause| {
                 Error::unavailable("the MCP server stopped unexpectedly").caused_by(cause)
             }),
@@ -52,7 +53,21 @@ pub fn serve_stdio(
             )
             .caused_by(cause)),
         }
-    })
+    });
+    if served.is_err() {
+        // Dropping the runtime would wait for standard input, which is still open.
+        runtime.shutdown_background();
+    }
+    served
+}
+
+/// Refuses a message with more values than the engine parses. `rmcp` has no such bound, and builds
+/// several trees of each message.
+pub(crate) fn check_size(message: &[u8]) -> Result<()> {
+    if message.len() > SMALL_MESSAGE_BYTES {
+        text::parse_json::<IgnoredAny>(&String::from_utf8_lossy(message))?;
+    }
+    Ok(())
 }
 
 #[derive(Clone)]

@@ -1,7 +1,7 @@
 //! The limits on size, rate, time and load.
 
 use std::{
-    io::{Read, Write},
+    io::{BufRead, BufReader, Read, Write},
     net::TcpStream,
 };
 
@@ -18,7 +18,7 @@ pub fn stall(server: &Server, caller: &Caller, path: &str, length: usize) -> Tcp
     stream
 }
 
-fn begin(server: &Server, caller: &Caller, path: &str, length: &str) -> TcpStream {
+pub fn begin(server: &Server, caller: &Caller, path: &str, length: &str) -> TcpStream {
     let mut stream = TcpStream::connect(server.address()).unwrap();
     let head = format!(
         "POST {path} HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {}\r\n\
@@ -77,4 +77,38 @@ fn a_tenant_that_fills_its_share_holds_up_nobody_else() {
     other.remember(json!({"text": "Served meanwhile"}));
     import.write_all(line.as_bytes()).unwrap();
     assert!(response(import).contains(r#""added":1"#));
+}
+
+/// Sends `request` on a connection that asks to be kept open, and returns the head of the response.
+fn head_of_response(server: &Server, request: &str) -> String {
+    let mut stream = TcpStream::connect(server.address()).unwrap();
+    stream.write_all(request.as_bytes()).unwrap();
+    let lines = BufReader::new(stream).lines().map(Result::unwrap);
+    lines.take_while(|line| !line.is_empty()).collect::<Vec<_>>().join("\n")
+}
+
+#[test]
+fn a_refusal_before_the_body_says_that_the_connection_closes() {
+    let server = Server::with_settings("[server]\nrate = 1\nburst = 1");
+    let [agent, reader, kept] = ["agent", "reader", "agent"].map(|role| server.caller(role, &[]));
+    let post = |path: &str, token: &str, rest: &str| {
+        let head =
+            format!("POST {path} HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {token}");
+        head_of_response(&server, &format!("{head}\r\n{rest}"))
+    };
+    let (unsent, chunked) = ("Content-Length: 10\r\n\r\n", "Transfer-Encoding: chunked\r\n\r\n");
+    let mut refusals = (0..50).map(|_| post("/v1/memories", &reader.token, unsent));
+    for (status, head) in [
+        ("403", refusals.next().unwrap()),
+        ("429", refusals.find(|head| head.contains(" 429 ")).unwrap()),
+        ("401", post("/mcp", "unknown", chunked)),
+        ("404", post("/nowhere", &agent.token, unsent)),
+        ("413", post("/v1/memories", &agent.token, "Content-Length: 5000000\r\n\r\n")),
+        ("413", post("/sign-in", "", "Content-Length: 100000\r\n\r\n")),
+    ] {
+        assert!(head.starts_with(&format!("HTTP/1.1 {status}")), "{head}");
+        assert!(head.contains("connection: close"), "{head}");
+    }
+    let head = post("/v1/memories", &kept.token, "Content-Length: 2\r\n\r\n{}");
+    assert!(head.starts_with("HTTP/1.1 400") && !head.contains("connection: close"), "{head}");
 }

@@ -1,9 +1,12 @@
 //! `wellkept serve`, and the commands that use it with `--url`.
 
 mod api;
+mod fairness;
 mod isolation;
 mod lifecycle;
 mod limits;
+#[cfg(target_os = "linux")]
+mod memory;
 mod remote;
 mod replicas;
 mod suites;

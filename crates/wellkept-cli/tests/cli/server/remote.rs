@@ -153,3 +153,20 @@ fn what_cannot_be_done_is_said_plainly() {
     drop(server);
     assert_eq!(code(&["remember", "Lost?"]), "unavailable");
 }
+
+#[test]
+fn json_output_escapes_what_a_terminal_would_obey() {
+    let server = Server::start();
+    let (person, text) = (server.caller("person", &[]), "Café \u{9B}31m and \u{202E}txt.exe");
+    person.remember(json!({"text": text}));
+    for store in [&[][..], &["--url", &server.url]] {
+        for (command, pointer) in [("list", "/memories/0/text"), ("export", "/text")] {
+            let mut command = server.sandbox.command(&[&[command, "--json"], store].concat());
+            let output = command.env("WELLKEPT_TOKEN", &person.token).output().unwrap();
+            let printed = String::from_utf8(output.stdout).unwrap();
+            assert!(printed.contains(r"Café \u009b31m and \u202etxt.exe"), "{printed}");
+            let value: serde_json::Value = serde_json::from_str(&printed).unwrap();
+            assert_eq!(value.pointer(pointer).unwrap(), text);
+        }
+    }
+}

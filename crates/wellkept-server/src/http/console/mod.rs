@@ -32,6 +32,9 @@ use crate::api::{ExportFormat, Load};
 const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; style-src 'self'; script-src 'self'; \
     img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
 
+/// Far more than any form has. Without a bound, tiny fields take many times a body's size.
+const MOST_FIELDS: usize = 10_000;
+
 pub(super) fn router() -> Router<Arc<App>> {
     Router::new()
         .route("/", view(memories::show))
@@ -80,6 +83,7 @@ impl Fields {
     fn parse(encoded: &[u8]) -> Self {
         // Browsers send a text area's line ends as CRLF.
         let fields = form_urlencoded::parse(encoded)
+            .take(MOST_FIELDS)
             .map(|(name, value)| (name.into_owned(), value.replace("\r\n", "\n")));
         Self(fields.collect())
     }
@@ -147,10 +151,10 @@ async fn serve(app: Arc<App>, handler: Handler, request: Request) -> Result<Resp
     let (mut parts, body) = request.into_parts();
     let session = Session::of(&parts.headers)?;
     let visitor = session.admit(&app).await?;
-    let place = app.workers.enter(visitor.tenant())?;
+    let place = app.enter(&visitor, &parts)?;
     let id = Path::from_request_parts(&mut parts, &()).await.map(|Path(id)| id).unwrap_or_default();
     let (fields, load) = if parts.method == Method::POST {
-        (session.read_form(&app, body).await?, Load::Write)
+        (session.check_form(&app.read_body(body).await?)?, Load::Write)
     } else {
         (Fields::parse(parts.uri.query().unwrap_or_default().as_bytes()), Load::Read)
     };
@@ -172,7 +176,7 @@ async fn export(State(app): State<Arc<App>>, request: Request) -> Response {
     };
     let download = async {
         let visitor = Session::of(&parts.headers)?.admit(&app).await?;
-        let file = streams::download(&app, visitor, format).await?;
+        let file = streams::download(&app, visitor, &parts, format).await?;
         Ok(([(header::CONTENT_DISPOSITION, disposition)], file).into_response())
     };
     download.await.unwrap_or_else(failure)

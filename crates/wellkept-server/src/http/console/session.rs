@@ -7,7 +7,7 @@ use std::{
 };
 
 use axum::{
-    body::Body,
+    body::{Body, Bytes},
     extract::{Request, State},
     http::{self, HeaderMap, header},
     response::{IntoResponse, Redirect, Response},
@@ -17,7 +17,7 @@ use sha2::{Digest, Sha256};
 use wellkept::{Engine, Error, ErrorCode, NewToken, Result, Role, SpaceId};
 
 use super::{Fields, failure};
-use crate::http::{App, Refusal, visitor::Visitor};
+use crate::http::{App, Refusal, input, visitor::Visitor};
 
 const COOKIE: &str = "wellkept";
 
@@ -28,6 +28,9 @@ const SESSION_LIFE: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 
 /// The link is printed, so it must not stay good in a log.
 const INVITATION_LIFE: Duration = Duration::from_secs(60 * 60);
+
+/// Anybody may send the forms that sign in and out, on every connection at once.
+const ANONYMOUS_FORM_BYTES: usize = 16 << 10;
 
 /// A link that signs the owner of a space in, once.
 pub(in crate::http) struct Invitation {
@@ -85,8 +88,8 @@ impl Session {
         hex(&digest(&format!("form {}", self.token)))
     }
 
-    pub(super) async fn read_form(&self, app: &App, body: Body) -> Result<Fields, Refusal> {
-        let fields = Fields::parse(&app.read_body(body).await?);
+    pub(super) fn check_form(&self, body: &[u8]) -> Result<Fields, Refusal> {
+        let fields = Fields::parse(body);
         // Comparing digests leaks nothing by how long it takes.
         if digest(fields.text("csrf")) != digest(&self.csrf()) {
             let message = "this form did not come from the console; reload the page and try again";
@@ -103,7 +106,7 @@ pub(super) async fn accept_invitation(State(app): State<Arc<App>>, request: Requ
         let space =
             app.invitation.as_ref().and_then(|invitation| invitation.accept(fields.text("code")));
         let space = space.ok_or_else(|| signed_out("That link has been used, or has expired."))?;
-        let token = app.at_the_door(move |engine| open_session(engine, space)).await?;
+        let token = app.run_anonymous(move |engine| open_session(engine, space)).await?;
         Ok(home_with_cookie(&parts.headers, &token, SESSION_LIFE))
     };
     accept.await.unwrap_or_else(failure)
@@ -121,7 +124,7 @@ fn open_session(engine: &Engine, space: SpaceId) -> Result<String> {
 pub(super) async fn sign_in(State(app): State<Arc<App>>, request: Request) -> Response {
     let (parts, body) = request.into_parts();
     let sign_in = async {
-        let fields = Fields::parse(&app.read_body(body).await?);
+        let fields = Fields::parse(&read_anonymous_form(&app, body).await?);
         let session = Session { token: fields.text("token").trim().to_owned() };
         session.admit(&app).await?;
         Ok(home_with_cookie(&parts.headers, &session.token, SESSION_LIFE))
@@ -133,11 +136,15 @@ pub(super) async fn sign_out(State(app): State<Arc<App>>, request: Request) -> R
     let (parts, body) = request.into_parts();
     let sign_out = async {
         let session = Session::of(&parts.headers)?;
-        session.read_form(&app, body).await?;
-        app.at_the_door(move |engine| close_session(engine, &session.token)).await?;
+        session.check_form(&read_anonymous_form(&app, body).await?)?;
+        app.run_anonymous(move |engine| close_session(engine, &session.token)).await?;
         Ok(home_with_cookie(&parts.headers, "", Duration::ZERO))
     };
     sign_out.await.unwrap_or_else(failure)
+}
+
+async fn read_anonymous_form(app: &App, body: Body) -> Result<Bytes, Refusal> {
+    input::body(body, ANONYMOUS_FORM_BYTES, app.settings.timeout()).await
 }
 
 /// Revokes the token if the console made it. One that was pasted in has other uses.
