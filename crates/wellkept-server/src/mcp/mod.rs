@@ -19,7 +19,6 @@ use rmcp::{
     },
     service::{RequestContext, ServerInitializeError},
 };
-use serde::de::IgnoredAny;
 use wellkept::{Error, Result, Role, text};
 
 use crate::Handle;
@@ -27,8 +26,8 @@ use crate::Handle;
 /// The tools change only with the binary.
 const TOOLS_TTL_MS: u64 = 60 * 60 * 1000;
 
-/// Such a message is cheap whatever it holds, and if it is malformed `rmcp` answers as JSON-RPC asks.
-const SMALL_MESSAGE_BYTES: usize = 64 << 10;
+/// A quarter of what the engine parses, because `rmcp` holds several trees of a message at once.
+const MOST_VALUES: usize = 100_000;
 
 /// Serves MCP on standard input and output until the host closes them.
 ///
@@ -61,13 +60,9 @@ pub fn serve_stdio(
     served
 }
 
-/// Refuses a message with more values than the engine parses. `rmcp` has no such bound, and builds
-/// several trees of each message.
+/// Refuses a message with too many values before `rmcp`, which has no such bound, parses it.
 pub(crate) fn check_size(message: &[u8]) -> Result<()> {
-    if message.len() > SMALL_MESSAGE_BYTES {
-        text::parse_json::<IgnoredAny>(&String::from_utf8_lossy(message))?;
-    }
-    Ok(())
+    text::check_json_values(&String::from_utf8_lossy(message), MOST_VALUES)
 }
 
 #[derive(Clone)]

@@ -68,9 +68,9 @@ fn slow_imports_keep_no_worker() {
 fn an_unread_export_keeps_no_worker_and_no_transaction() {
     let server = Server::with_settings(&format!("{PATIENT}workers = 2"));
     let (slow, other) = (tenant(&server, "a"), tenant(&server, "b"));
-    // Each version is exported, and together they are more than the sockets' buffers hold.
-    for version in 0..12 {
-        let text = format!("{version}{}", " ".repeat(900_000));
+    // JSON spells this character in six bytes, so the three versions overfill the sockets' buffers.
+    for version in 0..3 {
+        let text = format!("{version}{}", "\u{1}".repeat(480_000));
         let create = json!({"command": "create", "path": "/memories/a", "file_text": text});
         assert_eq!(slow.send("POST /v1/tool", create).ok()["is_error"], false);
     }
@@ -83,7 +83,7 @@ fn an_unread_export_keeps_no_worker_and_no_transaction() {
     assert_served(&other);
     assert_eq!(other.send("POST /v1/erase", json!({"all": true})).ok()["complete"], true);
     let text = response(export);
-    assert!(text.len() > 10_000_000 && text.ends_with("}\n"), "{} bytes", text.len());
+    assert!(text.len() > 8_400_000 && text.ends_with("}\n"), "{} bytes", text.len());
 }
 
 #[test]

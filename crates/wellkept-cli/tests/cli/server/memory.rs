@@ -15,28 +15,37 @@ fn assert_small(process: &Child) {
     assert!(kilobytes < 195_000, "the peak was {kilobytes} kB");
 }
 
-/// Lists of almost 4 MB, then the longest of each shape that is not refused unread.
-fn lists() -> [(Value, bool); 4] {
+/// Values of almost 4 MB, which are refused, then the largest of each shape within `limit` values.
+fn shapes(limit: usize) -> [(Value, bool); 5] {
     let list = |item: Value, count| Value::Array(vec![item; count]);
+    let count = limit - 100;
     [
         (list(json!(0), 2_000_000), true),
         (list(json!([[0]]), 650_000), true),
-        (list(json!(0), 399_000), false),
-        (list(json!({"a": 0}), 79_000), false),
+        (list(json!("seven b"), count), false),
+        (list(json!({"a": 0}), count / 5), false),
+        ((0..count).map(|key| (format!("{key:x}"), 0)).collect(), false),
     ]
+}
+
+fn remember(field: &Value) -> Value {
+    json!({"name": "remember", "arguments": {"text": "x", "fields": {"a": field}}})
 }
 
 #[test]
 fn a_body_of_many_values_takes_little_memory() {
     let server = Server::start();
-    let reader = server.caller("reader", &[]).with("Idempotency-Key", "once");
-    for (list, refused) in lists() {
-        let call = json!({"name": "remember", "arguments": {"text": "x", "fields": {"a": list}}});
-        let view = json!({"command": "view", "path": "/memories", "view_range": list});
-        for reply in [reader.send("POST /v1/tool", view), reader.mcp("tools/call", call)] {
-            assert_eq!(reply.status == 413, refused, "{reply:?}");
-            assert_small(&server.child);
-        }
+    let reader = server.caller("reader", &[]);
+    for (value, refused) in shapes(400_000) {
+        let view = json!({"command": "view", "path": "/memories", "view_range": value});
+        let reply = reader.send("POST /v1/tool", view);
+        assert_eq!(reply.status, if refused { 413 } else { 200 }, "{reply:?}");
+        assert_small(&server.child);
+    }
+    for (value, refused) in shapes(100_000) {
+        let reply = reader.mcp("tools/call", remember(&value));
+        assert_eq!(reply.status, if refused { 413 } else { 200 }, "{reply:?}");
+        assert_small(&server.child);
     }
 }
 
@@ -44,14 +53,13 @@ fn a_body_of_many_values_takes_little_memory() {
 fn an_mcp_message_of_many_values_takes_little_memory() {
     let sandbox = Sandbox::without_model();
     let mut mcp = sandbox.mcp();
-    for (list, refused) in lists() {
-        let call = json!({"name": "remember", "arguments": {"text": "x", "fields": {"a": list}}});
-        let reply = mcp.request("tools/call", call);
+    for (value, refused) in shapes(100_000) {
+        let reply = mcp.request("tools/call", remember(&value));
         assert_eq!(reply["id"], 0);
         assert_eq!(reply["error"].to_string().contains("values"), refused, "{reply}");
         assert_small(&mcp.child);
     }
-    let zeros = lists()[0].0.to_string();
+    let zeros = json!(vec![0; 2_000_000]).to_string();
     for (name, text) in [("fields", &zeros), ("tags", &zeros), ("tags", &",".repeat(4_000_000))] {
         mcp.call("remember", json!({"text": "x", name: text}));
         assert_small(&mcp.child);

@@ -104,6 +104,12 @@ pub(crate) fn count_values(json: &str) -> Result<usize> {
     Ok(count)
 }
 
+/// Refuses `json` if it has more than `most` values, for a caller that hands it to another parser.
+#[doc(hidden)]
+pub fn check_json_values(json: &str, most: usize) -> Result<()> {
+    check_values(count_values(json)?, most)
+}
+
 pub(crate) fn check_values(count: usize, most: usize) -> Result<()> {
     if count <= most {
         return Ok(());

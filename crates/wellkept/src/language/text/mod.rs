@@ -16,7 +16,7 @@ pub(crate) use json::{
     MOST_VALUES, check_values, count_values, for_each_item, json_error, mend_surrogates,
     parse_json_within,
 };
-pub use json::{from_value, parse_json};
+pub use json::{check_json_values, from_value, parse_json};
 pub(crate) use prose::{normalise, normalise_key, sentences, tokens};
 pub(crate) use read::from_bytes;
 pub use read::{lines, read_file};
