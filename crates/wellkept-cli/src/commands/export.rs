@@ -1,4 +1,4 @@
-use std::io::BufWriter;
+use std::io::{BufWriter, Write};
 
 use clap::{Args, ValueEnum};
 use wellkept::Result;
@@ -26,13 +26,13 @@ enum Format {
 impl Cmd {
     pub fn run(self, context: &Context) -> Result<()> {
         let (space, mut out) = (context.space()?, BufWriter::new(std::io::stdout().lock()));
-        let format = match self.format {
-            Format::Jsonl => ExportFormat::Jsonl,
-            Format::Markdown => ExportFormat::Markdown,
+        let export = |format, out: &mut dyn Write| match &context.globals.typed_project {
+            Some(project) => space.export_project(project, format, out),
+            None => space.export(format, out),
         };
-        let written = match &context.globals.typed_project {
-            Some(project) => space.export_project(project, format, &mut out),
-            None => space.export(format, &mut out),
+        let written = match self.format {
+            Format::Jsonl => export(ExportFormat::Jsonl, &mut output::JsonWriter::new(out)),
+            Format::Markdown => export(ExportFormat::Markdown, &mut out),
         };
         match written {
             Err(error) if !output::is_closed_pipe(&error) => Err(error),
