@@ -1,19 +1,25 @@
-//! Parses JSON from outside, with errors that name the field and never repeat its value.
+//! Parses JSON from outside, in bounded memory, with errors that name the field and never repeat
+//! its value.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, fmt};
 
-use serde::de::DeserializeOwned;
-use serde_json::Value;
-use serde_path_to_error::{Path, Segment};
+use serde::de::{DeserializeOwned, Deserializer as _, Error as _, SeqAccess, Visitor};
+use serde_json::{Deserializer, Value, value::RawValue};
 
 use super::{printable, shorten};
 use crate::domain::{Error, Result};
 
+/// In a tree a value takes about a hundred bytes, however short its text, so this is about 45 MB.
+pub(crate) const MOST_VALUES: usize = 400_000;
+
+/// An empty list or object counts as this many values, for the room that its first item claims.
+const CONTAINER_VALUES: usize = 4;
+
+/// A string is copied twice while its escapes are decoded.
+const LONGEST_STRING: usize = 32 << 20;
+
 /// The names in a path come from the input, so they can be of any length.
 const MAX_PATH_BYTES: usize = 120;
-
-/// A shorter value is no secret, and is likely to be part of a message's own words.
-const MIN_HIDDEN_BYTES: usize = 4;
 
 /// Parses one JSON value. An escape for half of a surrogate pair, which JavaScript writes when it
 /// cuts an emoji, becomes U+FFFD.
@@ -21,18 +27,16 @@ const MIN_HIDDEN_BYTES: usize = 4;
 /// # Errors
 ///
 /// [`Invalid`](crate::ErrorCode::Invalid), naming the field and what was expected. The message never
-/// quotes the offending value, which may be a secret.
+/// quotes the offending value, which may be a secret. [`TooLarge`](crate::ErrorCode::TooLarge), before
+/// anything is built, for more than 400,000 values or a string of more than 32 MiB.
 pub fn parse_json<T: DeserializeOwned>(text: &str) -> Result<T> {
-    let text = mend_surrogates(text.trim_start_matches('\u{FEFF}'));
-    let mut deserializer = serde_json::Deserializer::from_str(&text);
-    let parsed = serde_path_to_error::deserialize(&mut deserializer).map_err(|error| {
-        match serde_json::from_str(&text) {
-            Ok(value) => wrong_shape(&error, &value),
-            Err(error) => malformed(&error),
-        }
-    })?;
-    deserializer.end().map_err(|error| malformed(&error))?;
-    Ok(parsed)
+    parse_json_within(text, MOST_VALUES)
+}
+
+/// As [`parse_json`], for a type that holds its values more compactly than a tree does.
+pub(crate) fn parse_json_within<T: DeserializeOwned>(text: &str, most_values: usize) -> Result<T> {
+    check_values(count_values(text)?, most_values)?;
+    deserialize(&mend_surrogates(text.trim_start_matches('\u{FEFF}')))
 }
 
 /// Converts a parsed JSON value.
@@ -41,10 +45,98 @@ pub fn parse_json<T: DeserializeOwned>(text: &str) -> Result<T> {
 ///
 /// As [`parse_json`].
 pub fn from_value<T: DeserializeOwned>(value: Value) -> Result<T> {
-    serde_path_to_error::deserialize(&value).map_err(|error| wrong_shape(&error, &value))
+    // Straight from the tree, serde would respell a long number, or refuse it in a flattened field.
+    deserialize(&value.to_string())
 }
 
-fn mend_surrogates(text: &str) -> Cow<'_, str> {
+/// Hands `each` the text of every item of a JSON list, without building anything.
+pub(crate) fn for_each_item(list: &str, each: &mut dyn FnMut(&str) -> Result<()>) -> Result<()> {
+    struct Items<'a>(&'a mut dyn FnMut(&str) -> Result<()>, &'a mut Result<()>);
+
+    impl<'de> Visitor<'de> for Items<'_> {
+        type Value = ();
+
+        fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+            formatter.write_str("a list")
+        }
+
+        fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
+            let Self(each, outcome) = self;
+            while let Some(item) = items.next_element::<&RawValue>()? {
+                *outcome = each(item.get());
+                outcome.as_ref().map_err(A::Error::custom)?;
+            }
+            Ok(())
+        }
+    }
+
+    let mut outcome = Ok(());
+    let parsed = Deserializer::from_str(list).deserialize_seq(Items(each, &mut outcome));
+    outcome.and(parsed.map_err(|error| json_error(&error)))
+}
+
+/// How many values `json` has, in one pass that allocates nothing. Its syntax is not checked.
+pub(crate) fn count_values(json: &str) -> Result<usize> {
+    let (mut count, mut last_string) = (1, "");
+    let mut bytes = json.bytes().enumerate();
+    while let Some((start, byte)) = bytes.next() {
+        match byte {
+            b',' => count += 1,
+            b'[' | b'{' => count += CONTAINER_VALUES,
+            b':' if is_reserved(std::mem::take(&mut last_string)) => {
+                return Err(Error::invalid("a key begins with `$serde_json::`; rename it"));
+            }
+            b'"' => {
+                let mut escaped = false;
+                let closing = bytes.find(|(_, byte)| {
+                    let closes = !escaped && *byte == b'"';
+                    escaped = !escaped && *byte == b'\\';
+                    closes
+                });
+                last_string = closing.map_or("", |(end, _)| &json[start..=end]);
+                if last_string.len() > LONGEST_STRING {
+                    return Err(Error::too_large("a string is over the limit of 32 MiB; split it"));
+                }
+            }
+            _ => {}
+        }
+    }
+    Ok(count)
+}
+
+pub(crate) fn check_values(count: usize, most: usize) -> Result<()> {
+    if count <= most {
+        return Ok(());
+    }
+    Err(Error::too_large(format!(
+        "the JSON is over the limit of {most} values, where a list or an object counts as \
+         {CONTAINER_VALUES}; split it"
+    )))
+}
+
+/// Under such a key serde_json parses a string as more JSON, whose values would go uncounted.
+fn is_reserved(quoted_key: &str) -> bool {
+    quoted_key.contains(['$', '\\'])
+        && serde_json::from_str(quoted_key)
+            .is_ok_and(|key: String| key.starts_with("$serde_json::"))
+}
+
+fn deserialize<T: DeserializeOwned>(json: &str) -> Result<T> {
+    let mut deserializer = Deserializer::from_str(json);
+    let parsed = serde_path_to_error::deserialize(&mut deserializer).map_err(|error| {
+        let (path, cause) = (error.path(), json_error(error.inner()));
+        if path.iter().len() == 0 || !error.inner().is_data() {
+            return cause;
+        }
+        let path = path.to_string();
+        Error::invalid(format!("`{}`: {cause}", printable(&shorten(&path, MAX_PATH_BYTES))))
+    })?;
+    deserializer.end().map_err(|error| json_error(&error))?;
+    Ok(parsed)
+}
+
+/// Replaces the escape for half of a surrogate pair by another of the same length.
+pub(crate) fn mend_surrogates(text: &str) -> Cow<'_, str> {
     let unit_at =
         |at: usize| u16::from_str_radix(text.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
     let mut mended = Cow::Borrowed(text);
@@ -65,43 +157,32 @@ fn mend_surrogates(text: &str) -> Cow<'_, str> {
     mended
 }
 
-/// Syntax errors give a position and none of the input.
-fn malformed(error: &serde_json::Error) -> Error {
-    let cause = error.to_string().replace(" at line 1 ", " at ");
-    let cause = cause.replace("recursion limit exceeded", "nested past the limit of 128 levels");
-    Error::invalid(format!("not valid JSON: {cause}"))
-}
-
-/// The original error quotes the value, so it is not kept as the cause.
-fn wrong_shape(error: &serde_path_to_error::Error<serde_json::Error>, input: &Value) -> Error {
-    let (path, cause) = (error.path(), error.inner());
-    let message = cause.to_string();
-    let position = format!(" at line {} column {}", cause.line(), cause.column());
-    let problem =
-        describe(message.strip_suffix(&position).unwrap_or(&message), value_at(path, input));
-    if path.iter().len() == 0 {
-        return Error::invalid(problem);
+/// Words an error of serde's without the value that it quotes. It is not kept as the cause either.
+pub(crate) fn json_error(error: &serde_json::Error) -> Error {
+    let message = error.to_string();
+    if !error.is_data() {
+        let cause = message.replace(" at line 1 ", " at ");
+        let cause =
+            cause.replace("recursion limit exceeded", "nested past the limit of 128 levels");
+        return Error::invalid(format!("not valid JSON: {cause}"));
     }
-    let path = path.to_string();
-    Error::invalid(format!("`{}`: {problem}", printable(&shorten(&path, MAX_PATH_BYTES))))
-}
-
-/// Words a message from serde without the value that it is about.
-fn describe(message: &str, value: &Value) -> String {
+    let position = format!(" at line {} column {}", error.line(), error.column());
+    let message = message.strip_suffix(&position).unwrap_or(&message);
     let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| message.starts_with(prefix));
-    match message.rsplit_once(", expected ").map(|(_, expected)| plain_name(expected)) {
-        Some(expected) if starts(&["unknown field"]) => {
+    let expected = message.rsplit_once(", expected ").map(|(_, expected)| plain_name(expected));
+    Error::invalid(match (expected, message.split_once(['"', '\'', '`'])) {
+        (Some(expected), _) if starts(&["unknown field"]) => {
             format!("unknown field; expected {expected}")
         }
-        Some(expected)
-            if starts(&["invalid type", "invalid value", "invalid length", "unknown variant"]) =>
-        {
+        (Some(expected), _) if starts(&["invalid ", "unknown variant"]) => {
             format!("expected {expected}")
         }
-        _ if starts(&["missing field", "duplicate field"]) => message.to_owned(),
-        // A type's own message may quote all of the value, or the part that it could not parse.
-        _ => hide(value, message.to_owned()).split('"').step_by(2).collect::<Vec<_>>().join("…"),
-    }
+        // Another library's type may quote the value, or the part that it could not parse.
+        (_, Some((before, _))) if !starts(&["missing field", "duplicate field"]) => {
+            format!("{before}…")
+        }
+        _ => message.to_owned(),
+    })
 }
 
 /// JSON's name for what serde calls by its Rust type.
@@ -115,33 +196,6 @@ fn plain_name(expected: &str) -> &str {
         _ if expected == "a map" || expected.starts_with("struct ") => "an object",
         _ => expected,
     }
-}
-
-/// The value at the end of `path`, or as far along it as the input goes.
-fn value_at<'a>(path: &Path, input: &'a Value) -> &'a Value {
-    path.iter().fold(input, |value, segment| match segment {
-        Segment::Seq { index } => value.get(index).unwrap_or(value),
-        Segment::Map { key } | Segment::Enum { variant: key } => value.get(key).unwrap_or(value),
-        Segment::Unknown => value,
-    })
-}
-
-fn hide(value: &Value, message: String) -> String {
-    let text = match value {
-        Value::Array(items) => {
-            return items.iter().fold(message, |message, item| hide(item, message));
-        }
-        Value::Object(map) => {
-            return map.values().fold(message, |message, item| hide(item, message));
-        }
-        Value::Null | Value::Bool(_) => return message,
-        Value::Number(number) => &number.to_string(),
-        Value::String(text) => text.trim(),
-    };
-    let message = message
-        .replace(&format!("{text:?}"), "the value")
-        .replace(&format!("`{text}`"), "the value");
-    if text.len() < MIN_HIDDEN_BYTES { message } else { message.replace(text, "…") }
 }
 
 #[cfg(test)]
@@ -195,5 +249,23 @@ mod tests {
             let error = parse_json::<Value>(text).unwrap_err();
             assert!(error.to_string().starts_with("not valid JSON: "), "{error}");
         }
+    }
+
+    #[test]
+    fn too_many_values_are_refused_however_they_are_arranged() {
+        let smuggled = serde_json::json!({"$serde_json::private::RawValue": "[0]"}).to_string();
+        for (item, count) in [("0", MOST_VALUES), ("[[{\"a\":0}]]", MOST_VALUES / 12)] {
+            let error = parse_json::<Value>(&format!("[{}0]", format!("{item},").repeat(count)));
+            assert_eq!(error.unwrap_err().code(), ErrorCode::TooLarge);
+        }
+        for text in [smuggled.replace('$', "\\u0024"), smuggled] {
+            assert!(parse_json::<Value>(&text).unwrap_err().to_string().contains("rename it"));
+        }
+    }
+
+    #[test]
+    fn punctuation_inside_a_string_is_not_a_value() {
+        let text = format!("\\\"{}\\", "[,".repeat(MOST_VALUES));
+        assert_eq!(parse_json::<String>(&json!(text).to_string()).unwrap(), text);
     }
 }
