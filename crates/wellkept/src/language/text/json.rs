@@ -46,7 +46,9 @@ pub(crate) fn parse_json_within<T: DeserializeOwned>(text: &str, most_values: us
 /// As [`parse_json`].
 pub fn from_value<T: DeserializeOwned>(value: Value) -> Result<T> {
     // Straight from the tree, serde would respell a long number, or refuse it in a flattened field.
-    deserialize(&value.to_string())
+    let json = value.to_string();
+    drop(value);
+    deserialize(&json)
 }
 
 /// Hands `each` the text of every item of a JSON list, without building anything.
@@ -71,8 +73,9 @@ pub(crate) fn for_each_item(list: &str, each: &mut dyn FnMut(&str) -> Result<()>
     }
 
     let mut outcome = Ok(());
-    let parsed = Deserializer::from_str(list).deserialize_seq(Items(each, &mut outcome));
-    outcome.and(parsed.map_err(|error| json_error(&error)))
+    let mut deserializer = Deserializer::from_str(list);
+    let parsed = deserializer.deserialize_seq(Items(each, &mut outcome));
+    outcome.and(parsed.and_then(|()| deserializer.end()).map_err(|error| json_error(&error)))
 }
 
 /// How many values `json` has, in one pass that allocates nothing. Its syntax is not checked.
@@ -158,7 +161,7 @@ pub(crate) fn mend_surrogates(text: &str) -> Cow<'_, str> {
 }
 
 /// Words an error of serde's without the value that it quotes. It is not kept as the cause either.
-pub(crate) fn json_error(error: &serde_json::Error) -> Error {
+fn json_error(error: &serde_json::Error) -> Error {
     let message = error.to_string();
     if !error.is_data() {
         let cause = message.replace(" at line 1 ", " at ");

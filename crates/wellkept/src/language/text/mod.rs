@@ -12,11 +12,11 @@ mod read;
 pub(crate) use display::{is_regional_flag, is_tag};
 pub use display::{printable, shorten};
 pub use encoding::decode;
+pub(crate) use encoding::from_bytes;
 pub(crate) use json::{
-    MOST_VALUES, check_values, count_values, for_each_item, json_error, mend_surrogates,
-    parse_json_within,
+    MOST_VALUES, check_values, count_values, for_each_item, mend_surrogates, parse_json_within,
 };
 pub use json::{from_value, parse_json};
 pub(crate) use prose::{normalise, normalise_key, sentences, tokens};
-pub(crate) use read::from_bytes;
+pub(crate) use read::{byte_lines, utf8};
 pub use read::{lines, read_file};

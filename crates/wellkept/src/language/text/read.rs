@@ -6,12 +6,10 @@ use std::{
     path::Path,
 };
 
-use encoding_rs::WINDOWS_1252;
-
-use super::decode;
+use super::{decode, from_bytes};
 use crate::domain::{Error, Result};
 
-/// Reads a text file through [`decode`]. Text that is not Unicode is read as Windows-1252.
+/// Reads a text file through [`decode`]. Text that is not Unicode is read in its old code page.
 ///
 /// # Errors
 ///
@@ -39,55 +37,43 @@ pub fn read_file(path: &Path, limit: usize) -> Result<String> {
 ///
 /// A line of more than `limit` bytes, or one that is not UTF-8, gives an error, and reading goes on
 /// with the next. A failure to read is the last item.
-pub fn lines(
+pub fn lines(reader: impl BufRead, limit: usize) -> impl Iterator<Item = (usize, Result<String>)> {
+    let lines = byte_lines(reader, limit).map(|(number, line)| (number, line.and_then(utf8)));
+    lines.filter(|(_, line)| !line.as_ref().is_ok_and(|line| line.trim().is_empty()))
+}
+
+/// As [`lines`], but with the blank ones, and in whatever encoding they have.
+pub(crate) fn byte_lines(
     mut reader: impl BufRead,
     limit: usize,
-) -> impl Iterator<Item = (usize, Result<String>)> {
-    let mut number = 0;
-    let mut inside_long_line = false;
-    let mut failed = false;
-    std::iter::from_fn(move || {
-        while !failed {
-            number += 1;
-            // The rest of a long line is skipped only now, so that its refusal never waits for it.
-            let bytes = match next_line(&mut reader, limit, inside_long_line) {
-                Ok(bytes) => bytes?,
-                Err(cause) => {
-                    failed = true;
-                    return Some((number, Err(Error::io("cannot read the input", cause))));
-                }
-            };
-            inside_long_line = bytes.len() > limit;
-            match line_text(bytes, limit) {
-                Ok(text) if text.trim().is_empty() => {}
-                line => return Some((number, line)),
-            }
+) -> impl Iterator<Item = (usize, Result<Vec<u8>>)> {
+    let (mut inside_long_line, mut failed) = (false, false);
+    let mut next_line = move || {
+        // The rest of a long line is skipped only now, so that its refusal never waits for it.
+        if inside_long_line {
+            reader.skip_until(b'\n')?;
         }
-        None
+        let mut bytes = Vec::new();
+        let count = reader.by_ref().take(one_past(limit)).read_until(b'\n', &mut bytes)?;
+        bytes.pop_if(|byte| *byte == b'\n');
+        inside_long_line = bytes.len() > limit;
+        io::Result::Ok((count > 0).then_some(bytes))
+    };
+    (1..).map_while(move |number| {
+        let line = if failed { None } else { next_line().transpose() }?;
+        failed = line.is_err();
+        let line = match line {
+            Ok(bytes) if bytes.len() > limit => Err(Error::too_large(format!(
+                "the line is over the limit of {limit} bytes; split it"
+            ))),
+            line => line.map_err(|cause| Error::io("cannot read the input", cause)),
+        };
+        Some((number, line))
     })
 }
 
-/// The next line without its end, cut one byte past the limit.
-fn next_line(
-    reader: &mut impl BufRead,
-    limit: usize,
-    skip_first: bool,
-) -> io::Result<Option<Vec<u8>>> {
-    if skip_first {
-        reader.skip_until(b'\n')?;
-    }
-    let mut bytes = Vec::new();
-    let count = reader.take(one_past(limit)).read_until(b'\n', &mut bytes)?;
-    bytes.pop_if(|byte| *byte == b'\n');
-    Ok((count > 0).then_some(bytes))
-}
-
-fn line_text(bytes: Vec<u8>, limit: usize) -> Result<String> {
-    if bytes.len() > limit {
-        return Err(Error::too_large(format!(
-            "the line is over the limit of {limit} bytes; split it"
-        )));
-    }
+/// One line or record of an input that must be UTF-8.
+pub(crate) fn utf8(bytes: Vec<u8>) -> Result<String> {
     let mut text = String::from_utf8(bytes)
         .map_err(|_| Error::invalid("the line is not valid UTF-8; save the input as UTF-8"))?;
     // Files that were joined together have a byte-order mark at each seam.
@@ -99,23 +85,6 @@ fn line_text(bytes: Vec<u8>, limit: usize) -> Result<String> {
 
 fn one_past(limit: usize) -> u64 {
     (limit as u64).saturating_add(1)
-}
-
-/// Reads bytes as UTF-8 if they are, and else as Windows-1252.
-pub(crate) fn from_bytes(bytes: Vec<u8>) -> String {
-    String::from_utf8(bytes).unwrap_or_else(|error| from_legacy(error.as_bytes()))
-}
-
-/// Reads bytes as Windows-1252, sparing the UTF-8 in a file that has only a few stray bytes.
-fn from_legacy(bytes: &[u8]) -> String {
-    let legacy = |bytes| WINDOWS_1252.decode_without_bom_handling(bytes).0;
-    let stray: usize = bytes.utf8_chunks().map(|chunk| chunk.invalid().len()).sum();
-    let sound =
-        bytes.utf8_chunks().flat_map(|chunk| chunk.valid().chars()).filter(|c| !c.is_ascii());
-    if sound.count() <= stray {
-        return legacy(bytes).into_owned();
-    }
-    bytes.utf8_chunks().flat_map(|chunk| [chunk.valid().into(), legacy(chunk.invalid())]).collect()
 }
 
 #[cfg(test)]
