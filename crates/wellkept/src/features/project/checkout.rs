@@ -1,6 +1,6 @@
 //! Finds the git repository around a folder, and what identifies it.
 //!
-//! Every hook call does this, so it reads git's files itself: starting `git` would cost more than the
+//! Every hook call does this, so git's files are read in this process: starting `git` would cost more than the
 //! rest of the call. Only questions about history run the program.
 
 use std::{
@@ -8,10 +8,7 @@ use std::{
     process::{Command, Stdio},
 };
 
-use crate::language::text;
-
-/// Far more than a repository's settings need, even with thousands of branches.
-const MAX_FILE_BYTES: usize = 4 << 20;
+use gix_config::File as Config;
 
 /// Git sets these for its own hooks, and they would point it at another repository.
 const REPOSITORY_VARIABLES: [&str; 4] =
@@ -37,13 +34,15 @@ impl Checkout {
         let start = std::path::absolute(start).ok()?;
         let existing = start.ancestors().find_map(|folder| folder.canonicalize().ok())?;
         let (root, own) = existing.ancestors().find_map(|root| Some((root, git_folder(root)?)))?;
-        let common =
-            read(&own.join("commondir")).and_then(|path| resolve(&own, &path)).unwrap_or(own);
-        let config = read(&common.join("config")).unwrap_or_default();
+        let named = gix_discover::path::from_plain_file(&own.join("commondir"));
+        let common = named.and_then(|path| resolve(&own, path.ok()?)).unwrap_or(own);
+        let config =
+            Config::from_path_no_includes(common.join("config"), gix_config::Source::Local);
+        let config = config.unwrap_or_default();
         Some(Self {
             root: root.to_owned(),
             main: main_checkout(&common, &config),
-            remote: remote_address(&config).and_then(normalise_remote),
+            remote: remote_address(&config).as_deref().and_then(normalise_remote),
             folder: folder_identity(&common),
         })
     }
@@ -83,62 +82,31 @@ fn git_command(folder: &Path) -> Command {
 /// names it.
 fn git_folder(root: &Path) -> Option<PathBuf> {
     let entry = root.join(".git");
-    let folder = match read(&entry) {
-        Some(pointer) => resolve(root, pointer.strip_prefix("gitdir:")?)?,
-        None => entry.canonicalize().ok()?,
-    };
-    folder.join("HEAD").is_file().then_some(folder)
+    gix_discover::is_git(&entry).ok()?;
+    gix_discover::path::from_gitdir_file(&entry).unwrap_or(entry).canonicalize().ok()
 }
 
-fn main_checkout(common: &Path, config: &str) -> PathBuf {
+fn main_checkout(common: &Path, config: &Config) -> PathBuf {
     // A submodule's git folder lies inside its parent's, and records where its working tree is.
     let recorded =
-        settings(config, "core", "worktree").last().and_then(|(_, path)| resolve(common, path));
-    let around = common.parent().filter(|_| common.ends_with(".git"));
-    recorded.unwrap_or_else(|| around.unwrap_or(common).to_owned())
+        config.string("core.worktree").and_then(|path| resolve(common, path.to_string()));
+    recorded.unwrap_or_else(|| gix_discover::path::without_dot_git_dir(common.to_owned()))
 }
 
-fn read(path: &Path) -> Option<String> {
-    path.is_file().then(|| text::read_file(path, MAX_FILE_BYTES).ok())?
+fn resolve(base: &Path, path: impl AsRef<Path>) -> Option<PathBuf> {
+    base.join(path).canonicalize().ok()
 }
 
-fn resolve(base: &Path, path: &str) -> Option<PathBuf> {
-    base.join(path.trim()).canonicalize().ok()
+/// Of several addresses for one remote, git fetches from the first.
+fn remote_address(config: &Config) -> Option<String> {
+    let of_origin = config.strings("remote.origin.url").into_iter().flatten();
+    let remotes = config.sections_by_name("remote").into_iter().flatten();
+    let mut addresses = of_origin.chain(remotes.flat_map(|remote| remote.values("url")));
+    addresses.next().map(|address| address.to_string())
 }
 
-/// Each value of `key` in the sections called `section`, with the name of its subsection.
-fn settings<'a>(
-    config: &'a str,
-    section: &'a str,
-    key: &'a str,
-) -> impl Iterator<Item = (&'a str, &'a str)> {
-    let mut subsection = None;
-    config.lines().filter_map(move |line| {
-        let mut line = line.trim();
-        if let Some((header, rest)) = line.strip_prefix('[').and_then(|line| line.split_once(']')) {
-            let (name, label) = header.split_once([' ', '.']).unwrap_or((header, ""));
-            subsection = name.eq_ignore_ascii_case(section).then(|| label.trim().trim_matches('"'));
-            line = rest;
-        }
-        let (_, value) =
-            line.split_once('=').filter(|(name, _)| name.trim().eq_ignore_ascii_case(key))?;
-        let value = match value.trim().strip_prefix('"') {
-            Some(quoted) => quoted.split('"').next()?,
-            None => value.split(['#', ';']).next()?.trim(),
-        };
-        Some((subsection?, value))
-    })
-}
-
-fn remote_address(config: &str) -> Option<&str> {
-    let remotes = || settings(config, "remote", "url");
-    remotes()
-        .find(|(name, _)| *name == "origin")
-        .or_else(|| remotes().next())
-        .map(|(_, address)| address)
-}
-
-/// The part of an address that is the same whichever way the repository is reached.
+/// The part of an address that is the same whichever way the repository is reached. Projects are
+/// stored under it, so it must never change.
 fn normalise_remote(address: &str) -> Option<String> {
     let address = address.to_lowercase();
     let (host, path) = match address.split_once("://") {
@@ -228,6 +196,7 @@ mod tests {
             "ssh://git@forge.example:2222/team/app.git/",
             "https://ana:a/b@c@forge.example/team/app.git?ref=main",
             "git://forge.example/team/app",
+            "gcrypt::https://forge.example/team/app",
         ] {
             assert_eq!(
                 normalise_remote(address).as_deref(),
