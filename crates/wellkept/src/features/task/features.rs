@@ -4,9 +4,10 @@
 //! People add keys of their own and format the file their own way, and it lives in their
 //! repository. So it is never written afresh: only the bytes of a `passes` value are replaced.
 
-use std::{collections::HashMap, ops::Range, sync::LazyLock};
+use std::{collections::HashMap, ops::Range};
 
-use regex::Regex;
+use jsonc_parser::{Scanner, ast, common::Ranged, tokens::Token};
+use serde::de::IgnoredAny;
 use serde_json::{Map, Value};
 
 use super::screen::Screen;
@@ -16,10 +17,8 @@ use crate::{
     language::text,
 };
 
-/// A string, a mark of punctuation or a bare value, in text that is known to be JSON.
-static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#""(?:[^"\\]|\\.)*"|[\[\]{}:,]|[-+.0-9A-Za-z]+"#).expect("the pattern is valid")
-});
+/// Room for some 40,000 features with their steps.
+const MOST_VALUES: usize = 1_000_000;
 
 /// One entry of the list.
 pub(super) struct Feature {
@@ -35,15 +34,19 @@ pub(super) struct Feature {
 /// Reads a list of features, which may stand under a key of an object.
 pub(super) fn parse(json: &str) -> Result<Vec<Feature>> {
     let invalid = |fault: String| Error::invalid(format!("the feature list: {fault}"));
-    text::parse_json::<Value>(json).map_err(|error| invalid(error.to_string()))?;
-    let entries = entries(json).ok_or_else(|| {
+    text::parse_json_within::<IgnoredAny>(json, MOST_VALUES)
+        .map_err(|error| invalid(error.to_string()))?;
+    let json = &parsable(json);
+    let tree = jsonc_parser::parse_to_ast(json, &Default::default(), &Default::default())
+        .map_err(|error| invalid(error.kind().to_string()))?;
+    let entries = tree.value.as_ref().and_then(entries).ok_or_else(|| {
         invalid(r#"expected a list like [{"description":"…","passes":false}]"#.into())
     })?;
     let mut seen = HashMap::new();
-    let read = |(number, span): (usize, Range<usize>)| {
-        feature(json, span, &mut seen).map_err(|error| invalid(format!("entry {number}: {error}")))
+    let read = |(number, entry): (usize, _)| {
+        feature(json, entry, &mut seen).map_err(|error| invalid(format!("entry {number}: {error}")))
     };
-    (1..).zip(entries).map(read).collect()
+    (1..).zip(&entries.elements).map(read).collect()
 }
 
 /// `json` with each feature's `passes` set to what `verdict` says, if it says anything.
@@ -62,26 +65,54 @@ pub(super) fn patch(json: &str, verdict: impl Fn(&Feature) -> Option<bool>) -> R
 /// `json` with its secrets masked. Each value is masked by itself, beside its name, so that escapes
 /// hide nothing and the result is still JSON.
 pub(super) fn mask(json: &str, screen: &mut Screen) -> String {
+    let parsable = parsable(json);
+    let mut scanner = Scanner::new(&parsable, &Default::default());
+    let (mut masked, mut copied) = (String::new(), 0);
     let (mut previous, mut name) = (String::new(), String::new());
-    let masked = TOKEN.replace_all(json, |token: &regex::Captures<'_>| {
-        let token = &token[0];
-        if token.starts_with(['[', ']', '{', '}', ':', ',']) {
-            name = if token == ":" { format!("{previous}: ") } else { String::new() };
-            return token.to_owned();
-        }
-        previous = text::parse_json(token).unwrap_or_else(|_| token.to_owned());
-        let mut labelled = format!("{name}{previous}");
+    let is_broken = loop {
+        let token = match scanner.scan() {
+            Ok(Some(token)) => token,
+            end => break end.is_err(),
+        };
+        let span = scanner.token_start()..scanner.token_end();
+        let label = std::mem::take(&mut name);
+        previous = match token {
+            Token::Colon => {
+                name = format!("{previous}: ");
+                continue;
+            }
+            Token::Comma => continue,
+            Token::String(text) => text.into_owned(),
+            _ => json[span.clone()].to_owned(),
+        };
+        let mut labelled = format!("{label}{previous}");
         screen.mask(&mut labelled);
-        match labelled.strip_prefix(&name).unwrap_or(&labelled) {
-            same if same == previous => token.to_owned(),
-            masked => Value::from(masked).to_string(),
+        let value = labelled.strip_prefix(&label).unwrap_or(&labelled);
+        if value != previous {
+            masked.extend([&json[copied..span.start], &Value::from(value).to_string()]);
+            copied = span.end;
         }
-    });
-    masked.into_owned()
+    };
+    masked.push_str(&json[copied..]);
+    // What follows a syntax error has no values, but may still hold a secret.
+    if is_broken {
+        screen.mask(&mut masked);
+    }
+    masked
 }
 
-fn feature(json: &str, span: Range<usize>, seen: &mut HashMap<String, usize>) -> Result<Feature> {
-    let fields: Map<String, Value> = text::parse_json(&json[span.clone()])?;
+/// `json` without what the parser refuses and serde does not, with every offset unchanged.
+fn parsable(json: &str) -> String {
+    let body = json.trim_start_matches('\u{FEFF}');
+    " ".repeat(json.len() - body.len()) + &text::mend_surrogates(body)
+}
+
+fn feature(
+    json: &str,
+    entry: &ast::Value<'_>,
+    seen: &mut HashMap<String, usize>,
+) -> Result<Feature> {
+    let fields: Map<String, Value> = text::parse_json(entry.text(json))?;
     let field = |names: &[&str]| {
         let named = |name: &&str| fields.iter().find(|(key, _)| is_named(key, name));
         names.iter().filter_map(named).map(|(_, value)| words(value)).find(|text| !text.is_empty())
@@ -107,10 +138,10 @@ fn feature(json: &str, span: Range<usize>, seen: &mut HashMap<String, usize>) ->
     let repeats = seen.entry(identity.clone()).and_modify(|count| *count += 1).or_default();
     let key = fingerprint(format!("{repeats} {identity}"));
 
-    let members = members(json, span.clone());
-    let end = members.last().map_or(span.end, |(_, value)| value.end);
-    let found = members.into_iter().rfind(|(name, _)| is_named(name, "passes"));
-    let place = found.map_or(end..end, |(_, value)| value);
+    let members = entry.as_object().map_or(&[][..], |entry| &entry.properties);
+    let end = members.last().map_or(entry.end(), Ranged::end);
+    let found = members.iter().rfind(|member| is_named(member.name.as_str(), "passes"));
+    let place = found.map_or(end..end, |member| member.value.start()..member.value.end());
     Ok(Feature { key, text, steps: field(&["steps"]), passes, place })
 }
 
@@ -123,47 +154,26 @@ fn words(value: &Value) -> String {
         Value::Null => String::new(),
         Value::String(text) => text.trim().to_owned(),
         Value::Array(items) => items.iter().map(words).collect::<Vec<_>>().join("\n"),
+        // An item's key comes from its id, and stored keys spell the id 1.10 as 1.1.
+        Value::Number(number) if number.as_i64().is_none() && number.as_u64().is_none() => {
+            Value::from(number.as_f64()).to_string()
+        }
         other => other.to_string(),
     }
 }
 
-/// Where each entry is. In an object, the list is `features`, or else the only list of objects.
-fn entries(json: &str) -> Option<Vec<Range<usize>>> {
-    let opens = |span: &Range<usize>, mark| json[span.clone()].starts_with(mark);
-    let values = |span| members(json, span).into_iter().map(|(_, value)| value).collect::<Vec<_>>();
-    let whole = TOKEN.find(json)?.start()..json.len();
-    if opens(&whole, '[') {
-        return Some(values(whole));
+/// In an object, the list is `features`, or else the only list of objects.
+fn entries<'a>(whole: &'a ast::Value<'a>) -> Option<&'a ast::Array<'a>> {
+    let Some(object) = whole.as_object() else { return whole.as_array() };
+    let members = object.properties.iter();
+    let lists = members.filter_map(|member| Some((member.name.as_str(), member.value.as_array()?)));
+    if let Some((_, list)) = lists.clone().find(|(name, _)| is_named(name, "features")) {
+        return Some(list);
     }
-    let mut lists = members(json, whole);
-    lists.retain(|(_, value)| opens(value, '['));
-    if let Some((_, list)) = lists.iter().find(|(name, _)| is_named(name, "features")) {
-        return Some(values(list.clone()));
-    }
-    let mut lists: Vec<_> = lists.into_iter().map(|(_, list)| values(list)).collect();
-    lists.retain(|list| list.first().is_some_and(|entry| opens(entry, '{')));
-    lists.pop().filter(|_| lists.is_empty())
-}
-
-/// The names and the places of the values in the object or the array at `span`.
-fn members(json: &str, span: Range<usize>) -> Vec<(String, Range<usize>)> {
-    let mut members = Vec::new();
-    let (mut depth, mut name, mut value) = (0, String::new(), None::<Range<usize>>);
-    for token in TOKEN.find_iter(&json[span.clone()]).skip(1) {
-        match (depth, token.as_str()) {
-            (0, ":") => {
-                name = value.take().and_then(|at| text::parse_json(&json[at]).ok()).unwrap_or(name);
-            }
-            (0, "," | "]" | "}") => members.extend(value.take().map(|at| (name.clone(), at))),
-            (_, mark) => {
-                depth +=
-                    i32::from(matches!(mark, "[" | "{")) - i32::from(matches!(mark, "]" | "}"));
-                let start = value.map_or(span.start + token.start(), |at| at.start);
-                value = Some(start..span.start + token.end());
-            }
-        }
-    }
-    members
+    let mut lists = lists
+        .map(|(_, list)| list)
+        .filter(|list| matches!(list.elements.first(), Some(ast::Value::Object(_))));
+    lists.next().filter(|_| lists.next().is_none())
 }
 
 #[cfg(test)]
@@ -199,5 +209,14 @@ mod tests {
     fn a_fault_names_its_entry() {
         let error = parse(r#"[{"name":"a"},{"name":"b","passes":"partly"}]"#).err().unwrap();
         assert_eq!(error.to_string(), "the feature list: entry 2: `passes` must be true or false");
+    }
+
+    #[test]
+    fn half_an_emoji_and_broken_syntax_hide_no_secret() {
+        for start in [r#"[{"name":"\ud83d","#, r#"[{"name":"\q","#] {
+            let json = format!(r#"{start}"password":"{}"}}]"#, "Xk7".repeat(4));
+            let masked = mask(&json, &mut Screen::new(&Limits::default()));
+            assert!(masked.starts_with(start) && !masked.contains("Xk7"), "{masked}");
+        }
     }
 }

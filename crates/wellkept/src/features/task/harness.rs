@@ -141,9 +141,9 @@ impl Space {
 
     /// A feature list must stay as it was written, so steering text in one cannot carry a flag.
     pub(super) fn may_read_unflagged(&self, list: &str) -> bool {
-        let decoded =
-            || text::parse_json::<serde_json::Value>(list).unwrap_or_default().to_string();
-        self.writer() == Writer::Person || !guard::steers(&decoded().replace("\\n", " "))
+        let is_harmless =
+            |list: serde_json::Value| !guard::steers(&list.to_string().replace("\\n", " "));
+        self.writer() == Writer::Person || text::parse_json(list).is_ok_and(is_harmless)
     }
 }
 
