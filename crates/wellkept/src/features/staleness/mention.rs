@@ -1,7 +1,7 @@
 //! The words of a text that may name something in a repository. Pure, and generous: only what
 //! turns out to exist becomes an anchor.
 
-use crate::domain::AnchorKind;
+use crate::{domain::AnchorKind, language::tokeniser};
 
 /// Longer than any path or identifier that someone would quote.
 const LONGEST_NAME: usize = 256;
@@ -13,20 +13,19 @@ const SHORTEST_SYMBOL: usize = 3;
 pub(super) fn mentions(text: &str) -> impl Iterator<Item = (AnchorKind, &str)> {
     text.split('`').enumerate().flat_map(|(place, span)| {
         let quoted = place % 2 == 1 && !span.trim().contains(char::is_whitespace);
-        let words = span.split_whitespace().filter(|word| word.len() <= LONGEST_NAME);
+        let words = tokeniser::written(span).filter(|word| word.len() <= LONGEST_NAME);
         words.flat_map(move |word| readings(word, quoted)).flatten()
     })
 }
 
 fn readings(word: &str, quoted: bool) -> [Option<(AnchorKind, &str)>; 2] {
-    let word = word.trim_start_matches(['(', '[', '"', '\'', '“', '‘', '*', '$', '@']);
+    let word = word.trim_start_matches(['$', '(', '@']);
     // A link names what follows its label.
     let word = word.rsplit_once("](").map_or(word, |(_, target)| target);
     if word.contains("://") {
         return [None, None];
     }
     let (word, is_call) = word.split_once('(').map_or((word, false), |(name, _)| (name, true));
-    let word = word.trim_end_matches(|end| ")]\"'”’*.,;:!?".contains(end));
     let word = word.strip_suffix("'s").unwrap_or(word);
     if word.starts_with("--") {
         return [flag(word).map(|flag| (AnchorKind::Flag, flag)), None];

@@ -5,12 +5,10 @@ use std::{collections::HashSet, sync::LazyLock};
 use regex::Regex;
 use serde_json::{Map, Value};
 
-use crate::domain::Memory;
+use crate::{domain::Memory, language::dates};
 
 /// Ids, amounts and dates. Where two forms start together, the earlier alternative wins.
 static EXACT: LazyLock<Regex> = LazyLock::new(|| {
-    const MONTH: &str = "(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|\
-        Aug(?:ust)?|Sep(?:t|tember)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)";
     const DAY: &str = "[0-9]{1,2}(?:st|nd|rd|th)?";
     const NUMBER: &str = "[0-9]+(?:[.,][0-9]+)*";
     const CURRENCY: &str = "USD|EUR|GBP|CHF|JPY|CAD|AUD|INR";
@@ -18,10 +16,13 @@ static EXACT: LazyLock<Regex> = LazyLock::new(|| {
         minutes?|hours?|days?|weeks?|months?|years?|[kKMGT]i?B|kg|km|am|pm";
     const WORD: &str = "[A-Za-z0-9_]";
     const END: &str = r"(?-u:\b)";
+    let names = dates::MONTHS
+        .map(|name| format!("{}{}(?:{})?", name[..1].to_uppercase(), &name[1..3], &name[3..]));
+    let month = format!("(?:{}|Sept)", names.join("|"));
     let forms = [
         r#"https?://[^\s<>"')\]]*[^\s<>"')\].,;:!?]"#.to_owned(),
-        format!("{DAY} {MONTH}(?: [0-9]{{4}})?{END}"),
-        format!("{END}{MONTH} (?:[0-9]{{4}}|{DAY}(?:,? [0-9]{{4}})?){END}"),
+        format!("{DAY} {month}(?: [0-9]{{4}})?{END}"),
+        format!("{END}{month} (?:[0-9]{{4}}|{DAY}(?:,? [0-9]{{4}})?){END}"),
         format!("-?(?:[$£€¥₹] ?|(?:{CURRENCY}) ){NUMBER}(?:[kKmM]{END}| [mb]illion)?"),
         format!("-?{NUMBER}(?: ?[%£€]| (?:{CURRENCY}|{UNIT}){END})"),
         format!("[#-]?(?:{WORD}+[-./:@])*{WORD}*[0-9]{WORD}*(?:[-./:@]{WORD}+|,[0-9]{{3}})*"),

@@ -12,7 +12,10 @@ use std::{
 use jiff::civil::Date;
 use regex::Regex;
 
-use crate::{domain::Memory, language::text};
+use crate::{
+    domain::Memory,
+    language::{text, tokeniser},
+};
 
 /// The room for sentences that are not essential.
 pub(super) const BACKGROUND_BYTES: usize = 2 << 10;
@@ -138,6 +141,7 @@ fn choose(lines: &[Line], room: usize) -> Vec<bool> {
 }
 
 fn words(line: &str) -> HashSet<String> {
-    let words = line.split(|character: char| !character.is_alphabetic());
+    let words =
+        tokeniser::alphanumeric_runs(line).filter(|run| run.starts_with(char::is_alphabetic));
     words.filter(|word| word.len() >= SHORTEST_WORD).map(str::to_lowercase).collect()
 }

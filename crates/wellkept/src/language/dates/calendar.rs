@@ -4,6 +4,13 @@ use jiff::{Span, civil::Date};
 
 use crate::domain::DateSpan;
 
+/// The English names of the months, in lower case.
+#[rustfmt::skip]
+pub(crate) const MONTHS: [&str; 12] = [
+    "january", "february", "march", "april", "may", "june", "july", "august", "september", "october",
+    "november", "december",
+];
+
 /// A run of days, inclusive at both ends.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Days {
@@ -121,7 +128,7 @@ pub(super) fn weekday_of(day: Date) -> i32 {
 }
 
 /// Counts from Monday as 0.
-pub(super) fn weekday(word: &str) -> Option<i32> {
+pub(crate) fn weekday(word: &str) -> Option<i32> {
     Some(match word {
         "monday" | "mon" => 0,
         "tuesday" | "tue" | "tues" => 1,
@@ -134,22 +141,11 @@ pub(super) fn weekday(word: &str) -> Option<i32> {
     })
 }
 
-pub(super) fn month(word: &str) -> Option<i8> {
-    Some(match word {
-        "january" | "jan" => 1,
-        "february" | "feb" => 2,
-        "march" | "mar" => 3,
-        "april" | "apr" => 4,
-        "may" => 5,
-        "june" | "jun" => 6,
-        "july" | "jul" => 7,
-        "august" | "aug" => 8,
-        "september" | "sep" | "sept" => 9,
-        "october" | "oct" => 10,
-        "november" | "nov" => 11,
-        "december" | "dec" => 12,
-        _ => return None,
-    })
+/// Counts from January as 1. A name may be cut to its first three letters.
+pub(crate) fn month(word: &str) -> Option<i8> {
+    let word = if word == "sept" { "sep" } else { word };
+    let found = (1..).zip(MONTHS).find(|(_, name)| word == *name || word == &name[..3]);
+    found.map(|(month, _)| month)
 }
 
 /// The first of the three months of a northern season or a numbered quarter.
@@ -168,7 +164,7 @@ pub(super) fn season(word: &str) -> Option<i8> {
 }
 
 /// A count in figures or in one word.
-pub(super) fn number(word: &str) -> Option<i32> {
+pub(crate) fn number(word: &str) -> Option<i32> {
     Some(match word {
         "a" | "one" => 1,
         "two" => 2,

@@ -14,7 +14,11 @@ mod words;
 
 use jiff::ZonedDateTime;
 
-pub(crate) use self::{expiry::until, period::period_in};
+pub(crate) use self::{
+    calendar::{MONTHS, month, number, weekday},
+    expiry::until,
+    period::period_in,
+};
 use self::{
     relative::{Reader, Setting},
     words::Words,

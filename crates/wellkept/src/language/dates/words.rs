@@ -1,13 +1,12 @@
-//! Splits text into lower-case words and punctuation marks, so that phrases match as slice patterns.
+//! A text as lower-case words and punctuation marks, so that phrases match as slice patterns.
 
 use std::ops::Range;
 
 use super::calendar::{month, weekday};
+use crate::language::tokeniser::{self, Piece};
 
 /// Stands for a whole stretch of code in backticks.
 const CODE: &str = "`";
-const OPENERS: &[char] = &['(', '[', '"', '\'', '*', '“', '‘', '\u{feff}'];
-const CLOSERS: &[char] = &['.', ',', ';', ':', '!', '?', ')', ']', '"', '\'', '*', '”', '’', '…'];
 
 /// The words of a text. A path or an identifier stays one word, and so matches nothing.
 pub(super) struct Words<'a> {
@@ -21,53 +20,37 @@ impl<'a> Words<'a> {
     pub(super) fn new(text: &'a str, lower: &'a str) -> Self {
         let mut words = Self { text, words: Vec::new(), places: Vec::new() };
         let mut at = 0;
-        while let Some(first) = lower[at..].chars().next() {
-            let rest = &lower[at..];
-            at += match first {
-                '`' => {
-                    words.push(CODE, at..at);
-                    code_length(rest)
-                }
-                '\n' | '—' | '–' => {
-                    words.push(if first == '\n' { "." } else { "-" }, at..at);
-                    first.len_utf8()
-                }
-                _ if first.is_whitespace() => first.len_utf8(),
-                _ => {
-                    let ends = |c: char| c.is_whitespace() || matches!(c, '`' | '—' | '–');
-                    let length = rest.find(ends).unwrap_or(rest.len());
-                    words.push_chunk(&rest[..length], at);
-                    length
-                }
-            };
+        loop {
+            let prose = lower[at..].split(CODE).next().unwrap_or_default();
+            tokeniser::pieces(prose).for_each(|piece| words.push_piece(piece, at));
+            at += prose.len();
+            if at == lower.len() {
+                return words;
+            }
+            words.push(CODE, at..at);
+            at += code_length(&lower[at..]);
         }
-        words
     }
 
-    fn push_chunk(&mut self, chunk: &'a str, at: usize) {
-        let opened = chunk.trim_start_matches(OPENERS);
-        let start = at + chunk.len() - opened.len();
-        if chunk.starts_with('(') {
-            self.push("(", at..at);
-        }
-        let word = opened.trim_end_matches(CLOSERS);
+    fn push_piece(&mut self, Piece { opening, word, start, closing, then }: Piece<'a>, at: usize) {
         let owner = word.strip_suffix("'s").or_else(|| word.strip_suffix("’s"));
         let bare = owner.unwrap_or(word);
-        let end = start + bare.len();
+        let (start, end) = (at + start, at + start + bare.len());
+        if opening.starts_with('(') {
+            self.push("(", start..start);
+        }
         if !bare.is_empty() {
             self.push(bare, start..end);
         }
-        if owner.is_some() {
-            self.push("'s", end..end);
-        }
-        let mark = opened[word.len()..].chars().find_map(|mark| match mark {
+        let mark = closing.chars().find_map(|mark| match mark {
             '.' | '!' | '?' | '…' => Some("."),
             ',' => Some(","),
             ';' => Some(";"),
             ':' => Some(":"),
             _ => None,
         });
-        if let Some(mark) = mark {
+        let then = then.map(|then| if then == '\n' { "." } else { "-" });
+        for mark in [owner.map(|_| "'s"), mark, then].into_iter().flatten() {
             self.push(mark, end..end);
         }
     }

@@ -9,6 +9,7 @@ use std::sync::OnceLock;
 use regex::bytes::{Regex, RegexBuilder};
 
 use super::Finding;
+pub(super) use crate::language::tokeniser::alphanumeric_runs as words;
 
 /// How much text on each side of a match its check may read. The bound keeps the search linear.
 const CONTEXT_BYTES: usize = 80;
@@ -119,11 +120,6 @@ fn compile(expression: &str) -> Regex {
         .unicode(false)
         .build()
         .expect("every pattern is tested on its samples")
-}
-
-/// The runs of letters and digits in `text`.
-pub(super) fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
-    text.split(|character: char| !character.is_alphanumeric()).filter(|word| !word.is_empty())
 }
 
 /// Whether `word`, in any case, is one of the words of `list`.

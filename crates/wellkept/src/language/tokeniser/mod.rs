@@ -1,10 +1,11 @@
-//! Turns text into the terms that word search compares.
+//! Cuts text into words: as they are written, or as the terms that word search compares.
 //!
-//! Case, accents and word endings are folded away. An identifier or a path gives its parts and its
-//! whole. Scripts that are written without spaces give overlapping pairs of characters. Any change
-//! to what comes out of here needs a new `card::VERSION`.
+//! In a term, case, accents and word endings are folded away. An identifier or a path gives its parts
+//! and its whole. Scripts that are written without spaces give overlapping pairs of characters. Any
+//! change to the terms needs a new `card::VERSION`.
 
 mod english;
+mod split;
 
 use std::ops::Range;
 
@@ -12,6 +13,7 @@ use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 use unicode_segmentation::UnicodeSegmentation;
 
+pub(crate) use self::split::{Piece, alphanumeric_runs, pieces, written};
 use crate::domain::model::Token;
 
 /// Longer runs are data, such as hashes, and stemming them would only cost time.

@@ -1,12 +1,14 @@
 //! Matches whole words and phrases, ignoring case, punctuation and apostrophes.
 
+use crate::language::tokeniser;
+
 /// A text as lower-case words, each followed by one space.
 pub(super) struct Plain(String);
 
 impl Plain {
     pub(super) fn new(text: &str) -> Self {
         let mut plain = String::with_capacity(text.len() + 1);
-        for word in text.split_whitespace().flat_map(|chunk| chunk.split([',', '—'])) {
+        for word in tokeniser::written(text).flat_map(|word| word.split(',')) {
             let word = word.trim_matches(|c: char| !c.is_alphanumeric());
             if !word.is_empty() {
                 plain.extend(word.chars().filter(|c| !matches!(c, '\'' | '’')));

@@ -2,6 +2,8 @@
 
 use rust_stemmers::{Algorithm, Stemmer};
 
+use crate::language::{dates, tokeniser};
+
 /// A text prepared for comparison with many others.
 #[derive(Clone, Debug)]
 pub(crate) struct Claim {
@@ -63,8 +65,7 @@ impl Claim {
         let stemmer = Stemmer::create(Algorithm::English);
         let mut claim = Self { terms: Vec::new(), changed_at: None };
         let mut lead = Lead::default();
-        let mut words =
-            text.split_whitespace().map(trim).filter(|word| !word.is_empty()).peekable();
+        let mut words = tokeniser::written(text).peekable();
         while let Some(written) = words.next() {
             let mut word = written.to_lowercase().replace('’', "'");
             let next = words.peek().copied().unwrap_or_default();
@@ -109,21 +110,7 @@ impl Class {
         let is_figure = word
             .trim_start_matches(['v', '-', '$', '£', '€'])
             .starts_with(|c: char| c.is_ascii_digit());
-        let is_spelt = matches!(
-            word,
-            "one"
-                | "two"
-                | "three"
-                | "four"
-                | "five"
-                | "six"
-                | "seven"
-                | "eight"
-                | "nine"
-                | "ten"
-                | "eleven"
-                | "twelve"
-        );
+        let is_spelt = word != "a" && dates::number(word).is_some();
         if is_figure || is_spelt {
             Self::Number
         } else if written.starts_with(char::is_uppercase) {
@@ -166,12 +153,4 @@ fn is_change(word: &str, next: &str) -> bool {
         "moved" | "changed" | "switched" | "raised" | "lowered" | "rescheduled" => next == "to",
         _ => false,
     }
-}
-
-/// Strips the punctuation of prose, and keeps that of "C++", "-5" and "--force".
-fn trim(word: &str) -> &str {
-    let is_quote = |c| matches!(c, '"' | '\'' | '`' | '“' | '”' | '‘' | '’' | '(' | ')' | '*');
-    let word =
-        word.trim_start_matches(is_quote).trim_end_matches(|c| is_quote(c) || ".,;:!?".contains(c));
-    if matches!(word, "-" | "–" | "—") { "" } else { word }
 }

@@ -6,7 +6,10 @@ use std::sync::LazyLock;
 use jiff::{Timestamp, civil::Date};
 use regex::Regex;
 
-use crate::domain::{Error, Moment, Result, named_enum};
+use crate::{
+    domain::{Error, Moment, Result, named_enum},
+    language::dates,
+};
 
 named_enum! {
     /// Which comes first in a date such as 03/04/2026.
@@ -18,25 +21,9 @@ named_enum! {
     }
 }
 
-const MONTHS: [&str; 12] = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-];
-const WEEKDAYS: [&str; 7] =
-    ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
-
-/// A year of two digits below this is in the present century, as in POSIX.
-const CENTURY_TURN: i16 = 69;
+/// The layouts that can be read in only one way, with their words parted by single spaces.
+const LAYOUTS: [&str; 7] =
+    ["%Y %m %d", "%Y %b %d", "%b %Y %d", "%d %b %Y", "%b %d %Y", "%d %b %y", "%b %d %y"];
 
 /// How spreadsheets number the days from 1954 to 2119. They differ in where they start, so none is guessed.
 const SERIAL_DAYS: std::ops::Range<f64> = 20_000.0..80_000.0;
@@ -98,48 +85,36 @@ fn iso_time(clock: &regex::Captures<'_>) -> String {
 
 /// A month with no day stands for its first.
 fn date(written: &str, order: Option<DateOrder>) -> Result<Option<Date>> {
-    let begins = |names: &[&str], word: &str| {
-        names.iter().position(|name| word.len() >= 3 && name.starts_with(word))
-    };
-    let (mut numbers, mut named_month) = (Vec::new(), None);
-    for word in
-        written.split([' ', ',', '-', '/', '.', '年', '月', '日']).filter(|word| !word.is_empty())
-    {
-        let digits = ["st", "nd", "rd", "th"].iter().find_map(|end| word.strip_suffix(end));
-        match (digits.unwrap_or(word).parse::<i16>(), begins(&MONTHS, word)) {
-            (Ok(number), _) => numbers.push(number),
-            (_, Some(month)) if named_month.is_none() => named_month = Some(month as i16 + 1),
-            _ if word == "of" || begins(&WEEKDAYS, word).is_some() => {}
-            _ => return Ok(None),
+    let words = written.split([' ', ',', '-', '/', '.', '年', '月', '日']);
+    let words = words.filter(|word| !matches!(*word, "" | "of") && dates::weekday(word).is_none());
+    let words = words.map(|word| match dates::month(word) {
+        Some(_) => &word[..3],
+        None => {
+            ["st", "nd", "rd", "th"].iter().find_map(|end| word.strip_suffix(end)).unwrap_or(word)
         }
+    });
+    let mut words: Vec<_> = words.collect();
+    if words.len() == 2 && words.iter().any(|word| word.len() == "2000".len()) {
+        words.push("1");
     }
-    let is_year = |number: i16| number >= 1000;
-    let (year, month, day) = match (named_month, &numbers[..]) {
-        (Some(month), &[year]) | (None, &[year, month]) if is_year(year) => (year, month, 1),
-        (Some(month), &[year, day]) | (None, &[year, month, day]) if is_year(year) => {
-            (year, month, day)
+    let spelled = words.join(" ");
+    let parse = |layouts: &[&str]| {
+        let fitting = layouts.iter().filter(|layout| layout.split(' ').count() == words.len());
+        let mut days = fitting.filter_map(|layout| Date::strptime(layout, &spelled).ok());
+        days.find(|day| day.year() >= 1000)
+    };
+    if let Some(day) = parse(&LAYOUTS) {
+        return Ok(Some(day));
+    }
+    match (order, parse(&["%d %m %Y", "%d %m %y"]), parse(&["%m %d %Y", "%m %d %y"])) {
+        (Some(DateOrder::DayFirst), day, _) | (Some(DateOrder::MonthFirst), _, day) => Ok(day),
+        // Wherever dates are written with dots, the day comes first.
+        (None, Some(one), Some(other)) if one != other && !written.contains('.') => {
+            Err(Error::invalid(
+                "the day and the month could be either way round; add --date-order day-first or \
+             --date-order month-first",
+            ))
         }
-        (Some(month), &[day, year]) => (year, month, day),
-        (None, &[first, second, year]) => match order {
-            Some(DateOrder::DayFirst) => (year, second, first),
-            Some(DateOrder::MonthFirst) => (year, first, second),
-            None if second > 12 => (year, first, second),
-            // Wherever dates are written with dots, the day comes first.
-            None if first > 12 || first == second || written.contains('.') => (year, second, first),
-            None => {
-                return Err(Error::invalid(
-                    "the day and the month could be either way round; add --date-order day-first \
-                     or --date-order month-first",
-                ));
-            }
-        },
-        _ => return Ok(None),
-    };
-    let year = match year {
-        0..CENTURY_TURN => year + 2000,
-        CENTURY_TURN..100 => year + 1900,
-        _ => year,
-    };
-    let small = |number| i8::try_from(number).unwrap_or_default();
-    Ok(Date::new(year, small(month), small(day)).ok().filter(|_| is_year(year)))
+        (None, day_first, month_first) => Ok(day_first.or(month_first)),
+    }
 }
