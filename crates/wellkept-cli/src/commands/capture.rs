@@ -26,11 +26,20 @@ pub struct Cmd {
 
 impl Cmd {
     pub fn run(self, context: &Context) -> Result<()> {
-        let (mut request, warnings) = read(&self.file)?;
+        let (space, mut captured) = (context.space()?, Captured::default());
+        let warnings = read(&self.file, &mut |mut part| {
+            (part.episodes, part.dry_run) = (self.episodes, self.dry_run);
+            let part = space.capture(part)?;
+            captured.turns += part.turns;
+            captured.unchanged += part.unchanged;
+            captured.episodes += part.episodes;
+            captured.masked += part.masked;
+            captured.proposals.extend(part.proposals);
+            captured.warnings.extend(part.warnings);
+            captured.warnings.dedup();
+            Ok(())
+        })?;
         context.output.warn(&warnings);
-        request.episodes = self.episodes;
-        request.dry_run = self.dry_run;
-        let captured = context.space()?.capture(request)?;
         context.output.warn(&captured.warnings);
         context.output.show(&captured, |captured| describe(captured, self.dry_run))?;
         let waiting = captured.proposals.iter().any(|one| one.memory.status == Status::Pending);
@@ -41,14 +50,23 @@ impl Cmd {
     }
 }
 
-/// The conversation in a file, and what had to be left out of it.
-pub fn read(path: &Path) -> Result<(CaptureRequest, Vec<String>)> {
+/// Hands `each` the conversation in a file, in parts, and says what had to be left out of it.
+pub fn read(
+    path: &Path,
+    each: &mut dyn FnMut(CaptureRequest) -> Result<()>,
+) -> Result<Vec<String>> {
     if path == Path::new("-") {
-        return CaptureRequest::read(std::io::stdin());
+        return CaptureRequest::read_in_parts(std::io::stdin(), each);
     }
     let name = path.display();
     let file = File::open(path).map_err(|cause| Error::io(format!("cannot read {name}"), cause))?;
-    CaptureRequest::read(file).map_err(|error| Error::new(error.code(), format!("{name}: {error}")))
+    let mut capture_failed = false;
+    let read = CaptureRequest::read_in_parts(file, &mut |part| {
+        each(part).inspect_err(|_| capture_failed = true)
+    });
+    read.map_err(|error| {
+        if capture_failed { error } else { Error::new(error.code(), format!("{name}: {error}")) }
+    })
 }
 
 fn describe(captured: &Captured, dry_run: bool) -> String {

@@ -125,7 +125,10 @@ fn capture(context: &Context, transcript: PathBuf, folder: PathBuf) -> Result<()
     let offline =
         context.encoder()?.map(|encoder| context.with_encoder(Arc::new(encoder.offline())));
     let space = offline.as_ref().unwrap_or(context).space_in(&folder)?;
-    let (mut request, _) = super::capture::read(&transcript)?;
-    request.episodes = context.config()?.settings.hooks.episodes;
-    space.capture(request).map(drop)
+    let episodes = context.config()?.settings.hooks.episodes;
+    let read = super::capture::read(&transcript, &mut |mut part| {
+        part.episodes = episodes;
+        space.capture(part).map(drop)
+    });
+    read.map(drop)
 }

@@ -15,6 +15,7 @@ mod faults;
 mod hook;
 mod mcp;
 mod postgres;
+mod readers;
 mod released;
 mod scenarios;
 mod server;

@@ -9,7 +9,10 @@ use std::{
 use serde_json::{Value, json};
 
 use super::Server;
-use crate::support::{Conversation, Sandbox};
+use crate::{
+    readers::EXACT,
+    support::{Conversation, Sandbox},
+};
 
 /// A machine with no store of its own, whose working folder is a clone of one repository.
 struct Machine {
@@ -152,4 +155,17 @@ fn what_cannot_be_done_is_said_plainly() {
     assert_eq!(reply["error"]["code"], "unauthenticated");
     drop(server);
     assert_eq!(code(&["remember", "Lost?"]), "unavailable");
+}
+
+#[test]
+fn long_numbers_keep_their_digits_through_a_server() {
+    let server = Server::start();
+    let (caller, machine) = (server.caller("person", &[]), Machine::new(&server, "person"));
+    let draft = |text| format!(r#"{{"text":"{text}","fields":{EXACT}}}"#);
+    let reply = caller.send("POST /v1/memories", draft("Sent")).text;
+    assert!(reply.contains(EXACT), "{reply}");
+    machine.write("own.jsonl", &draft("Relayed"));
+    machine.write("foreign.json", &format!(r#"[{{"memory":"Foreign","metadata":{EXACT}}}]"#));
+    assert_eq!(machine.json(&["import", "own.jsonl", "foreign.json"])["added"], 2);
+    assert_eq!(machine.json(&["list"]).to_string().matches(EXACT).count(), 3);
 }

@@ -71,9 +71,15 @@ fn has_role(message: &Message, roles: &[&str]) -> bool {
     roles.iter().any(|role| message.role.trim().eq_ignore_ascii_case(role))
 }
 
+impl Message {
+    pub(super) fn is_by_user(&self) -> bool {
+        has_role(self, USER)
+    }
+}
+
 impl Turn {
     fn of(message: &Message) -> Option<Self> {
-        let by_user = has_role(message, USER);
+        let by_user = message.is_by_user();
         if !by_user && !has_role(message, AGENT) {
             return None;
         }

@@ -6,7 +6,10 @@
 use serde_json::{Map, Value};
 
 use super::path::FilePath;
-use crate::domain::{Error, Result};
+use crate::{
+    domain::{Error, Result},
+    language::text,
+};
 
 pub(super) enum Command {
     View { path: FilePath, range: Vec<i64> },
@@ -102,7 +105,7 @@ impl Input {
 }
 
 fn unquote(value: Value) -> Value {
-    value.as_str().and_then(|json| serde_json::from_str(json).ok()).unwrap_or(value)
+    value.as_str().and_then(|json| text::parse_json(json).ok()).unwrap_or(value)
 }
 
 /// A model that writes a JSON file sometimes sends it as JSON, and not as a string.

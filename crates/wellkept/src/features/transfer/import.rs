@@ -127,7 +127,7 @@ impl Import<'_> {
         {
             self.warn(&at, &format!("what names the project {project} is recalled only there"));
         }
-        self.batch_bytes += draft.as_ref().map_or(0, |draft| draft.text.len());
+        self.batch_bytes += serde_json::to_vec(&draft.as_ref().ok()).map_or(0, |json| json.len());
         self.push(at, draft.map(|draft| Entry::Draft(Box::new(draft), Standing::default())))
     }
 

@@ -1,8 +1,8 @@
 //! One line of Wellkept's JSON Lines: a draft written by anyone, or a whole exported memory.
 
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde::{Deserialize, Serialize, de::IgnoredAny};
+use serde_json::{Map, Value, value::RawValue};
 
 use crate::{
     domain::{Draft, Error, Id, Memory, Result, Status, Writer},
@@ -30,6 +30,19 @@ const OUTPUT_KEYS: &[&str] = &[
     "score",
     "history",
 ];
+
+/// An exported task holds no trees, so its values take far less room than those of other JSON.
+const MOST_TASK_VALUES: usize = 3_000_000;
+
+/// What the earlier versions of a memory may take together, in the room of a tree's values: 110 MB.
+const MOST_HISTORY_VALUES: usize = 1_000_000;
+
+/// An earlier version with nothing in its lists has this many values, and takes the room of fewer.
+const VERSION_VALUES: usize = 56;
+const VERSION_ROOM: usize = 8;
+
+/// A string of tags is cut into no more parts than this, which is far more than a memory may have.
+pub(super) const MOST_TAG_PARTS: usize = 1000;
 
 /// Something to import.
 pub(super) enum Entry {
@@ -76,17 +89,63 @@ pub(super) struct ExportedFlag {
     pub(super) created: Timestamp,
 }
 
+/// The keys by which a line of an export is known. Reading them builds nothing.
+#[derive(Default, Deserialize)]
+pub(super) struct Outline<'a> {
+    id: Option<IgnoredAny>,
+    version: Option<IgnoredAny>,
+    utc_offset: Option<IgnoredAny>,
+    text: Option<IgnoredAny>,
+    #[serde(borrow)]
+    history: Option<&'a RawValue>,
+    #[serde(borrow)]
+    task: Option<&'a RawValue>,
+}
+
+impl<'a> Outline<'a> {
+    pub(super) fn of(line: &'a str) -> Self {
+        let object = Some(line).filter(|line| line.trim_start().starts_with('{'));
+        object.and_then(|line| serde_json::from_str(line).ok()).unwrap_or_default()
+    }
+
+    pub(super) fn is_export(&self) -> bool {
+        self.is_memory() || self.is_task()
+    }
+
+    fn is_memory(&self) -> bool {
+        self.id.and(self.version).and(self.utc_offset).is_some()
+    }
+
+    fn is_task(&self) -> bool {
+        self.text.is_none() && self.task.is_some_and(|task| task.get().starts_with('{'))
+    }
+
+    /// How many values the history has, if there is room for them.
+    fn history_values(&self) -> Result<usize> {
+        let Some(history) = self.history else { return Ok(0) };
+        let mut room = 0;
+        text::for_each_item(history.get(), &mut |version| {
+            room += VERSION_ROOM + text::count_values(version)?.saturating_sub(VERSION_VALUES);
+            text::check_values(room, MOST_HISTORY_VALUES)
+        })
+        .map_err(|error| Error::new(error.code(), format!("`history`: {error}")))?;
+        text::count_values(history.get())
+    }
+}
+
 impl Entry {
     pub(super) fn parse(line: &str) -> Result<Self> {
+        let outline = Outline::of(line);
+        if outline.is_memory() {
+            let most = text::MOST_VALUES + outline.history_values()?;
+            return text::parse_json_within(line, most).map(Self::Exported);
+        }
+        if outline.is_task() {
+            return text::parse_json_within(line, MOST_TASK_VALUES).map(Self::Task);
+        }
         let Value::Object(object) = text::parse_json(line)? else {
             return Err(Error::invalid(r#"a line must be a JSON object, like {"text":"…"}"#));
         };
-        if ["utc_offset", "id", "version"].iter().all(|key| object.contains_key(*key)) {
-            return text::from_value(object.into()).map(Self::Exported);
-        }
-        if object.get("task").is_some_and(Value::is_object) && !object.contains_key("text") {
-            return text::from_value(object.into()).map(Self::Task);
-        }
         let (mut draft, mut output, mut unknown) = (Map::new(), Map::new(), Map::new());
         for (key, value) in object.into_iter().filter(|(_, value)| !value.is_null()) {
             let name = key.trim().to_lowercase();
@@ -124,7 +183,7 @@ fn loosen(key: &str, value: Value) -> Value {
         ("ref" | "thread" | "key" | "speaker" | "project", Value::Number(number)) => {
             number.to_string().into()
         }
-        ("tags", Value::String(tags)) => tags.split(',').collect(),
+        ("tags", Value::String(tags)) => tags.splitn(MOST_TAG_PARTS, ',').collect(),
         (_, value) => value,
     }
 }

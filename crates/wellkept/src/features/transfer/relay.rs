@@ -39,13 +39,17 @@ impl Item {
     /// [`Import::take`] would have taken the item. A folder is read now.
     #[doc(hidden)]
     pub fn relay(self, limits: &Limits, out: &mut dyn Write) -> Result<()> {
+        let failed = |cause| Error::io("cannot pass the import on", cause);
         let mut write = |relayed_from, piece| {
             let written = serde_json::to_writer(&mut *out, &Relayed { relayed_from, piece });
-            let written = written.map_err(Into::into).and_then(|()| writeln!(out));
-            written.map_err(|cause| Error::io("cannot pass the import on", cause))
+            written.map_err(Into::into).and_then(|()| writeln!(out)).map_err(failed)
         };
         let piece = match self.content {
             Content::Draft(draft) => Piece::Draft(draft),
+            // As a string inside another line, a long one would be held twice, or pass the limit.
+            Content::Line(line) if line.len() > limits.request_bytes => {
+                return writeln!(out, "{line}").map_err(failed);
+            }
             Content::Line(line) => Piece::Line(line),
             Content::Failure(error) => Piece::Failure(error),
             Content::Warning(warning) => Piece::Warning(warning),

@@ -1,7 +1,8 @@
 //! Cuts a JSON document into its records as it streams by.
 //!
 //! Only brackets and quotes are followed here, and each record is parsed by itself. So a list of any
-//! length takes little memory, each record has a line number, and a bad value spoils only its own.
+//! length takes little memory, each record has a line number, and a bad value spoils only its own,
+//! where serde cannot go on after a syntax error.
 
 use std::io::BufRead;
 
@@ -40,8 +41,13 @@ struct Piece {
     bytes: Vec<u8>,
 }
 
-pub(super) fn cut(input: impl BufRead, each: &mut dyn FnMut(Frame) -> Result<()>) -> Result<()> {
-    let mut cutter = Cutter { line: 1, ..Cutter::default() };
+/// `input` begins on the line numbered `line`.
+pub(super) fn cut(
+    input: impl BufRead,
+    line: usize,
+    each: &mut dyn FnMut(Frame) -> Result<()>,
+) -> Result<()> {
+    let mut cutter = Cutter { line, ..Cutter::default() };
     for byte in input.bytes() {
         let frame = match byte {
             Ok(byte) => cutter.step(byte),

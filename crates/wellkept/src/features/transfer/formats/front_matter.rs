@@ -5,6 +5,9 @@
 
 use serde_json::{Map, Value};
 
+/// A rule that is not closed within this many lines opens no front matter.
+const MOST_LINES: usize = 10_000;
+
 /// The front matter of `note`, with what is under `metadata` lifted to the top, and the rest.
 pub(super) fn split(note: &str) -> (Map<String, Value>, &str) {
     let mut lines = note.trim_start().split_inclusive('\n');
@@ -12,7 +15,7 @@ pub(super) fn split(note: &str) -> (Map<String, Value>, &str) {
         return (Map::new(), note);
     }
     let mut matter = Vec::new();
-    while let Some(line) = lines.next() {
+    while let Some(line) = lines.next().filter(|_| matter.len() < MOST_LINES) {
         if matches!(line.trim_end(), "---" | "...") {
             let body = &note[note.len() - lines.map(str::len).sum::<usize>()..];
             // Two rules with prose between them are not front matter.

@@ -24,58 +24,46 @@ pub(super) fn is_part(object: &Map<String, Value>) -> bool {
     !has("text") && (is_entity || RELATIONS.iter().any(|keys| keys.iter().all(|key| has(key))))
 }
 
-pub(super) fn drafts(mut object: Map<String, Value>, reader: &Reader) -> Vec<Result<Draft>> {
-    let saved = object.shift_remove("_savedAt");
+/// Hands `each` a draft for the relation, or for every observation of the entity.
+pub(super) fn read(
+    mut object: Map<String, Value>,
+    reader: &Reader,
+    each: &mut dyn FnMut(Result<Draft>) -> Result<()>,
+) -> Result<()> {
+    let saved = object.shift_remove("_savedAt").map(|saved| ("timestamp".to_owned(), saved));
     let relation = RELATIONS.iter().find(|keys| keys.iter().all(|key| object.contains_key(*key)));
     let mut word = |key: &str| object.shift_remove(key).as_ref().and_then(record::word);
-    let (statements, kind) = if let Some(keys) = relation {
+    let (subject, kind, observations) = if let Some(keys) = relation {
         let [Some(from), Some(verb), Some(to)] = keys.map(word) else {
-            return vec![Err(Error::invalid("a relation needs both of its ends and a type"))];
+            return each(Err(Error::invalid("a relation needs both of its ends and a type")));
         };
-        (vec![statement(sentence(&from, &verb, &to))], None)
+        (sentence(&from, &verb, &to), None, Vec::new())
     } else {
         let (Some(name), kind) = (word("name"), word("entityType")) else {
-            return vec![Err(Error::invalid("an entity needs a name"))];
+            return each(Err(Error::invalid("an entity needs a name")));
         };
-        let kind = kind.filter(|kind| kind != "default");
-        (observations(&name, kind.as_deref(), object.shift_remove("observations")), kind)
+        let observations = match object.shift_remove("observations") {
+            Some(Value::Array(list)) => list,
+            Some(Value::Null) | None => Vec::new(),
+            Some(one) => vec![one],
+        };
+        (name, kind.filter(|kind| kind != "default"), observations)
     };
-    let complete = |statement: Result<Map<_, _>>| {
+    let draft = |text: String, mut details: Map<String, Value>| {
         // An observation's own date comes first, and so outranks its entity's.
-        let mut record = statement?;
-        for (key, value) in &object {
-            record.entry(key).or_insert_with(|| value.clone());
+        for (key, value) in object.clone().into_iter().chain(saved.clone()) {
+            details.entry(key).or_insert(value);
         }
-        if let Some(saved) = &saved {
-            record.entry("timestamp").or_insert_with(|| saved.clone());
-        }
-        record.retain(|key, _| !UNKEPT.contains(&key.as_str()));
-        let mut draft = record::draft(record, &Reader { text_field: None, ..reader.clone() })?;
+        details.retain(|key, _| !UNKEPT.contains(&key.as_str()));
+        let mut draft = Draft { text, ..record::details(details, reader)? };
         draft.tags.extend(kind.clone());
         Ok(draft)
     };
-    statements.into_iter().map(complete).collect()
-}
-
-/// "Mira works at Harbor Labs", from `works_at`.
-pub(super) fn sentence(from: &str, verb: &str, to: &str) -> String {
-    format!("{from} {} {to}", verb.replace('_', " "))
-}
-
-fn observations(
-    name: &str,
-    kind: Option<&str>,
-    observations: Option<Value>,
-) -> Vec<Result<Map<String, Value>>> {
-    let observations = match observations {
-        Some(Value::Array(list)) => list,
-        Some(Value::Null) | None => Vec::new(),
-        Some(one) => vec![one],
-    };
     if observations.is_empty() {
-        return vec![statement(kind.map_or(name.to_owned(), |kind| format!("{name} ({kind})")))];
+        let text = kind.as_ref().map_or(subject.clone(), |kind| format!("{subject} ({kind})"));
+        return each(draft(text, Map::new()));
     }
-    let read = |observation| {
+    observations.into_iter().try_for_each(|observation| {
         let (said, details) = match observation {
             Value::Object(mut details) => {
                 let said = ["text", "content"].iter().find_map(|key| details.shift_remove(*key));
@@ -83,13 +71,12 @@ fn observations(
             }
             said => (said, Map::new()),
         };
-        let said =
-            record::word(&said).ok_or_else(|| Error::invalid("an observation has no text"))?;
-        Ok(statement(format!("{name}: {said}"))?.into_iter().chain(details).collect())
-    };
-    observations.into_iter().map(read).collect()
+        let said = record::word(&said).ok_or_else(|| Error::invalid("an observation has no text"));
+        each(said.and_then(|said| draft(format!("{subject}: {said}"), details)))
+    })
 }
 
-fn statement(text: String) -> Result<Map<String, Value>> {
-    Ok(Map::from_iter([("text".to_owned(), text.into())]))
+/// "Mira works at Harbor Labs", from `works_at`.
+pub(super) fn sentence(from: &str, verb: &str, to: &str) -> String {
+    format!("{from} {} {to}", verb.replace('_', " "))
 }

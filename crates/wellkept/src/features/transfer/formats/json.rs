@@ -3,6 +3,7 @@
 
 use std::io::BufRead;
 
+use serde::{Deserialize, de::IgnoredAny};
 use serde_json::{Map, Value};
 
 use super::{
@@ -12,6 +13,7 @@ use super::{
 };
 use crate::{
     domain::{Error, Result},
+    features::transfer::line::Outline,
     language::text,
 };
 
@@ -33,35 +35,51 @@ pub(super) fn read(head: &str, input: impl BufRead, sink: &mut Sink<'_>) -> Resu
     let mut records =
         Records { sink, user: None, from_mem0: 0, has_next_page: false, has_more: false };
     if by_line {
-        for (line, text) in text::lines(input, PIECE_BYTES) {
-            records.parse(line, text)?;
-        }
-    } else {
-        frames::cut(input, &mut |frame| match frame {
-            Frame::Record(line, bytes) => records.parse(line, utf8(bytes)),
-            Frame::Envelope(bytes) => match utf8(bytes).and_then(|text| text::parse_json(&text)) {
-                Ok(envelope) => {
-                    records.envelope(&envelope);
-                    Ok(())
-                }
-                Err(error) => records.sink.fail(0, error),
-            },
-            Frame::Broken(line, error) => records.sink.fail(line, error),
+        text::lines(input, PIECE_BYTES).try_for_each(|(line, text)| match text {
+            // A whole dump may stand on one line, and its records are then cut out of it.
+            Ok(text) if is_long_dump(&text) => records.document(text.as_bytes(), line),
+            text => records.parse(line, text),
         })?;
+    } else {
+        records.document(input, 1)?;
     }
     records.finish()
 }
 
-fn utf8(bytes: Vec<u8>) -> Result<String> {
-    String::from_utf8(bytes).map_err(|_| Error::invalid("not valid UTF-8; save the input as UTF-8"))
+fn is_long_dump(line: &str) -> bool {
+    #[derive(Deserialize)]
+    struct Lists {
+        #[serde(alias = "data", alias = "memories", alias = "entities")]
+        results: Option<IgnoredAny>,
+    }
+    let has_list = || serde_json::from_str(line).is_ok_and(|Lists { results }| results.is_some());
+    text::count_values(line).is_ok_and(|count| count > text::MOST_VALUES) && has_list()
 }
 
 impl Records<'_, '_> {
+    fn document(&mut self, input: impl BufRead, first_line: usize) -> Result<()> {
+        frames::cut(input, first_line, &mut |frame| match frame {
+            Frame::Record(line, bytes) => self.parse(line, text::utf8(bytes)),
+            Frame::Envelope(bytes) => {
+                let envelope = text::utf8(bytes).and_then(|text| text::parse_json(&text));
+                envelope
+                    .map(|envelope| self.envelope(&envelope))
+                    .or_else(|error| self.sink.fail(0, error))
+            }
+            Frame::Broken(line, error) => self.sink.fail(line, error),
+        })
+    }
+
     fn parse(&mut self, line: usize, text: Result<String>) -> Result<()> {
         let parsed = match text {
             Ok(text) if markup::is_fence(&text) => return Ok(()),
             Ok(text) if text.trim_start().starts_with("//") => {
                 return self.sink.warn(line, "passed over, since it is a comment");
+            }
+            Ok(text) if self.sink.reader.text_field.is_none() && Outline::of(&text).is_export() => {
+                // Only layout can be a line end, since a string holds none.
+                let text = if text.contains('\n') { text.replace('\n', " ") } else { text };
+                return self.sink.send(line, self.user.as_deref(), Content::Line(text));
             }
             text => text.and_then(|text| text::parse_json(&text)),
         };
@@ -79,10 +97,8 @@ impl Records<'_, '_> {
         let reader = self.sink.reader;
         let user = record::user(&object).or_else(|| self.user.clone());
         if graph::is_part(&object) {
-            let drafts = graph::drafts(object, reader);
-            return drafts
-                .into_iter()
-                .try_for_each(|draft| self.sink.draft(line, user.as_deref(), draft));
+            let mut send = |draft| self.sink.draft(line, user.as_deref(), draft);
+            return graph::read(object, reader, &mut send);
         }
         if record::is_foreign(&object, reader) {
             self.from_mem0 += usize::from(object.contains_key("memory"));

@@ -61,6 +61,9 @@ const HEAD_BYTES: u64 = 64 << 10;
 /// whole history, so this is far more than any one text.
 pub(super) const PIECE_BYTES: usize = 64 << 20;
 
+/// A text that runs on past this is ended at its next gap, since checking it takes several copies.
+const PASSAGE_BYTES: usize = 4 << 20;
+
 const GZIP_MARK: &[u8] = b"\x1F\x8B";
 
 named_enum! {

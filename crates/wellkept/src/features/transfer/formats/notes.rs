@@ -12,7 +12,7 @@ use jiff::Timestamp;
 use serde_json::{Map, Value};
 
 use super::{
-    Format, PIECE_BYTES, Sink, basic_memory, front_matter,
+    Format, PASSAGE_BYTES, PIECE_BYTES, Sink, basic_memory, front_matter,
     markup::{Fence, heading, is_top_item, list_item},
     pasted, reasons, record, time,
 };
@@ -27,6 +27,9 @@ const INDEX: &str = "MEMORY.md";
 /// The kinds of memory that Claude Code keeps.
 const CLAUDE_TYPES: [&str; 4] = ["user", "feedback", "project", "reference"];
 
+/// A section ends after this many lines that are memories by themselves, so that few are held.
+const MOST_TAKEN: usize = 100_000;
+
 /// The text under a heading.
 #[derive(Default)]
 struct Section<'a> {
@@ -34,7 +37,9 @@ struct Section<'a> {
     /// The headings that it is under, the outermost first, with their levels.
     headings: Vec<(usize, &'a str)>,
     body: String,
-    /// Some of it was taken out to be read by itself, or there are sections below it.
+    /// The numbered lines that were taken out of the body, to be read by themselves.
+    taken: Vec<(usize, &'a str)>,
+    /// Some of it was taken out, or there are sections below it.
     has_more: bool,
 }
 
@@ -58,55 +63,54 @@ pub(super) fn read(path: Option<&Path>, input: impl BufRead, sink: &mut Sink<'_>
     let stem = path.and_then(Path::file_stem).map(|stem| stem.display().to_string());
     let title = details.title.take();
     let subject = title.clone().or(stem).unwrap_or_else(|| "Note".to_owned());
-    let (mut statements, mut pointers) = (Vec::new(), 0);
-    let sections = sections(body, first_line, |number, line| {
-        if path.is_some_and(|path| path.ends_with(INDEX) && points_at_a_topic(line, path)) {
-            pointers += 1;
-        } else if format == Format::BasicMemory {
-            let Some(draft) = basic_memory::statement(line, &subject, &details) else {
-                return false;
-            };
-            statements.push((number, Ok(draft)));
-        } else {
-            return false;
-        }
-        true
-    });
+    let is_pointer = |line: &str| {
+        path.is_some_and(|path| path.ends_with(INDEX) && points_at_a_topic(line, path))
+    };
+    let statement = |line: &str| {
+        (format == Format::BasicMemory)
+            .then(|| basic_memory::statement(line, &subject, &details))?
+    };
     // A note that is nothing but a list is a list of memories.
-    if let ([only], None, true) = (&sections[..], &title, statements.is_empty())
-        && only.headings.is_empty()
-        && only.body.lines().all(|line| line.trim().is_empty() || is_top_item(line))
-    {
-        let items = (first_line..).zip(body.lines()).filter(|(_, line)| is_top_item(line));
-        for (number, line) in items.filter(|(_, line)| only.body.contains(line)) {
-            let item = pasted::draft(line, sink.reader);
-            let item = item.map(|item| Draft {
-                text: item.text,
-                at: item.at.or(details.at),
-                ..details.clone()
-            });
-            statements.push((number, item));
+    let is_list = title.is_none()
+        && body.lines().all(|line| {
+            line.trim().is_empty()
+                || is_pointer(line)
+                || (is_top_item(line) && statement(line).is_none())
+        });
+    let title = title.or((format == Format::BasicMemory).then(|| subject.clone()));
+    let (mut sent, mut pointers) = (0, 0);
+    let takes = |line: &str| {
+        is_pointer(line) || if is_list { is_top_item(line) } else { statement(line).is_some() }
+    };
+    sections(body, first_line, takes, |section| {
+        let drafts = section.drafts(title.as_deref(), &details);
+        if drafts.is_empty() && !section.has_more && !section.headings.is_empty() {
+            sink.warn(section.line, "passed over a heading that has nothing under it")?;
         }
-    } else {
-        let title = title.or((format == Format::BasicMemory).then_some(subject));
-        for section in &sections {
-            let drafts = section.drafts(title.as_deref(), &details);
-            if drafts.is_empty() && !section.has_more && !section.headings.is_empty() {
-                sink.warn(section.line, "passed over a heading that has nothing under it")?;
+        sent += drafts.len();
+        drafts.into_iter().try_for_each(|draft| send(sink, section.line, Ok(draft)))?;
+        for (number, line) in section.taken {
+            if is_pointer(line) {
+                pointers += 1;
+                continue;
             }
-            statements.extend(drafts.into_iter().map(|draft| (section.line, Ok(draft))));
+            let item = || {
+                let Draft { text, at, .. } = pasted::draft(line, sink.reader)?;
+                Ok(Draft { text, at: at.or(details.at), ..details.clone() })
+            };
+            let draft = statement(line).map_or_else(item, Ok);
+            send(sink, number, draft)?;
+            sent += 1;
         }
-    }
+        Ok(())
+    })?;
     if pointers > 0 {
-        sink.warn(
-            0,
-            format!("passed over the lines that only point at another note ({pointers})"),
-        )?;
-    } else if statements.is_empty() {
-        sink.warn(0, "it has no text")?;
+        sink.warn(0, format!("passed over the lines that only point at another note ({pointers})"))
+    } else if sent == 0 {
+        sink.warn(0, "it has no text")
+    } else {
+        Ok(())
     }
-    statements.sort_by_key(|(line, _)| *line);
-    statements.into_iter().try_for_each(|(line, draft)| send(sink, line, draft))
 }
 
 fn whole(input: impl BufRead) -> Result<String> {
@@ -195,32 +199,43 @@ fn advice(body: &str, details: &Draft) -> Vec<Draft> {
     reasons::read(body).into_iter().map(draft).collect()
 }
 
-/// Cuts `body` at its headings, leaving out the lines that `takes` has taken.
+/// Cuts `body` at its headings, and hands `each` the sections as they end.
 fn sections<'a>(
     body: &'a str,
     first_line: usize,
-    mut takes: impl FnMut(usize, &str) -> bool,
-) -> Vec<Section<'a>> {
-    let mut sections = Vec::new();
+    takes: impl Fn(&str) -> bool,
+    mut each: impl FnMut(Section<'a>) -> Result<()>,
+) -> Result<()> {
     let mut section = Section { line: first_line, ..Section::default() };
     let mut fence = Fence::default();
     for (number, line) in (first_line..).zip(body.lines()) {
         let is_code = fence.covers(line);
-        if let Some((level, title)) = heading(line).filter(|_| !is_code) {
+        let heading = heading(line).filter(|_| !is_code);
+        let is_full = section.taken.len() >= MOST_TAKEN
+            || (section.body.len() > PASSAGE_BYTES && line.is_empty());
+        if heading.is_some() || is_full {
             let mut headings = section.headings.clone();
-            headings.retain(|(outer, _)| *outer < level);
+            headings.retain(|(outer, _)| heading.is_none_or(|(level, _)| *outer < level));
             section.has_more |= headings.len() == section.headings.len();
-            headings.push((level, title));
-            let next = Section { line: number, headings, ..Section::default() };
-            sections.push(std::mem::replace(&mut section, next));
-        } else if !is_code && takes(number, line) {
-            section.has_more = true;
-        } else {
-            section.body.extend([line, "\n"]);
+            headings.extend(heading);
+            let next = Section {
+                line: number,
+                headings,
+                has_more: heading.is_none(),
+                ..Section::default()
+            };
+            each(std::mem::replace(&mut section, next))?;
+        }
+        match heading {
+            Some(_) => {}
+            None if !is_code && takes(line) => {
+                section.taken.push((number, line));
+                section.has_more = true;
+            }
+            None => section.body.extend([line, "\n"]),
         }
     }
-    sections.push(section);
-    sections
+    each(section)
 }
 
 impl Section<'_> {

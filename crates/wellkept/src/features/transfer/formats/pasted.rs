@@ -1,11 +1,11 @@
 //! A memory on each line, as an assistant lists them when it is asked for all that it remembers:
 //! `[2026-03-04] - Drinks green tea`.
 
-use std::io::{BufRead, Read};
+use std::io::BufRead;
 
-use super::{PIECE_BYTES, Reader, Sink, markup, time};
+use super::{PASSAGE_BYTES, PIECE_BYTES, Reader, Sink, markup, time};
 use crate::{
-    domain::{Draft, Error, Result},
+    domain::{Draft, Result},
     language::text,
 };
 
@@ -22,20 +22,17 @@ pub(super) fn is_dated(line: &str) -> bool {
 }
 
 /// A heading becomes a tag of the lines below it, and an indented line continues the one above.
-pub(super) fn read(mut input: impl BufRead, sink: &mut Sink<'_>) -> Result<()> {
+pub(super) fn read(input: impl BufRead, sink: &mut Sink<'_>) -> Result<()> {
     let mut heading = None;
     let mut open: Option<(usize, Result<Draft>)> = None;
-    for number in 1.. {
-        let mut bytes = Vec::new();
-        match input.by_ref().take(PIECE_BYTES as u64).read_until(b'\n', &mut bytes) {
-            Ok(0) => break,
-            Ok(_) => {}
-            Err(cause) => {
-                sink.fail(number, Error::io("cannot be read", cause))?;
-                break;
+    for (number, bytes) in text::byte_lines(input, PIECE_BYTES) {
+        let raw = match bytes {
+            Ok(bytes) => text::from_bytes(bytes),
+            Err(error) => {
+                sink.fail(number, error)?;
+                continue;
             }
-        }
-        let raw = text::from_bytes(bytes);
+        };
         let line = raw.trim().trim_start_matches('\u{FEFF}');
         if markup::is_fence(line) || !line.contains(char::is_alphanumeric) {
             continue;
@@ -45,8 +42,10 @@ pub(super) fn read(mut input: impl BufRead, sink: &mut Sink<'_>) -> Result<()> {
             continue;
         }
         let continues = raw.starts_with(char::is_whitespace) && !is_dated(line);
-        if let (true, Some((_, Ok(above)))) = (continues, &mut open) {
-            above.text = format!("{}\n{line}", above.text);
+        if let (true, Some((_, Ok(above)))) = (continues, &mut open)
+            && above.text.len() < PASSAGE_BYTES
+        {
+            above.text.extend(["\n", line]);
             continue;
         }
         let draft = draft(line, sink.reader)

@@ -5,6 +5,9 @@ use super::markup::{self, Fence};
 /// A longer reason stays in the text, which can be split and is shown by the passage.
 const REASON_BYTES: usize = 4 << 10;
 
+/// A text with more pieces than this is no list of advice, and stays whole.
+const MOST_PIECES: usize = 1000;
+
 #[derive(Default)]
 pub(super) struct Advice {
     pub(super) text: String,
@@ -26,7 +29,11 @@ pub(super) fn read(body: &str) -> Vec<Advice> {
     let mut open = None;
     let mut after_gap = false;
     let mut fence = Fence::default();
+    let whole = || vec![Advice { text: body.to_owned(), ..Advice::default() }];
     for line in body.lines() {
+        if pieces.len() > MOST_PIECES {
+            return whole();
+        }
         let is_code = fence.covers(line);
         if let Some((label, rest)) = labelled(line).filter(|_| !is_code) {
             if !piece.field(label).is_empty() && !prose.trim().is_empty() {
@@ -49,7 +56,7 @@ pub(super) fn read(body: &str) -> Vec<Advice> {
     pieces.push(piece);
     let is_too_long = |piece: &Advice| piece.why.len() + piece.applies.len() > REASON_BYTES;
     if pieces.iter().any(|piece| piece.text.trim().is_empty() || is_too_long(piece)) {
-        return vec![Advice { text: body.to_owned(), ..Advice::default() }];
+        return whole();
     }
     pieces
 }

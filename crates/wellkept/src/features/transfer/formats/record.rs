@@ -5,7 +5,11 @@ use serde_json::{Map, Value};
 use unicode_normalization::UnicodeNormalization;
 
 use super::{Reader, time};
-use crate::domain::{Draft, Error, Kind, Moment, Origin, Result};
+use crate::{
+    domain::{Draft, Error, Kind, Moment, Origin, Result},
+    features::transfer::line::MOST_TAG_PARTS,
+    language::text,
+};
 
 /// Each list of names is in order of preference, and spelled as [`plain`] leaves them.
 const TEXT: &[&str] = &[
@@ -102,7 +106,7 @@ pub(super) fn draft(object: Map<String, Value>, reader: &Reader) -> Result<Draft
 pub(super) fn details(object: Map<String, Value>, reader: &Reader) -> Result<Draft> {
     let mut record = Record(object);
     let metadata = record.take_if(&["metadata", "fields"], |value| match value {
-        Value::String(json) => serde_json::from_str::<Map<_, _>>(json).ok(),
+        Value::String(json) => text::parse_json::<Map<_, _>>(json).ok(),
         value => value.as_object().cloned(),
     });
     let mut draft = Draft {
@@ -191,5 +195,5 @@ fn tags(value: &Value) -> Option<Vec<String>> {
         return items.iter().map(word).collect();
     }
     let tidy = |tag: &str| tag.trim_matches([' ', '[', ']', '"', '\'', '#']).to_owned();
-    Some(word(value)?.split([',', ';', '|', '\n']).map(tidy).collect())
+    Some(word(value)?.splitn(MOST_TAG_PARTS, [',', ';', '|', '\n']).map(tidy).collect())
 }

@@ -1,11 +1,11 @@
 //! CSV and its kin: a header that names a column of text, and a memory on each row below it.
 
-use std::io::BufRead;
+use std::io::{self, BufRead, Read};
 
 use csv::{ByteRecord, ReaderBuilder};
 use serde_json::{Map, Value};
 
-use super::{Reader, Sink, markup, record};
+use super::{PIECE_BYTES, Reader, Sink, markup, record};
 use crate::{
     domain::{Error, Result},
     language::text,
@@ -15,6 +15,31 @@ const DELIMITERS: [u8; 4] = [b'|', b'\t', b';', b','];
 
 /// How far down the header may be, below a title and notes.
 const ROWS_SEARCHED: usize = 20;
+
+/// The csv crate has no limit on a row, and every cell takes room, even an empty one.
+const MOST_CELLS: usize = 500_000;
+
+/// Counts what has been read of the present row, and fails when that is too much.
+struct RowLimit<R> {
+    input: R,
+    delimiter: u8,
+    bytes: usize,
+    delimiters: usize,
+}
+
+impl<R: Read> Read for RowLimit<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.bytes > PIECE_BYTES || self.delimiters > MOST_CELLS {
+            return Err(io::Error::other(format!(
+                "a row is over the limit of {PIECE_BYTES} bytes or {MOST_CELLS} cells; is a quote left open?"
+            )));
+        }
+        let count = self.input.read(buffer)?;
+        self.bytes += count;
+        self.delimiters += buffer[..count].iter().filter(|byte| **byte == self.delimiter).count();
+        Ok(count)
+    }
+}
 
 struct Layout {
     delimiter: u8,
@@ -37,11 +62,12 @@ pub(super) fn read(head: &str, input: impl BufRead, sink: &mut Sink<'_>) -> Resu
             "no column is called `text`; add a header, or name the column with --text-field";
         return sink.fail(0, Error::invalid(message));
     };
-    let mut table = rows(layout.delimiter, input);
+    let delimiter = layout.delimiter;
+    let mut table = rows(delimiter, RowLimit { input, delimiter, bytes: 0, delimiters: 0 });
     let mut row = ByteRecord::new();
     for place in 0.. {
         match table.read_byte_record(&mut row) {
-            Ok(true) => {}
+            Ok(true) => (table.get_mut().bytes, table.get_mut().delimiters) = (0, 0),
             Ok(false) => break,
             Err(cause) => return sink.fail(0, Error::io("cannot be read", cause.into())),
         }
@@ -63,7 +89,10 @@ pub(super) fn read(head: &str, input: impl BufRead, sink: &mut Sink<'_>) -> Resu
             continue;
         }
         let has_rows = cells.iter().any(|cell| layout.holds_rows(cell));
-        match layout.record(&row, cells) {
+        let record = layout.record(&row, cells);
+        // A long row's buffer is not kept while its text is checked and split.
+        row = ByteRecord::new();
+        match record {
             Ok(object) => {
                 if has_rows {
                     sink.warn(
@@ -98,7 +127,7 @@ fn layout(head: &str, reader: &Reader) -> Option<Layout> {
     candidates.max_by_key(|layout| layout.names.len())
 }
 
-fn rows<R: BufRead>(delimiter: u8, input: R) -> csv::Reader<R> {
+fn rows<R: Read>(delimiter: u8, input: R) -> csv::Reader<R> {
     ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(input)
 }
 
