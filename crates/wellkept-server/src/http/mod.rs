@@ -126,7 +126,7 @@ impl Server {
             };
             started()?;
             app.engine.encode_in_background();
-start_upkeep(app.engine.clone());
+            start_upkeep(app.engine.clone());
             tokio::spawn(sweep_rate_limits(app.clone()));
             listen::serve(listener, router::router(app.clone()), &app.settings, stop).await;
             Ok(())

@@ -71,8 +71,10 @@ pub(super) async fn export(
     let visitor = Visitor::admit(&app, &parts).await?;
     visitor.require(&EXPORT)?;
     let word = json!({"type": "string"});
-    let options = input::query(parts.uri.query(), |name| ["format", "only_project"].contains(&name).then_some(&word))?;
-download(&app, visitor, &parts, text::from_value(options.into())?).await
+    let options = input::query(parts.uri.query(), |name| {
+        ["format", "only_project"].contains(&name).then_some(&word)
+    })?;
+    download(&app, visitor, &parts, text::from_value(options.into())?).await
 }
 
 /// Writes the whole export before it sends any. A slow reader would otherwise keep a transaction
@@ -83,7 +85,7 @@ pub(super) async fn download(
     request: &Parts,
     options: ExportOptions,
 ) -> Result<Response, Refusal> {
-let format = options.format;
+    let format = options.format;
     let mut place = app.workers.turn(app.enter(&visitor, request)?, EXPORT.load).await?;
     let (length, download) = blocking(move || {
         let mut file = SpooledTempFile::new(EXPORT_BYTES_IN_MEMORY);

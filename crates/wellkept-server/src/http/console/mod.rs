@@ -176,7 +176,9 @@ async fn export(State(app): State<Arc<App>>, request: Request) -> Response {
     };
     let download = async {
         let visitor = Session::of(&parts.headers)?.admit(&app).await?;
-        let file = streams::download(&app, visitor, &parts, format).await?;
+        let file =
+            streams::download(&app, visitor, &parts, ExportOptions { format, only_project: None })
+                .await?;
         Ok(([(header::CONTENT_DISPOSITION, disposition)], file).into_response())
     };
     download.await.unwrap_or_else(failure)

@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 
 use crate::{
     domain::{Error, Result},
+    language::text,
     policy::path::FilePath,
 };
 
@@ -104,7 +105,7 @@ impl Input {
 }
 
 fn unquote(value: Value) -> Value {
-    value.as_str().and_then(|json| serde_json::from_str(json).ok()).unwrap_or(value)
+    value.as_str().and_then(|json| text::parse_json(json).ok()).unwrap_or(value)
 }
 
 /// A model that writes a JSON file sometimes sends it as JSON, and not as a string.

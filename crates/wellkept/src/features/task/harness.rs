@@ -134,8 +134,9 @@ pub(super) fn export(
 
 /// A feature list must stay as it was written, so steering text in one cannot carry a flag.
 pub(crate) fn may_read_unflagged(caller: &Caller, list: &str) -> bool {
-    let decoded = || text::parse_json::<serde_json::Value>(list).unwrap_or_default().to_string();
-    caller.writer() == Writer::Person || !guard::steers(&decoded().replace("\\n", " "))
+    let is_harmless =
+        |list: serde_json::Value| !guard::steers(&list.to_string().replace("\\n", " "));
+    caller.writer() == Writer::Person || text::parse_json(list).is_ok_and(is_harmless)
 }
 
 /// Masks the secrets in the feature list of a task from an export, and says whether there were any.
