@@ -45,6 +45,26 @@ fn a_write_to_a_full_disk_is_an_error_and_changes_nothing() {
     assert_eq!(sandbox.texts(), ["Written while there was room"]);
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn reads_go_on_when_the_disk_is_really_full() {
+    let script = r#"
+        mkdir home && mount -t tmpfs -o size=2m small home && "$0" remember "Written while there was room"
+        cat /dev/zero > home/filler
+        for read in "recall room" briefing export list; do "$0" $read; done
+        "$0" remember "One more" || rm home/filler
+        "$0" remember "Room again""#;
+    let sandbox = Sandbox::without_model();
+    let mut command = sandbox.program("unshare");
+    let output = command
+        .args(["--map-root-user", "--mount", "bash", "-c", script, BINARY])
+        .output()
+        .unwrap();
+    let printed = String::from_utf8_lossy(&output.stdout);
+    assert_eq!(printed.matches("there was room").count(), 5, "{output:?}");
+    assert!(!printed.contains("One more") && printed.contains("Room again"), "{output:?}");
+}
+
 #[test]
 fn a_read_only_home_refuses_writes_and_never_reads_as_empty() {
     let sandbox = Sandbox::without_model();

@@ -48,16 +48,17 @@ impl Tx<'_> {
         Ok(self.first(sql, params, |_| Ok(()))?.is_some())
     }
 
-    /// The open or the closed tasks of a project and of none, the latest changed first.
+    /// The open or the closed tasks of a project and of none, or with `all` of every one; the latest changed first.
     pub(crate) fn task_summaries(
         &mut self,
         project: Option<&str>,
+        all: bool,
         open: bool,
     ) -> Result<Vec<TaskSummary>> {
         let sql = "
-            SELECT summary FROM tasks WHERE space = ?1 AND project IN ('', ?2) AND open = ?3
+            SELECT summary FROM tasks WHERE space = ?1 AND (project IN ('', ?2) OR ?4 = 1) AND open = ?3
             ORDER BY updated DESC, change DESC, id";
-        self.all(sql, params![project.unwrap_or_default(), open], |row| row.document(0))
+        self.all(sql, params![project.unwrap_or_default(), open, all], |row| row.document(0))
     }
 
     /// The ids of one project's tasks, or of all.

@@ -3,6 +3,7 @@
 // Helpers are part of the tests, and fail as the tests do.
 #![allow(clippy::unwrap_used)]
 
+mod authority;
 mod backups;
 mod capture;
 mod database_server;
@@ -10,9 +11,14 @@ mod erasure;
 mod file_commands;
 mod file_model;
 mod files;
+mod format;
+mod gate;
 mod hooks;
+mod layers;
+mod merging;
 mod model;
 mod postgres;
+mod promises;
 mod stats;
 mod support;
 mod task_harness;

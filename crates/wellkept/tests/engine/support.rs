@@ -6,7 +6,10 @@ use std::{
 };
 
 use tempfile::TempDir;
-use wellkept::{Clock, Draft, Edit, Engine, EngineBuilder, Filter, Role, Space, SpaceId};
+use wellkept::{
+    BriefingRequest, Clock, Draft, Edit, Engine, EngineBuilder, Filter, ImportReport, Query,
+    Reason, Remembered, Role, Space, SpaceId,
+};
 
 use crate::database_server::Server;
 
@@ -48,6 +51,23 @@ impl Store {
         match &self.database {
             Some((_, url)) => builder.connect(url).unwrap(),
             None => builder.open(&self.home).unwrap(),
+        }
+    }
+
+    /// Runs SQL behind the engine's back, in the words of whichever database this is.
+    pub fn run_sql(&self, sqlite: &str, postgres: &str) -> bool {
+        match &self.database {
+            Some((server, url)) => server
+                .script("psql")
+                .args([url, "-vON_ERROR_STOP=1", "--command", postgres])
+                .output()
+                .unwrap()
+                .status
+                .success(),
+            None => rusqlite::Connection::open(self.home().join("wellkept.db"))
+                .unwrap()
+                .execute_batch(sqlite)
+                .is_ok(),
         }
     }
 
@@ -114,4 +134,41 @@ pub fn export(space: &Space) -> String {
     let mut lines = Vec::new();
     space.export(&mut lines).unwrap();
     String::from_utf8(lines).unwrap()
+}
+
+pub fn agent(space: &Space) -> Space {
+    space.limited_to(Role::Agent)
+}
+
+/// Remembers a draft with the fields of a JSON object.
+pub fn write(space: &Space, fields: serde_json::Value) -> Remembered {
+    space.remember(draft(fields)).unwrap()
+}
+
+/// Imports JSON Lines, none of which may fail.
+pub fn import(space: &Space, lines: &str) -> ImportReport {
+    let mut import = space.import(false).unwrap();
+    import.add_json_lines("lines", lines.as_bytes()).unwrap();
+    let report = import.finish(&|_, _| {}).unwrap();
+    assert!(report.failed.is_empty(), "{:?}", report.failed);
+    report
+}
+
+pub fn briefing(space: &Space) -> String {
+    space.briefing(&BriefingRequest::default()).unwrap().text
+}
+
+pub fn recalled(space: &Space, query: &str) -> Vec<String> {
+    let hits = space.recall(&Query::new(query)).unwrap().hits;
+    hits.into_iter().map(|hit| hit.memory.text).collect()
+}
+
+/// The texts of every version of a memory, the current one last.
+pub fn history(space: &Space, id: impl ToString) -> Vec<String> {
+    space.history(&id.to_string()).unwrap().into_iter().map(|version| version.text).collect()
+}
+
+/// The reasons of the review items, the oldest first.
+pub fn questions(space: &Space) -> Vec<Reason> {
+    space.review().unwrap().into_iter().map(|item| item.reason).collect()
 }

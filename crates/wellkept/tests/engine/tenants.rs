@@ -206,3 +206,58 @@ fn erasure_takes_the_kept_replies_and_a_repeat_does_not_undo_it() {
     assert_eq!(code(write_once(&space, "k", "Keeps a quokka")), ErrorCode::Conflict);
     assert!(texts(&space).is_empty());
 }
+
+#[test]
+fn a_restored_backup_gives_no_revoked_or_erased_token_back() {
+    let store = Store::in_sqlite();
+    let engine = store.open();
+    let tokens = ["acme", "acme", "gone"]
+        .map(|tenant| engine.create_token(&new_token(tenant, Role::Admin)).unwrap());
+    let backup = engine.backups().take().unwrap().name;
+    let path = store.home().join(format!("backups/{backup}.db"));
+    let away = std::fs::read(&path).unwrap();
+    engine.authenticate(&tokens[2].secret, None).unwrap().erase_tenant().unwrap();
+    engine.revoke_token("acme", tokens[1].details.id.as_str()).unwrap();
+
+    // Neither the store nor the backup knows of either by now.
+    drop(engine);
+    std::fs::write(path, away).unwrap();
+    std::fs::write(store.home().join("wellkept.db"), "damaged beyond repair").unwrap();
+    Engine::builder().backups(store.home()).unwrap().restore(&backup).unwrap();
+    let engine = store.open();
+    assert_eq!(
+        tokens.map(|token| engine.authenticate(&token.secret, None).is_ok()),
+        [true, false, false]
+    );
+}
+
+#[test]
+fn the_quota_counts_details_and_follows_every_change() {
+    let store = Store::new();
+    let engine = store.open();
+    set_policy(&engine, "acme", json!({"quota": {"bytes": 2000}}));
+    let admin = sign_in(&engine, "acme", Role::Admin);
+    let long = "word ".repeat(500);
+    for details in [json!({"text": "x", "why": long}), json!({"text": "x", "fields": {"a": long}})]
+    {
+        assert_eq!(code(admin.remember(draft(details))), ErrorCode::TooLarge);
+    }
+    let held = || {
+        admin.tenant_spaces().unwrap().iter().map(|space| [space.memories, space.bytes]).next_back()
+    };
+    let id = admin
+        .remember(draft(json!({"text": "four", "why": "three"})))
+        .unwrap()
+        .memory
+        .id
+        .to_string();
+    assert_eq!(held(), Some([1, 9]));
+    admin.edit(&id, crate::support::new_text("eleven long")).unwrap();
+    assert_eq!(held(), Some([1, 16]));
+    admin.forget(&id, None).unwrap();
+    assert_eq!(held(), Some([0, 0]));
+    admin.restore(&id, None).unwrap();
+    assert_eq!(held(), Some([1, 16]));
+    admin.erase(&EraseTarget::Id(id)).unwrap();
+    assert_eq!(held(), Some([0, 0]));
+}

@@ -110,17 +110,6 @@ impl Visit {
             .given("project")
             .map_or(Ok(self.space.clone()), |name| self.space.in_project(name))
     }
-
-    /// As [`Self::in_chosen_project`]; with no choice, the space as each of its projects sees it.
-    fn in_every_project(&self) -> Result<Vec<Space>> {
-        let mut views = vec![self.in_chosen_project()?];
-        if self.fields.given("project").is_none() {
-            for project in self.space.projects()? {
-                views.push(self.space.in_project(&project.name)?);
-            }
-        }
-        Ok(views)
-    }
 }
 
 enum Reply {

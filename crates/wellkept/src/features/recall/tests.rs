@@ -111,6 +111,7 @@ fn a_project_sees_its_own_and_the_global_memories_and_its_keys_win() {
     let own = save(&shop, json!({"text": "Indent by two spaces", "key": "Indent"}));
     assert_eq!(texts(&shop, json!("indent")), ["Indent by two spaces"]);
     assert_eq!(texts(&blog, json!("indent")), ["Indent with tabs"]);
+    assert_eq!(texts(&blog, json!({"query": "indent", "all_projects": true})).len(), 2);
     shop.forget(own.id.as_str(), None).unwrap();
     assert_eq!(texts(&shop, json!("indent")), ["Indent with tabs"]);
 }

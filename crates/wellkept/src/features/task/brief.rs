@@ -10,7 +10,7 @@ use crate::{
 /// An entry for each open task that the current project sees, the latest changed first.
 pub(crate) fn briefing_entries(tx: &mut Tx<'_>, caller: &Caller) -> Result<Vec<String>> {
     let entry = |task: &TaskSummary| show::summary(task, &briefed_title(task, caller));
-    Ok(tx.task_summaries(caller.project(), true)?.iter().map(entry).collect())
+    Ok(tx.task_summaries(caller.project(), false, true)?.iter().map(entry).collect())
 }
 
 /// A task's entry in the shape of a memory. It is not stored; it stands in for the task when an agent

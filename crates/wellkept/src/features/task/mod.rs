@@ -38,9 +38,9 @@ use crate::{
 pub(crate) fn task(cx: &Context, request: TaskRequest) -> Result<TaskReply> {
     let load = || cx.read(|tx| find(tx, &cx.caller, &request.name));
     let mut reply = match &request.action {
-        TaskAction::List { closed } => {
-            show::list(cx.read(|tx| tx.task_summaries(cx.caller.project(), !closed))?)
-        }
+        TaskAction::List { closed } => show::list(
+            cx.read(|tx| tx.task_summaries(cx.caller.project(), request.all_projects, !closed))?,
+        ),
         TaskAction::Resume { page } => {
             let task = load()?;
             resume::page(&task, &sources::look_around(cx, &task, &request), page.unwrap_or(1))?

@@ -25,12 +25,21 @@ pub struct TaskRequest {
     /// The current revisions of sources that the engine cannot read, by URI.
     #[serde(default)]
     pub revisions: BTreeMap<String, String>,
+    /// List the tasks of every project, not only the current one.
+    #[serde(default)]
+    pub all_projects: bool,
 }
 
 impl TaskRequest {
     /// `action` on the task called `name`. [`TaskAction::List`] ignores the name.
     pub fn new(name: impl Into<String>, action: TaskAction) -> Self {
-        Self { name: name.into(), action, commit: None, revisions: BTreeMap::new() }
+        Self {
+            name: name.into(),
+            action,
+            commit: None,
+            revisions: BTreeMap::new(),
+            all_projects: false,
+        }
     }
 }
 

@@ -23,6 +23,8 @@ pub struct Query {
     pub since: Option<Moment>,
     /// Only what was said or happened at or before this time.
     pub until: Option<Moment>,
+    /// Look in every project, not only the current one.
+    pub all_projects: bool,
     /// Search the archive too.
     pub archived: bool,
     /// Give each hit the signals that made its score.

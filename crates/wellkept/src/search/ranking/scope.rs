@@ -16,6 +16,7 @@ use crate::{
 pub(crate) struct Scope {
     now: Timestamp,
     project: Option<TextHash>,
+    all_projects: bool,
     kind: Option<Kind>,
     tags: Vec<TextHash>,
     since: Timestamp,
@@ -28,6 +29,7 @@ impl Scope {
         Self {
             now: now.timestamp(),
             project: project.map(tokeniser::hash),
+            all_projects: query.all_projects,
             kind: query.kind,
             tags: query.tags.iter().map(|tag| index::tag_hash(tag)).collect(),
             since: query.since.map_or(Timestamp::MIN, |since| since.start(zone).timestamp()),
@@ -37,7 +39,8 @@ impl Scope {
 
     /// Whether the project has a memory that may hide another by its key.
     pub(super) fn may_have_keys(&self, cards: &Cards) -> bool {
-        cards.lines().any(|Line { row, .. }| !row.is_plain && row.project == self.project)
+        !self.all_projects
+            && cards.lines().any(|Line { row, .. }| !row.is_plain && row.project == self.project)
     }
 
     /// The lines of one space that pass, in the archive or out of it as `wanted` says. What is
@@ -52,7 +55,7 @@ impl Scope {
             || !self.tags.is_empty()
             || (self.since, self.until) != (Timestamp::MIN, Timestamp::MAX);
         cards.lines().filter(move |Line { row, .. }| {
-            if !wanted(row.archived) || row.project.is_some_and(|_| row.project != self.project) {
+            if !wanted(row.archived) || !self.sees(row.project) {
                 return false;
             }
             if row.is_plain && !has_filters {
@@ -62,8 +65,12 @@ impl Scope {
         })
     }
 
+    fn sees(&self, project: Option<TextHash>) -> bool {
+        project.is_none() || project == self.project || self.all_projects
+    }
+
     pub(crate) fn admits(&self, facts: &Facts) -> bool {
-        (facts.project.is_none() || facts.project == self.project)
+        self.sees(facts.project)
             && facts.expires.is_none_or(|expires| expires >= self.now)
             && self.kind.is_none_or(|kind| kind == facts.kind)
             && (self.since..=self.until).contains(&facts.at)

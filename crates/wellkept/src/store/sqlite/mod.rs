@@ -17,7 +17,9 @@ use std::{
 
 use jiff::Timestamp;
 use parking_lot::Mutex;
-use rusqlite::{Connection, ErrorCode as Sqlite3, config::DbConfig, types::ValueRef};
+use rusqlite::{
+    Connection, ErrorCode as Sqlite3, config::DbConfig, ffi::SQLITE_IOERR_SHMSIZE, types::ValueRef,
+};
 
 use self::folder::Folder;
 use super::{
@@ -86,7 +88,28 @@ impl Sqlite {
     fn lease(&self) -> Result<Lease<'_>> {
         let idle = self.idle.lock().pop();
         let connection = Some(idle.map_or_else(|| self.connect(), Ok)?);
-        Ok(Lease { store: self, connection, may_wait: false })
+        Ok(Lease { store: self, connection, may_wait: false, is_reusable: true })
+    }
+
+    /// A connection that can read even on a full disk. Readers of the log share an index in a file,
+    /// and where there is no room for that file, this one locks the store and keeps its own.
+    fn lease_for_reading(&self) -> Result<Lease<'_>> {
+        let mut lease = self.lease()?;
+        let has_no_room = lease.run(|connection| {
+            connection.busy_timeout(PATIENCE)?;
+            let failure = connection
+                .prepare_cached("PRAGMA user_version")
+                .and_then(|mut probe| probe.exists([]))
+                .err();
+            Ok(failure.and_then(|cause| cause.sqlite_extended_error_code())
+                == Some(SQLITE_IOERR_SHMSIZE))
+        })?;
+        if has_no_room {
+            self.idle.lock().clear();
+            (lease.connection, lease.is_reusable) = (Some(self.connect()?), false);
+            lease.run(|connection| connection.execute_batch("PRAGMA locking_mode = EXCLUSIVE"))?;
+        }
+        Ok(lease)
     }
 
     fn connect(&self) -> Result<Connection> {
@@ -111,10 +134,7 @@ impl Sqlite {
 
     /// How many steps of the schema the store has taken.
     fn version(&self) -> Result<usize> {
-        self.lease()?.run(|connection| {
-            connection.busy_timeout(PATIENCE)?;
-            version(connection)
-        })
+        self.lease_for_reading()?.run(version)
     }
 
     fn is_outdated(&self) -> Result<bool> {
@@ -221,7 +241,8 @@ impl Database for Sqlite {
             Access::Derive => (PATIENCE, "PRAGMA synchronous = NORMAL; BEGIN IMMEDIATE"),
             Access::BestEffort => (Duration::ZERO, "PRAGMA synchronous = NORMAL; BEGIN IMMEDIATE"),
         };
-        let mut lease = self.lease()?;
+        let mut lease =
+            if access == Access::Read { self.lease_for_reading() } else { self.lease() }?;
         lease.may_wait = matches!(access, Access::Write | Access::Derive);
         lease.run(|connection| {
             connection.busy_timeout(patience)?;
@@ -254,6 +275,7 @@ struct Lease<'a> {
     connection: Option<Connection>,
     /// It is not on behalf of a read, so its commit can be followed by other work.
     may_wait: bool,
+    is_reusable: bool,
 }
 
 impl Lease<'_> {
@@ -300,7 +322,7 @@ impl Drop for Lease<'_> {
         let Some(connection) = self.connection.take() else { return };
         let clean = connection.is_autocommit() || connection.execute_batch("ROLLBACK").is_ok();
         let mut idle = self.store.idle.lock();
-        if clean && idle.len() < IDLE_CONNECTIONS {
+        if clean && self.is_reusable && idle.len() < IDLE_CONNECTIONS {
             idle.push(connection);
         }
     }

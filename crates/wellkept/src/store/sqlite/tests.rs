@@ -1,5 +1,6 @@
 //! What holds for the schema as a whole, whatever steps are added to it.
 
+use crate::domain::Draft;
 use std::{collections::BTreeSet, env, fs, io::Read, process};
 
 use super::*;
@@ -118,4 +119,16 @@ fn a_store_from_a_later_version_is_refused_untouched() {
     let error = Engine::builder().open(&home).unwrap_err();
     assert!(error.to_string().contains("upgrade Wellkept"), "{error}");
     assert_eq!(fs::read(&path).unwrap(), before);
+}
+
+#[test]
+fn a_query_that_omits_its_space_does_not_run() {
+    let home = tempfile::tempdir().unwrap();
+    let space =
+        Engine::builder().open(&home).unwrap().space(SpaceId::default(), Role::Person).unwrap();
+    space.remember(Draft::new("The ferry leaves at six")).unwrap();
+    for sql in ["DELETE FROM memories", "DELETE FROM memories WHERE seq = ?1"] {
+        let refusal = space.0.write(|commit| commit.tx().execute(sql, &[])).unwrap_err();
+        assert!(refusal.to_string().contains("omits its space"), "{refusal}");
+    }
 }

@@ -1,9 +1,7 @@
 //! Searching, browsing and adding.
 
-use std::collections::HashSet;
-
 use maud::{Markup, html};
-use wellkept::{Draft, Error, Filter, Hit, Kind, Memory, Query, Result, Status, text};
+use wellkept::{Draft, Error, Filter, Hit, Kind, Memory, Query, Recalled, Result, Status, text};
 
 use crate::http::console::{Reply, Visit, layout, widgets};
 
@@ -102,17 +100,9 @@ fn search(visit: &Visit, text: &str) -> Result<Markup> {
     query.explain = true;
     // A person looking through their memory is not a sign that an agent needs it.
     query.peek = true;
-    let (mut hits, mut warnings, mut in_archive) = (Vec::new(), Vec::new(), false);
-    for space in visit.in_every_project()? {
-        let recalled = space.recall(&query)?;
-        hits.extend(recalled.hits);
-        warnings = recalled.warnings;
-        in_archive |= recalled.archived_matches > 0;
-    }
-    hits.sort_by(|a, b| b.score.total_cmp(&a.score));
-    let mut seen = HashSet::new();
-    hits.retain(|hit| seen.insert((hit.memory.id, hit.lines)));
-    hits.truncate(HITS);
+    query.all_projects = visit.fields.given("project").is_none();
+    let Recalled { hits, warnings, archived_matches, .. } =
+        visit.in_chosen_project()?.recall(&query)?;
 
     Ok(html! {
         (widgets::alerts(&warnings))
@@ -125,7 +115,7 @@ fn search(visit: &Visit, text: &str) -> Result<Markup> {
                 }
             }
         }
-        @if in_archive { p.quiet { "The archive has matches too. Choose “archived” above to see them." } }
+        @if archived_matches > 0 { p.quiet { "The archive has matches too. Choose “archived” above to see them." } }
     })
 }
 

@@ -1,7 +1,5 @@
 //! A board for each task.
 
-use std::collections::HashSet;
-
 use maud::{Markup, html};
 use wellkept::{ItemStatus, Result, Task, TaskAction, TaskRequest, text};
 
@@ -20,15 +18,13 @@ const CARD_BYTES: usize = 240;
 
 pub fn show(visit: &Visit) -> Result<Reply> {
     let closed = visit.fields.given("closed").is_some();
-    let (mut tasks, mut seen) = (Vec::new(), HashSet::new());
-    for space in visit.in_every_project()? {
-        let listed = space.task(TaskRequest::new("", TaskAction::List { closed }))?.tasks;
-        for summary in listed.into_iter().flatten() {
-            if seen.insert(summary.id) && tasks.len() < BOARDS {
-                let whole = TaskAction::Show { item: None, note: None };
-                tasks.extend(space.task(TaskRequest::new(summary.id, whole))?.record);
-            }
-        }
+    let (space, mut list) =
+        (visit.in_chosen_project()?, TaskRequest::new("", TaskAction::List { closed }));
+    list.all_projects = visit.fields.given("project").is_none();
+    let (listed, mut tasks) = (space.task(list)?.tasks.unwrap_or_default(), Vec::new());
+    for summary in listed.iter().take(BOARDS) {
+        let whole = TaskAction::Show { item: None, note: None };
+        tasks.extend(space.task(TaskRequest::new(summary.id, whole))?.record);
     }
     let content = html! {
         (widgets::heading("Tasks", "Work that a replacement worker can pick up where it was left."))
@@ -39,7 +35,7 @@ pub fn show(visit: &Visit) -> Result<Reply> {
             }))
         }
         @for task in &tasks { (board(task)) }
-        @if seen.len() > BOARDS { p.quiet { "And " (seen.len() - BOARDS) " more; " code { "wellkept task list" } " has them all." } }
+        @if listed.len() > BOARDS { p.quiet { "And " (listed.len() - BOARDS) " more; " code { "wellkept task list" } " has them all." } }
         p {
             @if closed { a href="/tasks" { "Show open tasks" } } @else { a href="/tasks?closed=1" { "Show closed tasks" } }
         }
