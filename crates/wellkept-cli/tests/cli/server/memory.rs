@@ -34,7 +34,8 @@ fn remember(field: &Value) -> Value {
 
 #[test]
 fn a_body_of_many_values_takes_little_memory() {
-    let server = Server::start();
+    // An unoptimised build on a busy machine can take longer than the usual time limit.
+    let server = Server::with_settings("[server]\ntimeout_seconds = 3600");
     let reader = server.caller("reader", &[]);
     for (value, refused) in shapes(400_000) {
         let view = json!({"command": "view", "path": "/memories", "view_range": value});
