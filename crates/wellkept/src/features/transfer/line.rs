@@ -123,13 +123,21 @@ impl<'a> Outline<'a> {
     /// How many values the history has, if there is room for them.
     fn history_values(&self) -> Result<usize> {
         let Some(history) = self.history else { return Ok(0) };
-        let mut room = 0;
-        text::for_each_item(history.get(), &mut |version| {
-            room += VERSION_ROOM + text::count_values(version)?.saturating_sub(VERSION_VALUES);
-            text::check_values(room, MOST_HISTORY_VALUES)
-        })
-        .map_err(|error| Error::new(error.code(), format!("`history`: {error}")))?;
-        text::count_values(history.get())
+        let (mut values, mut room) = (0, 0);
+        let mut count = |version: &str| {
+            let count = text::count_values(version, text::MOST_VALUES)?;
+            values += count + 1;
+            room += VERSION_ROOM + count.saturating_sub(VERSION_VALUES);
+            if room > MOST_HISTORY_VALUES {
+                return Err(Error::too_large(format!(
+                    "the JSON is over the limit of {MOST_HISTORY_VALUES} values; drop the oldest versions"
+                )));
+            }
+            Ok(())
+        };
+        let counted = text::for_each_item(history.get(), &mut count);
+        counted.map_err(|error| Error::new(error.code(), format!("`history`: {error}")))?;
+        Ok(values)
     }
 }
 

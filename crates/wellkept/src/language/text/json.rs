@@ -35,7 +35,7 @@ pub fn parse_json<T: DeserializeOwned>(text: &str) -> Result<T> {
 
 /// As [`parse_json`], for a type that holds its values more compactly than a tree does.
 pub(crate) fn parse_json_within<T: DeserializeOwned>(text: &str, most_values: usize) -> Result<T> {
-    check_values(count_values(text)?, most_values)?;
+    count_values(text, most_values)?;
     deserialize(&mend_surrogates(text.trim_start_matches('\u{FEFF}')))
 }
 
@@ -78,9 +78,10 @@ pub(crate) fn for_each_item(list: &str, each: &mut dyn FnMut(&str) -> Result<()>
     outcome.and(parsed.and_then(|()| deserializer.end()).map_err(|error| json_error(&error)))
 }
 
-/// How many values `json` has, in one pass that allocates nothing. Its syntax is not checked.
-pub(crate) fn count_values(json: &str) -> Result<usize> {
-    let (mut count, mut last_string) = (1, "");
+/// How many values lie inside `json`, in one pass that builds nothing and fails as soon as they are
+/// more than `most`. The syntax is not checked.
+pub(crate) fn count_values(json: &str, most: usize) -> Result<usize> {
+    let (mut count, mut last_string) = (0, "");
     let mut bytes = json.bytes().enumerate();
     while let Some((start, byte)) = bytes.next() {
         match byte {
@@ -103,18 +104,14 @@ pub(crate) fn count_values(json: &str) -> Result<usize> {
             }
             _ => {}
         }
+        if count > most {
+            return Err(Error::too_large(format!(
+                "the JSON is over the limit of {most} values, where a list or an object counts as \
+                 {CONTAINER_VALUES}; split it"
+            )));
+        }
     }
     Ok(count)
-}
-
-pub(crate) fn check_values(count: usize, most: usize) -> Result<()> {
-    if count <= most {
-        return Ok(());
-    }
-    Err(Error::too_large(format!(
-        "the JSON is over the limit of {most} values, where a list or an object counts as \
-         {CONTAINER_VALUES}; split it"
-    )))
 }
 
 /// Under such a key serde_json parses a string as more JSON, whose values would go uncounted.

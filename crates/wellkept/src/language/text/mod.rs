@@ -14,7 +14,7 @@ pub use display::{printable, shorten};
 pub use encoding::decode;
 pub(crate) use encoding::from_bytes;
 pub(crate) use json::{
-    MOST_VALUES, check_values, count_values, for_each_item, mend_surrogates, parse_json_within,
+    MOST_VALUES, count_values, for_each_item, mend_surrogates, parse_json_within,
 };
 pub use json::{from_value, parse_json};
 pub(crate) use prose::{normalise, normalise_key, sentences, tokens};

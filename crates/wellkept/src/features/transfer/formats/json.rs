@@ -53,7 +53,7 @@ fn is_long_dump(line: &str) -> bool {
         results: Option<IgnoredAny>,
     }
     let has_list = || serde_json::from_str(line).is_ok_and(|Lists { results }| results.is_some());
-    text::count_values(line).is_ok_and(|count| count > text::MOST_VALUES) && has_list()
+    text::count_values(line, text::MOST_VALUES).is_err() && has_list()
 }
 
 impl Records<'_, '_> {
