@@ -27,7 +27,7 @@ use self::{
     session::Session,
 };
 use super::{App, Refusal, streams};
-use crate::api::{ExportFormat, Load};
+use crate::api::{ExportFormat, ExportOptions, Load};
 
 const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; style-src 'self'; script-src 'self'; \
     img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
