@@ -64,6 +64,8 @@ fn lineage(tx: &mut Tx<'_>, ids: &[Id]) -> Result<Vec<Id>> {
         let mut found = targets(tx, id, LinkKind::Supersedes)?;
         found.extend(sources(tx, id, &[LinkKind::Duplicates, LinkKind::Disputes])?);
         found.extend(tx.task_by_id(id)?.and_then(|task| task.episode));
+        // The receipt lists them in the order of their arrival.
+        found.sort_by_cached_key(|id| tx.memory_by_id(*id).ok().flatten().map(|record| record.seq));
         Ok(found)
     })
 }

@@ -21,8 +21,8 @@ pub(crate) struct Write {
     pub(crate) new: Memory,
     /// The writer chose the kind, so it is not taken over from a replaced memory.
     pub(crate) kind_stated: bool,
-    /// The writer chose the id.
-    pub(crate) id_stated: bool,
+    /// It is an entry of an import, which may bring an id, and each of which becomes a memory.
+    pub(crate) is_imported: bool,
     /// The phrase from which the expiry was read.
     pub(crate) expiry_phrase: Option<String>,
     /// The id, or its beginning, of the memory that this corrects.
@@ -62,7 +62,7 @@ impl Write {
         Self {
             new,
             kind_stated,
-            id_stated: false,
+            is_imported: false,
             expiry_phrase,
             replaces,
             secrets,
@@ -115,8 +115,8 @@ impl Change for Write {
 
     fn load(&mut self, commit: &mut Commit<'_>) -> Result<()> {
         commit.resolve_project(&mut self.new.project)?;
-        // An import may bring an id that is taken.
-        if self.id_stated && commit.tx.memory_by_id(self.new.id)?.is_some() {
+
+        if self.is_imported && commit.tx.memory_by_id(self.new.id)?.is_some() {
             self.new.id = Id::random();
         }
         if self.intent == Intent::Typed || self.new.status == Status::Archived {
@@ -157,12 +157,20 @@ impl Change for Write {
     }
 
     fn apply(self, verdict: Verdict, commit: &mut Commit<'_>) -> Result<Written> {
-        let Self { new, stored, repeats, .. } = self;
+        let Self { new, stored, repeats, is_imported, .. } = self;
         if let Some(stored) = &stored {
             commit.require_free_key(&new, stored, !repeats)?;
         }
         match stored {
             Some(stored) if repeats => repeat(commit, verdict, stored, &new),
+            Some(later)
+                if is_imported
+                    && verdict == Verdict::Backdate
+                    && !has_revision(commit, &later, &new)? =>
+            {
+                let earlier = commit.add(Memory { status: Status::Archived, ..new })?;
+                Ok(Written::new(Outcome::Added, commit.supersede(earlier, &later.memory)?))
+            }
             stored => settle(commit, verdict, stored, new),
         }
     }
@@ -187,8 +195,7 @@ pub(super) fn settle(
             }
         }
         (Verdict::Backdate, Some(mut stored)) => {
-            let known = commit.tx.versions_like(stored.seq, &new, true)?;
-            if known.iter().any(|old| merge::same_value(old, &new)) {
+            if has_revision(commit, &stored, &new)? {
                 return Ok(Written::new(Outcome::Unchanged, stored));
             }
             new.version = stored.memory.version;
@@ -202,6 +209,12 @@ pub(super) fn settle(
         }
         (_, None) => Written::new(Outcome::Added, commit.add(new)?),
     })
+}
+
+/// Whether the history of `stored` has this value, said at this time.
+fn has_revision(commit: &mut Commit<'_>, stored: &Record, value: &Memory) -> Result<bool> {
+    let alike = commit.tx.versions_like(stored.seq, value, true)?;
+    Ok(alike.iter().any(|old| merge::same_value(old, value)))
 }
 
 fn repeat(

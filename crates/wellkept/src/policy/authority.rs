@@ -92,7 +92,7 @@ pub(crate) enum Intent {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Verdict {
     Allow,
-    /// The stored value was said later, so the new one goes into its history.
+    /// The stored value was said later, so the new one is kept only as an earlier value.
     Backdate,
     /// The new value waits for a person.
     Hold(Hold, Reason),

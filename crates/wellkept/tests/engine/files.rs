@@ -176,13 +176,16 @@ fn an_export_carries_files_with_their_history_and_standing() {
         run(&from, input);
     }
     let lines = export(&from);
+    third.set_time("2026-03-01");
     import(&empty, &lines);
     assert_eq!(export(&empty), lines);
 
     run(&busy, create(A, "mine"));
     run(&busy, create(b, "mine"));
     let report = import(&busy, &lines);
-    assert_eq!((report.updated, report.held, report.added), (1, 1, 1));
+    assert_eq!((report.updated, report.kept, report.added), (1, 1, 1));
+    assert_eq!(busy.show(b).unwrap().text, "mine", "what is held displaces nothing");
+    assert_eq!(busy.review().unwrap().len(), 2);
     assert_eq!(busy.history(A).unwrap()[0].text, "mine");
     assert_eq!(import(&busy, &lines).unchanged, 3);
 

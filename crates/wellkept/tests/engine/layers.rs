@@ -99,7 +99,7 @@ fn imports_point_downwards_and_never_through_the_root() {
 #[test]
 fn no_layer_adds_methods_to_a_type_of_another() {
     let definition = Regex::new(r"(?:struct|enum) (\w+)").unwrap();
-    let methods = Regex::new(r"(?m)^impl(?:<[^>]*>)? (\w+)(?:<[^{]*>)? \{").unwrap();
+    let methods = Regex::new(r"(?m)^impl(?:<[^>]*>)? (\w+)(?:<[^{>]*>)? \{").unwrap();
     let modules = modules();
     let names = |pattern: &Regex| -> BTreeSet<_> {
         let found = modules.iter().flat_map(|module| {

@@ -183,6 +183,7 @@ fn erasing_a_value_takes_the_earlier_ones_however_they_came() {
     let lines = [("Lisbon", "2026-01-01"), ("quince", "2025-01-01")]
         .map(|(text, at)| json!({"text": text, "key": "city", "at": at}).to_string());
     assert_eq!(import(&space, &lines.join("\n")).added, 2);
+    assert_eq!(import(&space, &lines.join("\n")).unchanged, 2);
     let unkeyed = remember(&space, "medlar");
     let id = write(&space, json!({"text": "Lisbon", "replaces": unkeyed})).memory.id;
     assert_eq!(space.show(&unkeyed).unwrap().status, Status::Archived);

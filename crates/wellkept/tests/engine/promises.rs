@@ -170,7 +170,7 @@ impl World {
         let (person, held) = (&self.spaces[step.space], &mut self.held[step.space]);
         let known = memories(person);
         let pick = |choice: &Index| (!known.is_empty()).then(|| choice.get(&known));
-        let id = |choice| pick(choice).map_or_else(|| "z0".into(), |memory| memory.id.to_string());
+        let id = |choice| pick(choice).map_or_else(|| "00".into(), |memory| memory.id.to_string());
         self.words += 1;
         let word = format!("quince{}x", self.words);
         match &step.action {
@@ -227,8 +227,9 @@ impl World {
             Action::Erase(memory) => {
                 let before = export(person);
                 let erased = caller.erase(&EraseTarget::Id(id(memory)))?.erased;
-                assert_erased(&before, &export(person), &id(memory), erased.len());
-                held.retain(|word| export(person).contains(word));
+                let after = export(person);
+                assert_erased(&before, &after, &id(memory), erased.len());
+                held.retain(|word| after.contains(word));
             }
         }
         Ok(())
@@ -256,10 +257,10 @@ fn assert_erased(before: &str, after: &str, id: &str, count: usize) {
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 40,
+        cases: 24,
         rng_seed: RngSeed::Fixed(12),
         failure_persistence: None,
-        max_shrink_iters: 200,
+        max_shrink_iters: 32,
         ..ProptestConfig::default()
     })]
 

@@ -205,7 +205,11 @@ fn a_review_policy_keeps_an_agents_goal_out_of_the_briefing() {
     let store = Store::new();
     let space = with_settings(&store, json!({"writes": "review"})).limited_to(Role::Agent);
     start(&space);
-    assert!(briefing(&space).contains("] ship\n"));
+    let briefed = briefing(&space);
+    assert!(
+        briefed.contains("3 unfinished] An agent's task") && !briefed.contains("hip"),
+        "{briefed}"
+    );
     assert!(act(&space, "close", json!({})).warnings.concat().contains("approval"));
 }
 

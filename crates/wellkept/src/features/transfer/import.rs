@@ -188,7 +188,8 @@ impl Import<'_> {
     ) -> Result<Option<Outcome>> {
         write.resolve_project(commit)?;
         let new = &write.get().new;
-        if let Some(target) = write.get().target(commit)?.filter(|_| defer_reverts) {
+        let target = write.get().target(commit)?;
+        if let Some(target) = target.as_ref().filter(|_| defer_reverts) {
             self.report.unchanged += usize::from(self.reverts.remove(&target.seq).is_some());
             let had = |old: &Memory| merge::same_value(old, new);
             if new.undated
@@ -211,13 +212,12 @@ impl Import<'_> {
         };
         let loses_details =
             known.first().filter(|_| known.iter().all(differs)).map(|first| first.memory.id);
-        let outcome = match known.iter().any(|old| has_it(&old.memory, new, commit.now)) {
+        // A key can return to a value that it once had.
+        let is_latest = !new.undated && target.is_some_and(|target| target.memory.at < new.at);
+        let mut known = known.iter().filter(|old| !is_latest || old.memory.superseded_by.is_none());
+        let outcome = match known.any(|old| has_it(&old.memory, new, commit.now)) {
             true => Outcome::Unchanged,
-            false => match commit.apply(write)? {
-                // It is an earlier value of its key, and went into history.
-                Written { outcome: Outcome::Kept, proposal: None, .. } => Outcome::Added,
-                written => written.outcome,
-            },
+            false => commit.apply(write)?.outcome,
         };
         if let Some(id) = loses_details.filter(|_| outcome == Outcome::Unchanged) {
             let kept = "whose date and details were kept; to keep both, make them dated episodes";

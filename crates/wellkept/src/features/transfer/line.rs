@@ -5,7 +5,7 @@ use serde_json::{Map, Value, value::RawValue};
 
 use crate::{
     commit::{Exported, ExportedTask},
-    domain::{Draft, Error, Id, Memory, Result, Status, Writer},
+    domain::{Draft, Error, Id, Memory, Moment, Result, Status, Writer},
     language::text,
 };
 
@@ -169,7 +169,7 @@ fn loosen(key: &str, value: Value) -> Value {
 impl From<Memory> for Draft {
     /// What the memory says, without its id, standing or history.
     fn from(memory: Memory) -> Self {
-        let at = crate::Moment::with_offset(memory.at, memory.said().offset());
+        let at = Moment::with_offset(memory.at, memory.said().offset());
         Self {
             text: memory.text,
             kind: Some(memory.kind),

@@ -64,7 +64,7 @@ pub(super) fn prepare(caller: &Caller, entry: Entry) -> Result<Prepared> {
     };
     draft.source = draft.source.or(Some(Source::Tool));
     let mut write = Write::new(caller, draft, Secrets::Mask);
-    write.id_stated = standing.id.is_some();
+    write.is_imported = true;
     let memory = &mut write.new;
     memory.id = standing.id.unwrap_or(memory.id);
     memory.writer = standing.writer.unwrap_or(memory.writer);

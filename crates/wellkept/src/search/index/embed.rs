@@ -2,10 +2,11 @@
 
 use std::{
     collections::{HashMap, HashSet},
+    num::NonZero,
     sync::atomic::{AtomicUsize, Ordering},
+    thread,
 };
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -191,18 +192,34 @@ impl Embedder<'_> {
         })
     }
 
-    /// Encodes on every core.
+    /// Encodes on every core. Each thread takes the next text, since they differ in length. These
+    /// are not rayon's threads: one of those that waits inside an encoder would take on another text,
+    /// and deadlock on the lock that it holds there.
     fn encode_all(
         &self,
         texts: &[String],
         tick: &(dyn Fn() + Sync),
     ) -> Result<HashMap<TextHash, Encoded>> {
-        let encode = |text: &String| Ok((hash(text), self.encode(text).inspect(|_| tick())?));
-        match texts {
-            // The usual write does not wait for a pool of threads to start.
-            [only] => Ok([encode(only)?].into()),
-            _ => texts.par_iter().with_max_len(1).map(encode).collect(),
-        }
+        let next = AtomicUsize::new(0);
+        let work = || {
+            std::iter::from_fn(|| texts.get(next.fetch_add(1, Ordering::Relaxed)))
+                .map(|text| Ok((hash(text), self.encode(text).inspect(|_| tick())?)))
+                .collect::<Result<HashMap<_, _>>>()
+        };
+        let threads = match texts.len() {
+            ..=1 => 1,
+            several => thread::available_parallelism().map_or(1, NonZero::get).min(several),
+        };
+        thread::scope(|scope| {
+            let helpers: Vec<_> = (1..threads).map(|_| scope.spawn(work)).collect();
+            let mut encoded = work()?;
+            for helper in helpers {
+                encoded.extend(
+                    helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?,
+                );
+            }
+            Ok(encoded)
+        })
     }
 
     fn encode(&self, text: &str) -> Result<Encoded> {
