@@ -28,7 +28,7 @@ def fill(command: list[str], home: Path, memories: Iterable[dict[str, Any]], siz
     lines = "".join(json.dumps(memory) + "\n" for memory in islice(memories, min(size, ENCODED)))
     subprocess.run([*command, "import", "-"], input=lines.encode(), check=True, capture_output=True)
     with closing(sqlite3.connect(home / "wellkept.db")) as database, database:
-        [(last,)] = database.execute("SELECT last_seq FROM spaces")
+        [(last,)] = database.execute("SELECT last_seq FROM counters")
         copies = [{"copy": copy, "last": last} for copy in range(1, size // ENCODED)]
         for table in ("memories", "cards", "vectors"):
             columns = [row[1] for row in database.execute(f"PRAGMA table_info({table})")]
@@ -36,4 +36,5 @@ def fill(command: list[str], home: Path, memories: Iterable[dict[str, Any]], siz
             values = ", ".join(changed.get(column, column) for column in columns)
             copy = f"INSERT INTO {table} SELECT {values} FROM {table} WHERE seq <= :last"
             database.executemany(copy, copies)
-        database.execute("UPDATE spaces SET last_seq = last_seq * ?", [len(copies) + 1])
+        grown = ", ".join(f"{name} = {name} * :times" for name in ("last_seq", "memories", "bytes"))
+        database.execute(f"UPDATE counters SET {grown}", {"times": len(copies) + 1})

@@ -246,8 +246,10 @@ export class Memory implements AsyncDisposable {
     return this.#send({ route: "POST /v1/import", input, upload: jsonLines(source), bulk: true });
   }
 
-  /** Streams the whole space out. The stream fails if it is cut short. */
-  export(input: { format?: "jsonl" | "markdown" } = {}): Promise<AsyncIterable<Uint8Array>> {
+  /** Streams the space, or one project, out. The stream fails if it is cut short. */
+  export(
+    input: { format?: "jsonl" | "markdown"; only_project?: string } = {},
+  ): Promise<AsyncIterable<Uint8Array>> {
     return this.#send({ route: "GET /v1/export", input, download: true, bulk: true });
   }
 

@@ -167,7 +167,7 @@ export interface components {
              */
             to: string;
         };
-        /** @description Something to remember. Only `text` is required; the fields mean what they do on a `Memory`(crate::Memory). */
+        /** @description Something to remember. Only `text` is required; the fields mean what they do on a `Memory`. */
         Draft: {
             /** @description The knowledge itself. */
             text: string;
@@ -193,7 +193,7 @@ export interface components {
             at?: components["schemas"]["Moment"] | null;
             expires?: components["schemas"]["Moment"] | null;
             origin?: components["schemas"]["Origin"] | null;
-            /** @description For a remote client to set, with `Workspace::note`(crate::Workspace::note). A space that has the project's files notes its own. */
+            /** @description For a remote client to set, with `Workspace::note`. A space that has the project's files notes its own. */
             anchors?: components["schemas"]["Anchor"][];
             /** @description Defaults to the current project. */
             project?: string | null;
@@ -508,9 +508,24 @@ export interface components {
             undated: boolean;
             /**
              * Format: date-time
+             * @description For the value of a key, the latest date on which it is known to have been said again.
+             */
+            said_again?: string;
+            /**
+             * Format: date-time
              * @description After this instant it is never recalled.
              */
             expires: string | null;
+            /**
+             * Format: date-time
+             * @description From when it was true, which is when it was said.
+             */
+            valid_from?: string;
+            /**
+             * Format: date-time
+             * @description Until when it was true: when its successor was said, or when it expired. `None` while it is current.
+             */
+            valid_until?: string | null;
             origin: components["schemas"]["Origin"] | null;
             /** @description The files, symbols and flags that it names, and its origin, as they were found on disk. */
             anchors?: components["schemas"]["Anchor"][];
@@ -525,6 +540,9 @@ export interface components {
             /** @description Where a file is, under `/memories`. */
             path: string | null;
             replaces: components["schemas"]["Id"] | null;
+            superseded_by?: components["schemas"]["Id"] | null;
+            /** @description The memory that says the same, and that this one was merged into. */
+            duplicate_of?: components["schemas"]["Id"];
             /** @description For a summary, the episodes that it was made from. They are in the archive. */
             condenses?: components["schemas"]["Id"][];
             /** @description Whether it is in use. */
@@ -532,6 +550,8 @@ export interface components {
             hold: components["schemas"]["Hold"] | null;
             /** @description Why it was archived. */
             archived_because: string | null;
+            /** @description Who archived it; `None` if time did, by expiry or idleness. */
+            archived_by?: components["schemas"]["Writer"];
             /** @description Who wrote this version. */
             writer: components["schemas"]["Writer"];
             /** @description A person approved what an agent or untrusted content said. */
@@ -540,9 +560,13 @@ export interface components {
             shared: boolean;
             /**
              * Format: int32
-             * @description Counts from 1.
+             * @description Its place in this store's history of the memory, counted from 1.
              */
             version: number;
+            /** @description Names this version in every store. */
+            revision_id?: components["schemas"]["Id"];
+            /** @description The revisions that it was made from. */
+            parents?: components["schemas"]["Id"][];
             /**
              * Format: date-time
              * @description When it was first stored.
@@ -678,6 +702,8 @@ export interface components {
             tags?: string[];
             since?: components["schemas"]["Moment"] | null;
             until?: components["schemas"]["Moment"] | null;
+            /** @description Look in every project, not only the current one. */
+            all_projects?: boolean;
             /** @description Search the archive too. */
             archived?: boolean;
             /** @description Give each hit the signals that made its score. */
@@ -686,7 +712,7 @@ export interface components {
             deep?: boolean;
             /** @description Do not count the hits as used. */
             peek?: boolean;
-            /** @description Apply the higher bar, for memories that nobody asked for. */
+            /** @description Apply the higher threshold, for memories that nobody asked for. */
             strict?: boolean;
             /** @description The current project. Without one, only global memories are seen. */
             project?: string | null;
@@ -695,12 +721,12 @@ export interface components {
         Quota: {
             /** @description Memories and files. */
             memories?: number | null;
-            /** @description Their texts and the open tasks, together. */
+            /** @description Their texts and details, and the open tasks, together. */
             bytes?: number | null;
         };
         /** @enum {string} */
-        Reason: "held" | "disagreement" | "disputed" | "forget" | "duplicate" | "contradiction" | "stale";
-        /** @description The result of `Space::recall`(crate::Space::recall). */
+        Reason: "held" | "disagreement" | "disputed" | "forget" | "duplicate" | "contradiction" | "stale" | "conflict";
+        /** @description The result of `Space::recall`. */
         Recalled: {
             /** @description The best first. Empty if nothing is related. */
             hits: components["schemas"]["Hit"][];
@@ -819,7 +845,7 @@ export interface components {
         SpaceSummary: {
             /** @description Whose it is; `None` for the shared space. */
             user: string | null;
-            /** @description The memories and files that count towards its `Quota`(crate::Quota). */
+            /** @description The memories and files that count towards its `Quota`. */
             memories: number;
             /** @description The bytes that do. */
             bytes: number;
@@ -1047,7 +1073,7 @@ export interface components {
             /** @enum {string} */
             action: "export";
         };
-        /** @description The result of `Space::task`(crate::Space::task). An action fills in the fields that it has. */
+        /** @description The result of `Space::task`. An action fills in the fields that it has. */
         TaskReply: {
             /** @description The result for a model or a person to read. */
             text: string;
@@ -1084,6 +1110,8 @@ export interface components {
             revisions?: {
                 [key: string]: string;
             };
+            /** @description List the tasks of every project, not only the current one. */
+            all_projects?: boolean;
             /** @description The current project. Without one, only global memories are seen. */
             project?: string | null;
         };
@@ -1184,7 +1212,7 @@ export interface components {
             revisions?: {
                 [key: string]: string;
             };
-            /** @description What a remote client found on its own disk, from `Workspace::check`(super::Workspace::check). */
+            /** @description What a remote client found on its own disk, from `Workspace::check`. */
             checked?: components["schemas"]["Anchored"][];
             /** @description Only report. */
             dry_run?: boolean;

@@ -76,6 +76,7 @@ class Operations:
         deep: bool = False,
         peek: bool = False,
         strict: bool = False,
+        all_projects: bool | None = None,
     ) -> Request[Hits]:
         """Finds memories by meaning and by words. The list is empty when nothing is related."""
         return Request("POST /v1/recall", Hits, given(locals()))
@@ -312,10 +313,15 @@ class Operations:
 
     @operation
     def export(
-        self, path: str | os.PathLike[str], *, format: Literal["jsonl", "markdown"] = "jsonl"
+        self,
+        path: str | os.PathLike[str],
+        *,
+        format: Literal["jsonl", "markdown"] = "jsonl",
+        only_project: str | None = None,
     ) -> Request[Path]:
-        """Streams the whole space to a file, which appears only once it is complete."""
-        return Request("GET /v1/export", Path, {"format": format}, download=Path(path), bulk=True)
+        """Streams the space, or one project, to a file, which appears only once it is complete."""
+        options = given({"format": format, "only_project": only_project})
+        return Request("GET /v1/export", Path, options, download=Path(path), bulk=True)
 
     @operation
     def tenant_spaces(self) -> Request[builtins.list[types.SpaceSummary]]:

@@ -124,8 +124,14 @@ class Entry(Model):
     """The speaker's offset from UTC at that time, in seconds."""
     undated: bool
     """No time was given, so `at` is the time of writing."""
+    said_again: datetime | None = None
+    """For the value of a key, the latest date on which it is known to have been said again."""
     expires: datetime | None
     """After this instant it is never recalled."""
+    valid_from: datetime | None = None
+    """From when it was true, which is when it was said."""
+    valid_until: datetime | None = None
+    """Until when it was true: when its successor was said, or when it expired. `None` while it is current."""
     origin: Origin | None
     anchors: list[Anchor] = Field(default=[], validate_default=True)
     """The files, symbols and flags that it names, and its origin, as they were found on disk."""
@@ -140,6 +146,9 @@ class Entry(Model):
     path: str | None
     """Where a file is, under `/memories`."""
     replaces: Id | None
+    superseded_by: Id | None = None
+    duplicate_of: Id | None = None
+    """The memory that says the same, and that this one was merged into."""
     condenses: list[Id] = []
     """For a summary, the episodes that it was made from. They are in the archive."""
     status: Status
@@ -147,6 +156,8 @@ class Entry(Model):
     hold: Hold | None
     archived_because: str | None
     """Why it was archived."""
+    archived_by: Writer | None = None
+    """Who archived it; `None` if time did, by expiry or idleness."""
     writer: Writer
     """Who wrote this version."""
     approved: bool
@@ -154,7 +165,11 @@ class Entry(Model):
     shared: bool
     """It comes from the tenant's shared space, not from the caller's own."""
     version: int
-    """Counts from 1."""
+    """Its place in this store's history of the memory, counted from 1."""
+    revision_id: Id | None = None
+    """Names this version in every store."""
+    parents: list[Id] = []
+    """The revisions that it was made from."""
     created: datetime
     """When it was first stored."""
     updated: datetime
@@ -248,7 +263,7 @@ class Hit(Entry):
 
 
 class Recalled(Model):
-    """The result of `Space::recall`(crate::Space::recall)."""
+    """The result of `Space::recall`."""
 
     hits: list[Hit]
     """The best first. Empty if nothing is related."""
@@ -499,7 +514,7 @@ class Task(Model):
 
 
 class TaskReply(Model):
-    """The result of `Space::task`(crate::Space::task). An action fills in the fields that it has."""
+    """The result of `Space::task`. An action fills in the fields that it has."""
 
     text: str
     """The result for a model or a person to read."""
@@ -528,7 +543,16 @@ class TaskReply(Model):
 
 
 Reason = SkipValidation[
-    Literal["held", "disagreement", "disputed", "forget", "duplicate", "contradiction", "stale"]
+    Literal[
+        "held",
+        "disagreement",
+        "disputed",
+        "forget",
+        "duplicate",
+        "contradiction",
+        "stale",
+        "conflict",
+    ]
 ]
 
 
@@ -809,7 +833,7 @@ class SpaceSummary(Model):
     user: str | None
     """Whose it is; `None` for the shared space."""
     memories: int
-    """The memories and files that count towards its `Quota`(crate::Quota)."""
+    """The memories and files that count towards its `Quota`."""
     bytes: int
     """The bytes that do."""
     awaiting_review: int
@@ -861,7 +885,7 @@ class Quota(Model):
     memories: int | None = None
     """Memories and files."""
     bytes: int | None = None
-    """Their texts and the open tasks, together."""
+    """Their texts and details, and the open tasks, together."""
 
 
 class TenantPolicy(Model):

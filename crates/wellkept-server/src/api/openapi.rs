@@ -1,5 +1,8 @@
 //! The OpenAPI document, assembled from the operations and the schemas of their types.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use serde_json::{Map, Value, json};
 use wellkept::{ImportReport, Role};
 
@@ -16,12 +19,17 @@ const DESCRIPTION: &str = "Long-term memory for AI agents that stays true. The t
 /// which a schema derived for reading as well as writing cannot say.
 const LEFT_OUT_WHEN_EMPTY: &[(&str, &[&str])] = &[
     ("Hit", &["passage", "lines", "explain"]),
-    ("Memory", &["anchors", "condenses"]),
+    ("Memory", &["anchors", "condenses", "said_again", "duplicate_of", "archived_by", "parents"]),
     ("Recalled", &["warnings"]),
     ("ReviewItem", &["proposal"]),
     ("Task", &["feature_list"]),
     ("TaskReply", &["task", "number", "tasks", "record", "episode", "features", "progress"]),
 ];
+
+/// Fields that are newer than their type. They are not required, so a client can still read an older
+/// server's reply, and a program that builds such a value still compiles.
+const ADDED_LATER: &[(&str, &[&str])] =
+    &[("Memory", &["valid_from", "valid_until", "superseded_by", "revision_id"])];
 
 /// Describes the whole API.
 pub(crate) fn document(endpoints: &[Endpoint]) -> Value {
@@ -141,8 +149,7 @@ impl Document {
     fn finish(mut self) -> Value {
         let failure = self.reply(&Shape::of::<Failure>());
         for (name, schema) in &mut self.replies {
-            let left_out = LEFT_OUT_WHEN_EMPTY.iter().find(|(of, _)| of == name);
-            require_fields(schema, left_out.map_or(&[], |(_, fields)| fields));
+            require_fields(name, schema);
         }
         // A type that travels both ways keeps the looser schema.
         let mut schemas = self.replies;
@@ -207,14 +214,17 @@ fn parts(schema: &mut Value) -> impl Iterator<Item = &mut Map<String, Value>> {
     objects(schema).iter_mut().filter_map(|object| object.get_mut("properties")?.as_object_mut())
 }
 
-fn require_fields(schema: &mut Value, left_out: &[&str]) {
+fn require_fields(type_name: &str, schema: &mut Value) {
+    let is_in = |table: &[(&str, &[&str])], field: &str| {
+        table.iter().any(|(of, fields)| *of == type_name && fields.contains(&field))
+    };
     for object in objects(schema) {
         let Some(Value::Object(fields)) = object.get_mut("properties") else { continue };
         let mut required = Vec::new();
         for (name, field) in fields {
-            if left_out.contains(&name.as_str()) {
+            if is_in(LEFT_OUT_WHEN_EMPTY, name) {
                 forbid_null(field);
-            } else {
+            } else if !is_in(ADDED_LATER, name) {
                 required.push(name.clone());
             }
         }
@@ -235,6 +245,9 @@ fn forbid_null(schema: &mut Value) {
     }
 }
 
+static RUSTDOC_LINK: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\[(`[^`]+`)\](\([\w:]+\))?").expect("a valid pattern"));
+
 /// Drops defaults, which make generators take a field to be always there, and turns rustdoc's links
 /// into plain code.
 fn tidy(schema: &mut Value) {
@@ -245,7 +258,7 @@ fn tidy(schema: &mut Value) {
             for (keyword, value) in keywords {
                 match (keyword.as_str(), value) {
                     ("description", Value::String(text)) => {
-                        *text = text.replace("[`", "`").replace("`]", "`").replace('\n', " ");
+                        *text = RUSTDOC_LINK.replace_all(text, "$1").replace('\n', " ");
                     }
                     ("properties", Value::Object(fields)) => fields.values_mut().for_each(tidy),
                     (_, value) => tidy(value),

@@ -7,6 +7,7 @@ mod authority;
 mod backups;
 mod capture;
 mod database_server;
+mod encoding;
 mod erasure;
 mod file_commands;
 mod file_model;

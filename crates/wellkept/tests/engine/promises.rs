@@ -10,7 +10,9 @@ use wellkept::{
     EraseTarget, ErrorCode, Filter, Memory, Outcome, Role, Space, SpaceId, Status, Writer,
 };
 
-use crate::support::{Store, agent, briefing, draft, export, import, new_text, recalled};
+use crate::support::{
+    SERVER_VARIABLE, Store, agent, briefing, draft, export, import, new_text, recalled,
+};
 
 const PROJECTS: [Option<&str>; 3] = [None, Some("shop"), Some("blog")];
 const KEYS: [Option<&str>; 3] = [None, Some("city"), Some("shell")];
@@ -257,7 +259,8 @@ fn assert_erased(before: &str, after: &str, id: &str, count: usize) {
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 24,
+        // The decisions are the same on both databases, and each statement is slower on a server.
+        cases: if std::env::var_os(SERVER_VARIABLE).is_some() { 3 } else { 24 },
         rng_seed: RngSeed::Fixed(12),
         failure_persistence: None,
         max_shrink_iters: 32,

@@ -14,7 +14,7 @@ use super::{
     prepare::{Prepared, prepare},
 };
 use crate::{
-    commit::{Commit, Screened, Write, WriteFile, Written},
+    commit::{Commit, Screened, Write, WriteFile},
     domain::{Digest, Draft, Error, ErrorCode, Memory, Outcome, Result, Status},
     features::{Context, anchors, pairs},
     language::{guard, text},
