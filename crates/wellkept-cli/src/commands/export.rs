@@ -26,6 +26,9 @@ enum Format {
 impl Cmd {
     pub fn run(self, context: &Context) -> Result<()> {
         let (space, mut out) = (context.space()?, BufWriter::new(std::io::stdout().lock()));
+        if context.globals.typed_project.is_some() {
+            context.output.remark("this is one project; leave out --project for the whole space");
+        }
         let export = |format, out: &mut dyn Write| match &context.globals.typed_project {
             Some(project) => space.export_project(project, format, out),
             None => space.export(format, out),

@@ -90,7 +90,7 @@ fn a_history_may_have_more_values_than_a_record_but_not_any_number() {
     version["fields"] = json!({"readings": vec![0; 5000]});
     let line = |count: usize| {
         let mut line = version.clone();
-        line["version"] = json!(2);
+        (line["version"], line["text"]) = (json!(2), json!("Later readings"));
         let history = vec![version.to_string(); count].join(",");
         format!(r#"{{"history":[{history}],{}"#, &line.to_string()[1..])
     };

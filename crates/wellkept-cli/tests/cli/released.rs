@@ -48,13 +48,12 @@ fn exported(lines: &str) -> BTreeSet<String> {
 
 /// Checks the space that the release exported, in the store that `flags` choose.
 fn assert_whole(release: &Path, sandbox: &Sandbox, flags: &[&str]) {
-    let flags = [&NOW, flags].concat();
-    let export = sandbox.command(&flags).arg("export").output().unwrap();
+    let export = sandbox.command(&[&NOW[..2], flags, &["export"]].concat()).output().unwrap();
     let now = exported(&String::from_utf8_lossy(&export.stdout));
     let then = exported(&fs::read_to_string(release.join("export.jsonl")).unwrap());
     assert_eq!(then.difference(&now).collect::<Vec<_>>(), [""; 0], "{export:?}");
 
-    let run = |arguments: &[&str]| sandbox.json(&[&flags, arguments].concat());
+    let run = |arguments: &[&str]| sandbox.json(&[&NOW, flags, arguments].concat());
     let recalled = run(&["recall", "which foods are dangerous for my kid?"]);
     assert_eq!(recalled["hits"][0]["text"], "My daughter is allergic to peanuts");
     assert_eq!(run(&["review", "list"])["items"].as_array().unwrap().len(), 3);

@@ -15,6 +15,9 @@ pub(crate) const MOST_VALUES: usize = 400_000;
 /// An empty list or object counts as this many values, for the room that its first item claims.
 const CONTAINER_VALUES: usize = 4;
 
+/// serde_json's limit on nesting.
+const DEEPEST: usize = 128;
+
 /// A string is copied twice while its escapes are decoded.
 const LONGEST_STRING: usize = 32 << 20;
 
@@ -81,12 +84,13 @@ pub(crate) fn for_each_item(list: &str, each: &mut dyn FnMut(&str) -> Result<()>
 /// How many values lie inside `json`, in one pass that builds nothing and fails as soon as they are
 /// more than `most`. The syntax is not checked.
 pub(crate) fn count_values(json: &str, most: usize) -> Result<usize> {
-    let (mut count, mut last_string) = (0, "");
+    let (mut count, mut depth, mut last_string) = (0, 0_usize, "");
     let mut bytes = json.bytes().enumerate();
     while let Some((start, byte)) = bytes.next() {
         match byte {
             b',' => count += 1,
-            b'[' | b'{' => count += CONTAINER_VALUES,
+            b'[' | b'{' => (count, depth) = (count + CONTAINER_VALUES, depth + 1),
+            b']' | b'}' => depth = depth.saturating_sub(1),
             b':' if is_reserved(std::mem::take(&mut last_string)) => {
                 return Err(Error::invalid("a key begins with `$serde_json::`; rename it"));
             }
@@ -103,6 +107,9 @@ pub(crate) fn count_values(json: &str, most: usize) -> Result<usize> {
                 }
             }
             _ => {}
+        }
+        if count > most && depth > DEEPEST {
+            return Err(Error::invalid(format!("not valid JSON: {}", too_deep())));
         }
         if count > most {
             return Err(Error::too_large(format!(
@@ -162,13 +169,16 @@ pub(crate) fn mend_surrogates(text: &str) -> Cow<'_, str> {
     mended
 }
 
+fn too_deep() -> String {
+    format!("nested past the limit of {DEEPEST} levels")
+}
+
 /// Words an error of serde's without the value that it quotes. It is not kept as the cause either.
 fn json_error(error: &serde_json::Error) -> Error {
     let message = error.to_string();
     if !error.is_data() {
         let cause = message.replace(" at line 1 ", " at ");
-        let cause =
-            cause.replace("recursion limit exceeded", "nested past the limit of 128 levels");
+        let cause = cause.replace("recursion limit exceeded", &too_deep());
         return Error::invalid(format!("not valid JSON: {cause}"));
     }
     let position = format!(" at line {} column {}", error.line(), error.column());

@@ -56,10 +56,12 @@ pub(crate) fn convert(history: &mut [Memory], current: &mut Memory) {
 
 fn read_relations(memory: &mut Memory) {
     let Some(because) = memory.archived_because.as_deref() else { return };
-    let named = |opening: &str| because.strip_prefix(opening)?.split(' ').next()?.parse().ok();
-    memory.duplicate_of = named("merged into ");
-    memory.superseded_by =
-        ["superseded by ", "replaced by ", "gave way to "].into_iter().find_map(named);
+    let named_after = |openings: &[&str]| {
+        let rest = openings.iter().find_map(|opening| because.strip_prefix(opening))?;
+        rest.split(' ').next()?.parse().ok()
+    };
+    memory.duplicate_of = named_after(&["merged into "]);
+    memory.superseded_by = named_after(&["superseded by ", "replaced by ", "gave way to "]);
     // Who archived it was not recorded. If it may have been a person, an agent must ask to restore it.
     let by_time = ["expired", "idle for", "among the least used", "condensed", "old,", "rebuilt"];
     let is_by_time = by_time.iter().any(|opening| because.starts_with(opening));
