@@ -3,11 +3,11 @@
 //! The two histories are joined, so no revision is lost whatever the order of exports and imports.
 //! Which one is then current is for [`revisions::reconcile`] to say.
 
-use serde_json::json;
 use std::collections::HashSet;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use super::{
     Change, Commit, file,
@@ -60,8 +60,21 @@ pub(crate) struct ExportedFlag {
     pub(crate) created: Timestamp,
 }
 
+/// What became of a line.
+pub(crate) struct Arrival {
+    pub(crate) outcome: Outcome,
+    /// The review item, if the memory was changed in both stores.
+    pub(crate) conflict: Option<Id>,
+}
+
+impl From<Outcome> for Arrival {
+    fn from(outcome: Outcome) -> Self {
+        Self { outcome, conflict: None }
+    }
+}
+
 impl Change for Exported {
-    type Applied = Outcome;
+    type Applied = Arrival;
 
     /// An export can be edited, so it is checked like anything else.
     fn screen(&mut self, caller: &Caller) -> Result<bool> {
@@ -89,14 +102,14 @@ impl Change for Exported {
         Act::Curate("import memories with their history")
     }
 
-    fn apply(self, _: Verdict, commit: &mut Commit<'_>) -> Result<Outcome> {
+    fn apply(self, _: Verdict, commit: &mut Commit<'_>) -> Result<Arrival> {
         let Self { mut memory, uses, mut history, more_history, review, project_aliases } = self;
         join_project(commit, &mut memory.project, &project_aliases)?;
         let last_used = memory.last_used;
-        let (mut record, outcome) = match counterpart(commit, &memory)? {
+        let (mut record, Arrival { outcome, conflict }) = match counterpart(commit, &memory)? {
             // It is a proposal that was approved here.
             Some(stored) if stored.memory.id != memory.id && memory.replaces.is_some() => {
-                return Ok(Outcome::Unchanged);
+                return Ok(Outcome::Unchanged.into());
             }
             Some(stored) => {
                 let ancestors = history.iter().chain([&memory]);
@@ -113,7 +126,7 @@ impl Change for Exported {
                     file::require_place(commit, &memory)?;
                 }
                 let is_held = memory.status == Status::Pending;
-                (commit.add(memory)?, if is_held { Outcome::Held } else { Outcome::Added })
+                (commit.add(memory)?, if is_held { Outcome::Held } else { Outcome::Added }.into())
             }
         };
         join_history(commit, &mut record, history)?;
@@ -131,7 +144,7 @@ impl Change for Exported {
             outcome != Outcome::Unchanged || !flag.open || flag.reason.is_hold()
         };
         review.into_iter().filter(is_news).try_for_each(|flag| requeue(commit, flag))?;
-        Ok(outcome)
+        Ok(Arrival { outcome, conflict })
     }
 }
 
@@ -206,7 +219,7 @@ fn merge(
     stored: Record,
     theirs: &mut Memory,
     has_ours: bool,
-) -> Result<(Record, Outcome)> {
+) -> Result<(Record, Arrival)> {
     let Record { seq, memory: ours } = &stored;
     (theirs.id, theirs.last_used) = (ours.id, ours.last_used);
     let mut find = |id| {
@@ -242,12 +255,13 @@ fn merge(
     if record.memory != *ours {
         record = take_place(commit, &stored, record)?;
     }
-    if let Some(revision) = lost.filter(|_| record.memory.status == Status::Active) {
+    let conflict = lost.filter(|_| record.memory.status == Status::Active);
+    if let Some(revision) = conflict {
         // The item has the revision's id, so that it is the same item in both stores.
         let item = Flag::new(Reason::Conflict, record.seq, None, commit.now);
         commit.tx.put_flag(&Flag { id: revision, revision: Some(revision), ..item })?;
     }
-    Ok((record, outcome))
+    Ok((record, Arrival { outcome, conflict }))
 }
 
 /// Saves `record`. If another memory has its key or its path by now, only one of them stays in use.

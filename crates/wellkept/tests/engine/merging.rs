@@ -39,8 +39,9 @@ fn edits_on_both_sides_survive_and_are_put_to_the_person() {
         b.edit(&id, new_text("Meet on Tuesday")).unwrap();
         store.set_time("2026-03-05");
         a.edit(&id, new_text("Meet on Friday")).unwrap();
-        for _ in 0..2 {
-            import(&b, &convert(&export(&a)));
+        for is_news in [true, false] {
+            let warnings = import(&b, &convert(&export(&a))).warnings;
+            assert_eq!(warnings.concat().contains("changed in both stores"), is_news);
             assert_eq!(history(&b, &id), ["Meet on Monday", "Meet on Tuesday", "Meet on Friday"]);
             assert_eq!(questions(&b), [Reason::Conflict]);
         }

@@ -162,7 +162,13 @@ impl Import<'_> {
                 self.report.masked += usize::from(defer_reverts && prepared.is_masked());
                 let stored = match prepared {
                     Prepared::Write(write) => self.store(commit, &at, *write, defer_reverts),
-                    Prepared::Exported(line) => commit.apply(*line).map(Some),
+                    Prepared::Exported(line) => commit.apply(*line).map(|arrival| {
+                        if let Some(item) = arrival.conflict {
+                            let both = "it was changed in both stores, and both versions are kept";
+                            self.warn(&at, &format!("{both}; choose in review item {item}"));
+                        }
+                        Some(arrival.outcome)
+                    }),
                     Prepared::File(file) => import_file(commit, *file).map(Some),
                     Prepared::Task(line) => commit.apply(*line).map(Some),
                 };
