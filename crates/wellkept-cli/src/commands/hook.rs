@@ -1,4 +1,5 @@
 use std::{
+    io::{self, Write},
     path::PathBuf,
     process::{Command, Stdio},
     sync::Arc,
@@ -11,6 +12,7 @@ use wellkept::{Error, HookSettings, Injection, Result, Role, Stage};
 use crate::{
     context::Context,
     hook::{HostEvent, Punctual, before, failures},
+    output,
 };
 
 /// The share of the deadline that the model may take. The rest is for ranking by words.
@@ -80,7 +82,9 @@ fn respond(context: &Context) -> Result<()> {
     if injection.capture {
         start_capture(&host)?;
     }
-    host.reply(&injection, std::io::stdout())
+    let Some(reply) = host.reply(&injection) else { return Ok(()) };
+    writeln!(io::stdout(), "{}", output::json(&reply))
+        .map_err(|cause| Error::io("cannot reply to the host", cause))
 }
 
 fn answer(

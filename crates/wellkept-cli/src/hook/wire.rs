@@ -1,12 +1,12 @@
 //! Claude Code's side of a hook: the event on standard input, and the reply on standard output.
 
 use std::{
-    io::{self, Read, Write},
+    io::{self, Read},
     path::{Path, PathBuf},
 };
 
 use serde::{Deserialize, de::IgnoredAny};
-use serde_json::{Map, json};
+use serde_json::{Map, Value, json};
 use wellkept::{Error, Event, Injection, Result, Stage, text};
 
 /// Far more than fits in any model's context.
@@ -84,8 +84,8 @@ impl HostEvent {
         self.transcript_path.as_deref()
     }
 
-    /// Writes one line of JSON, or nothing if there is nothing to say.
-    pub fn reply(&self, injection: &Injection, mut output: impl Write) -> Result<()> {
+    /// The host's form of `injection`, unless there is nothing to say.
+    pub fn reply(&self, injection: &Injection) -> Option<Value> {
         let mut reply = Map::new();
         if !injection.text.is_empty() {
             let context =
@@ -95,12 +95,7 @@ impl HostEvent {
         if !injection.notices.is_empty() {
             reply.insert("systemMessage".into(), injection.notices.join("\n").into());
         }
-        if reply.is_empty() {
-            return Ok(());
-        }
-        writeln!(output, "{}", crate::output::json(&reply))
-            .and_then(|()| output.flush())
-            .map_err(|cause| Error::io("cannot reply to the host", cause))
+        (!reply.is_empty()).then(|| reply.into())
     }
 }
 
