@@ -33,7 +33,7 @@ pub(crate) const READABLE: f32 = 0.5;
 /// Passages stored in one transaction: a second or two of encoding, so an interruption loses little.
 const BATCH: usize = 128;
 
-/// What [`Space::reindex`] did.
+/// What [`Space::reindex`](crate::Space::reindex) did.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
