@@ -145,11 +145,16 @@ pub fn write(space: &Space, fields: serde_json::Value) -> Remembered {
     space.remember(draft(fields)).unwrap()
 }
 
+/// Imports JSON Lines. Those that fail are in the report.
+pub fn try_import(space: &Space, lines: &str) -> ImportReport {
+    let mut import = space.import(false).unwrap();
+    import.add_json_lines("export", lines.as_bytes()).unwrap();
+    import.finish(&|_, _| {}).unwrap()
+}
+
 /// Imports JSON Lines, none of which may fail.
 pub fn import(space: &Space, lines: &str) -> ImportReport {
-    let mut import = space.import(false).unwrap();
-    import.add_json_lines("lines", lines.as_bytes()).unwrap();
-    let report = import.finish(&|_, _| {}).unwrap();
+    let report = try_import(space, lines);
     assert!(report.failed.is_empty(), "{:?}", report.failed);
     report
 }

@@ -7,8 +7,7 @@ use wellkept::{
 
 use crate::{
     file_commands::with_settings,
-    files::import,
-    support::{Store, export, person},
+    support::{Store, export, person, try_import},
 };
 
 /// Does something to the task `ship`.
@@ -224,10 +223,10 @@ fn tasks_move_with_a_merge_and_an_export() {
     assert_eq!(act(&from.in_project("air").unwrap(), "list", json!({})).tasks.unwrap().len(), 2);
 
     let lines = export(&from);
-    assert_eq!(import(&to.limited_to(Role::Agent), &lines).failed.len(), 2);
-    assert_eq!(import(&to, &lines).added, 2);
+    assert_eq!(try_import(&to.limited_to(Role::Agent), &lines).failed.len(), 2);
+    assert_eq!(try_import(&to, &lines).added, 2);
     assert_eq!(export(&to), lines);
-    assert_eq!(import(&to, &lines).unchanged, 2);
+    assert_eq!(try_import(&to, &lines).unchanged, 2);
 }
 
 #[test]
