@@ -1,9 +1,13 @@
-//! Models for Wellkept: a text encoder that runs in the process, and clients for optional language models.
+//! Models for Wellkept: a text encoder and a judge that run in the process, and clients for optional language models.
 
 mod encoder;
 mod hub;
+mod judge;
+mod loading;
 mod remote;
+mod transformer;
 
 pub use encoder::{DEFAULT_MODEL, LocalEncoder};
 pub use hub::Download;
+pub use judge::{LocalJudge, Thresholds};
 pub use remote::{Provider, RemoteModel, RemoteSettings};

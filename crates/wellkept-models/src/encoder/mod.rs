@@ -7,25 +7,21 @@ mod pooling;
 mod scripts;
 mod source;
 
-use std::{
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::sync::Arc;
 
-use parking_lot::Mutex;
 use wellkept::{
-    Error, Result,
+    Result,
     model::{Encoder, Encoding, Purpose},
 };
 
 use self::{folder::Folder, network::Network};
-use crate::hub::{Download, Hub};
+use crate::{
+    hub::{Download, Hub},
+    loading::Lazy,
+};
 
 /// The model that is used unless another is named: all-MiniLM-L6-v2 with 8-bit weights, 23 MB, for English.
 pub const DEFAULT_MODEL: &str = "Xenova/all-MiniLM-L6-v2";
-
-/// How long a failure to load stands. A server recovers by itself, yet no import asks the hub once a line.
-const RETRY_AFTER: Duration = Duration::from_secs(60);
 
 /// Runs a sentence-embedding model in this process.
 ///
@@ -96,37 +92,6 @@ impl Encoder for LocalEncoder {
 
     fn encode(&self, text: &str, purpose: Purpose) -> Result<Encoding> {
         self.network()?.encode(text, purpose)
-    }
-}
-
-/// A value that one thread loads while the others wait.
-struct Lazy<T>(Mutex<State<T>>);
-
-enum State<T> {
-    Untried,
-    Loaded(Arc<T>),
-    Failed(Error, Instant),
-}
-
-impl<T> Lazy<T> {
-    fn new() -> Self {
-        Self(Mutex::new(State::Untried))
-    }
-
-    fn get(&self, load: impl FnOnce() -> Result<T>) -> Result<Arc<T>> {
-        let copy = |error: &Error| Error::new(error.code(), error.to_string());
-        let mut state = self.0.lock();
-        match &*state {
-            State::Loaded(value) => return Ok(value.clone()),
-            State::Failed(error, when) if when.elapsed() < RETRY_AFTER => return Err(copy(error)),
-            State::Untried | State::Failed(..) => {}
-        }
-        let loaded = load().map(Arc::new);
-        *state = match &loaded {
-            Ok(value) => State::Loaded(value.clone()),
-            Err(error) => State::Failed(copy(error), Instant::now()),
-        };
-        loaded
     }
 }
 

@@ -1,6 +1,6 @@
 //! Runs a loaded model: text to tokens, tokens to vectors, vectors to one for the text.
 
-use std::{env, fmt::Display, fs, num::NonZero, path::Path, sync::Arc, thread};
+use std::{fmt::Display, fs, path::Path, sync::Arc, thread};
 
 use rten::{Model, ModelOptions, NodeId, RunOptions, ThreadPool, Value};
 use tokenizers::{
@@ -19,12 +19,10 @@ use super::{
     scripts::Scripts,
     source::DEFAULT_IDENTITY,
 };
+use crate::loading::{thread_pool, unreadable};
 
 /// Sentence models are trained on no more than this. Passages are shorter; only a long query is cut.
 const MOST_TOKENS: usize = 256;
-
-/// A short text cannot keep more than this busy.
-const MOST_THREADS: NonZero<usize> = NonZero::new(8).unwrap();
 
 pub(super) struct Network {
     centre: Option<Centre>,
@@ -112,14 +110,6 @@ impl Network {
     }
 }
 
-/// The runtime's own pool has a thread for each core of the machine, even in a container that may
-/// use only one.
-fn thread_pool() -> ThreadPool {
-    let stated = env::var("RTEN_NUM_THREADS").ok().and_then(|count| count.parse().ok());
-    let usable = || Some(thread::available_parallelism().ok()?.min(MOST_THREADS));
-    ThreadPool::with_num_threads(stated.or_else(usable).map_or(1, NonZero::get))
-}
-
 pub(super) fn load_tokenizer(path: &Path) -> tokenizers::Result<Tokenizer> {
     type Bert = TokenizerImpl<
         WordPiece,
@@ -138,13 +128,6 @@ pub(super) fn load_tokenizer(path: &Path) -> tokenizers::Result<Tokenizer> {
         ..Default::default()
     }))?;
     Ok(tokenizer)
-}
-
-fn unreadable(path: &Path, cause: impl Display) -> Error {
-    Error::unavailable(format!(
-        "cannot load {} ({cause}); replace it, or delete it if it was downloaded so that it is fetched again",
-        path.display()
-    ))
 }
 
 fn failed(cause: impl Display) -> Error {

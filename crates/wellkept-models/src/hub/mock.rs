@@ -19,10 +19,18 @@ impl Reply {
 
     /// Claims all of `body`, and hangs up after `sent` bytes.
     pub fn cut(body: &[u8], sent: usize) -> Self {
-        let length = body.len();
+        Self::new("200 OK", body.len(), &body[..sent])
+    }
+
+    /// The answer to a request for a range.
+    pub fn part(body: &[u8]) -> Self {
+        Self::new("206 Partial Content", body.len(), body)
+    }
+
+    fn new(status: &str, length: usize, body: &[u8]) -> Self {
         let head =
-            format!("HTTP/1.1 200 OK\r\nconnection: close\r\ncontent-length: {length}\r\n\r\n");
-        Self([head.as_bytes(), &body[..sent]].concat())
+            format!("HTTP/1.1 {status}\r\nconnection: close\r\ncontent-length: {length}\r\n\r\n");
+        Self([head.as_bytes(), body].concat())
     }
 }
 

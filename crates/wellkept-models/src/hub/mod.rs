@@ -62,6 +62,11 @@ impl Hub {
         snapshots
     }
 
+    /// Where a pinned model is, once it is downloaded.
+    pub fn snapshot(&self, model: &Pinned) -> PathBuf {
+        self.repository(model.name).join("snapshots").join(model.commit)
+    }
+
     fn repository(&self, name: &str) -> PathBuf {
         self.cache.join(format!("models--{}", name.replace('/', "--")))
     }

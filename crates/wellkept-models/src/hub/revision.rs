@@ -39,6 +39,10 @@ impl RemoteFile {
         Self { path: path.into(), size: None, hash: None }
     }
 
+    pub(super) fn has_hash(&self) -> bool {
+        self.hash.is_some()
+    }
+
     /// Fails unless `copy` has the size and the hash, as far as they are known.
     pub(super) fn verify(&self, copy: &Path) -> io::Result<()> {
         let mut file = File::open(copy)?;

@@ -1,6 +1,7 @@
-//! The real encoder, recall with it, and the language-model clients against a mock server.
+//! The real judge, and the language-model clients against a mock server.
 
 #![allow(clippy::unwrap_used)]
 
+mod judge;
 mod mock;
 mod remote;

@@ -1,0 +1,172 @@
+//! Reads tensors from a safetensors file, with a low-rank adapter merged into them.
+
+use std::{
+    collections::HashMap,
+    fs::File,
+    io::{self, Read, Seek, SeekFrom},
+    mem,
+    path::Path,
+};
+
+use parking_lot::Mutex;
+use rten_simd::{SimdOp, f16};
+use rten_tensor::{NdTensor, NdTensorView, prelude::*};
+use rten_vecmath::MinMax;
+use safetensors::{
+    Dtype, SafeTensors,
+    tensor::{Metadata, TensorInfo},
+};
+
+use super::layers::multiply_add;
+
+/// The size of the number in front of a file's header, which is the header's length.
+const PREFIX_BYTES: u64 = 8;
+
+/// Small enough for the processor's cache.
+const READ_BYTES: usize = 64 << 10;
+
+/// What tuning changed in a model, in 16-bit floats.
+///
+/// The weight `NAME.weight` gains the product of `NAME.lora_b` and `NAME.lora_a`. Any other tensor
+/// replaces the one of its name.
+pub(crate) struct Adapter {
+    header: Metadata,
+    data: &'static [u8],
+}
+
+impl Adapter {
+    pub fn parse(file: &'static [u8]) -> io::Result<Self> {
+        let (length, header) = SafeTensors::read_metadata(file).map_err(io::Error::other)?;
+        if header.tensors().values().any(|tensor| tensor.dtype != Dtype::F16) {
+            return Err(io::Error::other("an adapter must hold 16-bit floats"));
+        }
+        Ok(Self { header, data: &file[PREFIX_BYTES as usize + length..] })
+    }
+
+    pub fn metadata(&self) -> Option<&HashMap<String, String>> {
+        self.header.metadata().as_ref()
+    }
+
+    fn tensor(&self, name: &str) -> Option<NdTensor<f32, 2>> {
+        let tensor = self.header.info(name)?;
+        let (values, _) = self.data[tensor.data_offsets.0..tensor.data_offsets.1].as_chunks();
+        let values = values.iter().map(|&bytes| f16::from_bits(u16::from_le_bytes(bytes)).to_f32());
+        Some(NdTensor::from_data(as_matrix(tensor), values.collect::<Vec<_>>()))
+    }
+}
+
+/// An open file of 32-bit weights. It is read on demand, so what is not asked for stays on disk.
+pub(crate) struct Weights {
+    file: Mutex<File>,
+    header: Metadata,
+    /// Where the tensors begin.
+    start: u64,
+    adapter: Adapter,
+    /// Each matrix passes through these, so that loading touches little fresh memory.
+    buffers: (Vec<f32>, Vec<i16>),
+}
+
+impl Weights {
+    pub fn open(path: &Path, adapter: Adapter) -> io::Result<Self> {
+        let mut file = File::open(path)?;
+        let mut length = [0; PREFIX_BYTES as usize];
+        file.read_exact(&mut length)?;
+        let length = u64::from_le_bytes(length);
+        let header = serde_json::from_reader(io::BufReader::new((&file).take(length)))?;
+        let start = PREFIX_BYTES.saturating_add(length);
+        Ok(Self { file: Mutex::new(file), header, start, adapter, buffers: Default::default() })
+    }
+
+    /// The vector `name` as the adapter leaves it.
+    pub(super) fn vector(&self, name: &str) -> io::Result<Vec<f32>> {
+        let mut values = Vec::new();
+        self.tensor(name, &mut values).map(|_| values)
+    }
+
+    /// The matrix `name` as the adapter leaves it, transposed to have a row for each input: as 16-bit
+    /// integers, and the factor that turns them back into weights.
+    pub(super) fn matrix(&mut self, name: &str) -> io::Result<(NdTensor<i16, 2>, f32)> {
+        let (mut floats, mut integers) = mem::take(&mut self.buffers);
+        let shape = self.tensor(name, &mut floats)?;
+        let (least, most) = MinMax::new(&floats).dispatch();
+        let steps = f32::from(i16::MAX) / most.max(-least).max(f32::EPSILON);
+        integers.clear();
+        // `round` would be a call into the C library for each weight.
+        integers.extend(
+            floats.iter().map(|&weight| (weight * steps + 0.5_f32.copysign(weight)) as i16),
+        );
+        let matrix = NdTensorView::from_data(shape, integers.as_slice()).transposed().to_tensor();
+        self.buffers = (floats, integers);
+        Ok((matrix, steps.recip()))
+    }
+
+    /// Overwrites `values` with the adapted tensor `name`, and returns its shape.
+    fn tensor(&self, name: &str, values: &mut Vec<f32>) -> io::Result<[usize; 2]> {
+        values.clear();
+        if let Some(replacement) = self.adapter.tensor(name) {
+            values.extend(replacement.iter());
+            return Ok(replacement.shape());
+        }
+        let info = self.info(name)?;
+        let [rows, columns] = as_matrix(info);
+        self.read(info, 0, rows * columns, values)?;
+        let factor =
+            |which| self.adapter.tensor(&format!("{}.{which}", name.strip_suffix(".weight")?));
+        if let (Some(a), Some(b)) = (factor("lora_a"), factor("lora_b")) {
+            multiply_add(values, b.view(), a.view());
+        }
+        Ok([rows, columns])
+    }
+
+    /// These rows of the table `name`, one after another. An adapter does not change tables.
+    pub(super) fn rows(
+        &self,
+        name: &str,
+        rows: impl Iterator<Item = usize>,
+    ) -> io::Result<Vec<f32>> {
+        let info = self.info(name)?;
+        let [height, width] = as_matrix(info);
+        let mut values = Vec::new();
+        for row in rows {
+            if row >= height {
+                return Err(io::Error::other(format!("{name} has no row {row}")));
+            }
+            self.read(info, row * width, width, &mut values)?;
+        }
+        Ok(values)
+    }
+
+    fn info(&self, name: &str) -> io::Result<&TensorInfo> {
+        let info = self.header.info(name).filter(|info| info.dtype == Dtype::F32);
+        info.ok_or_else(|| io::Error::other(format!("it has no tensor {name} of 32-bit floats")))
+    }
+
+    /// Appends `count` of a tensor's values, starting at its `first`.
+    fn read(
+        &self,
+        tensor: &TensorInfo,
+        first: usize,
+        count: usize,
+        values: &mut Vec<f32>,
+    ) -> io::Result<()> {
+        let mut file = self.file.lock();
+        let offset = tensor.data_offsets.0 + first * size_of::<f32>();
+        file.seek(SeekFrom::Start(self.start + offset as u64))?;
+        values.reserve(count);
+        let mut left = count * size_of::<f32>();
+        let mut buffer = vec![0; left.min(READ_BYTES)];
+        while left > 0 {
+            let bytes = &mut buffer[..left.min(READ_BYTES)];
+            file.read_exact(bytes)?;
+            values.extend(bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)));
+            left -= bytes.len();
+        }
+        Ok(())
+    }
+}
+
+/// A vector is a matrix of one row.
+fn as_matrix(tensor: &TensorInfo) -> [usize; 2] {
+    let (&columns, rest) = tensor.shape.split_last().unwrap_or((&1, &[]));
+    [rest.iter().product(), columns]
+}
