@@ -146,7 +146,7 @@ impl LocalJudge {
     }
 
     /// For each of `olders`, the probabilities that `newer` replaces it, says the same, and stands
-    /// beside it. Rounding aside, they do not depend on the other `olders`.
+    /// beside it. They do not depend on the other `olders`.
     ///
     /// The model reads 128 tokens of a pair, about 90 words, and the longer text is cut first. Fails
     /// with `unavailable` if the judge is not [ready](Self::is_ready); it never downloads.

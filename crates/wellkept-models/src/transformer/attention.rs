@@ -7,10 +7,7 @@ use rten_simd::SimdOp;
 use rten_tensor::Matrix;
 use rten_vecmath::Softmax;
 
-use super::{
-    Scratch, Weights,
-    layers::{Linear, multiply},
-};
+use super::{Scratch, Weights, layers::multiply, linear::Linear};
 
 pub(super) struct Attention {
     pub query: Linear,
@@ -43,10 +40,10 @@ impl Attention {
         scratch: &mut Scratch,
         adjust: impl Fn(&Head<'_>, &mut [f32]) + Sync,
     ) {
-        let Scratch { matrix, queries, keys, values, attended, .. } = scratch;
-        self.query.apply(hidden, queries, matrix);
-        self.key.apply(hidden, keys, matrix);
-        self.value.apply(hidden, values, matrix);
+        let Scratch { integers, queries, keys, values, attended, .. } = scratch;
+        self.query.apply(hidden, queries, integers);
+        self.key.apply(hidden, keys, integers);
+        self.value.apply(hidden, values, integers);
         let width = self.value.outputs();
         let head_width = width / self.heads;
         let [queries, keys, values] = [queries, keys, values]

@@ -12,7 +12,8 @@ use rten_vecmath::Softmax;
 use super::{
     Scratch, Shape, Weights,
     attention::{Attention, Head},
-    layers::{FeedForward, Linear, Norm, gelu, multiply},
+    layers::{FeedForward, Norm, gelu, multiply},
+    linear::{Integers, Linear},
 };
 
 const WORDS: &str = "deberta.embeddings.word_embeddings.weight";
@@ -47,10 +48,10 @@ impl Deberta {
         let reach = ZERO_DISTANCE + 1 - Self::MOST_TOKENS..ZERO_DISTANCE + Self::MOST_TOKENS;
         let mut distances = weights.rows(DISTANCES, reach)?;
         Norm::load(&weights, "deberta.encoder", shape)?.apply(&mut distances);
-        let mut widened = Vec::new();
+        let mut integers = Integers::default();
         let layers = (0..shape.layers).map(|number| {
             let name = format!("deberta.encoder.layer.{number}");
-            Layer::load(&mut weights, &name, shape, &distances, &mut widened)
+            Layer::load(&mut weights, &name, shape, &distances, &mut integers)
         });
         let layers = layers.collect::<io::Result<_>>()?;
         Ok(Self {
@@ -89,9 +90,9 @@ impl Deberta {
         }
 
         let mut probabilities = Vec::new();
-        self.pooler.apply(&hidden, &mut scratch.inner, &mut scratch.matrix);
+        self.pooler.apply(&hidden, &mut scratch.inner, &mut scratch.integers);
         gelu(&mut scratch.inner);
-        self.classifier.apply(&scratch.inner, &mut probabilities, &mut scratch.matrix);
+        self.classifier.apply(&scratch.inner, &mut probabilities, &mut scratch.integers);
         for row in probabilities.chunks_exact_mut(self.classifier.outputs()) {
             Softmax::new_mut(row).dispatch();
         }
@@ -105,14 +106,14 @@ impl Layer {
         name: &str,
         shape: Shape,
         distances: &[f32],
-        widened: &mut Vec<f32>,
+        integers: &mut Integers,
     ) -> io::Result<Self> {
         let names =
             ["query", "key", "value"].map(|part| format!("{name}.attention.self.{part}_proj"));
         let attention = Attention::load(weights, names, shape.heads)?;
         let mut project = |projection: &Linear| {
             let (mut rows, width) = (Vec::new(), projection.outputs());
-            projection.apply(distances, &mut rows, widened);
+            projection.apply(distances, &mut rows, integers);
             NdTensor::from_data([rows.len() / width, width], rows).transposed().to_tensor()
         };
         Ok(Self {

@@ -3,53 +3,15 @@
 use std::io;
 
 use rayon::prelude::*;
-use rten_gemm::{BiasVector, GemmExecutor, GemmInputA, GemmInputB, GemmOptions};
+use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions};
 use rten_simd::{SimdOp, SimdUnaryOp};
-use rten_tensor::{Matrix, NdTensor, prelude::*};
+use rten_tensor::{Matrix, prelude::*};
 use rten_vecmath::{Gelu, Normalize, NormalizeOptions, Sum, SumSquareSub};
 
-use super::{Scratch, Shape, Weights};
+use super::{Scratch, Shape, Weights, linear::Linear};
 
 /// Enough values to be worth handing to another thread.
 const VALUES_PER_TASK: usize = 16 << 10;
-
-/// A matrix and a bias.
-///
-/// The matrix is kept in 16-bit integers, widened for each use. That halves a model's memory, and unlike
-/// 8 bits it barely moves the result.
-pub(super) struct Linear {
-    matrix: NdTensor<i16, 2>,
-    scale: f32,
-    bias: Vec<f32>,
-}
-
-impl Linear {
-    pub fn load(weights: &mut Weights, name: &str) -> io::Result<Self> {
-        let (matrix, scale) = weights.matrix(&format!("{name}.weight"))?;
-        Ok(Self { matrix, scale, bias: weights.vector(&format!("{name}.bias"))? })
-    }
-
-    pub fn outputs(&self) -> usize {
-        self.bias.len()
-    }
-
-    /// Overwrites `output`. `widened` is scratch memory.
-    pub fn apply(&self, input: &[f32], output: &mut Vec<f32>, widened: &mut Vec<f32>) {
-        output.resize(input.len() / self.matrix.size(0) * self.outputs(), 0.0);
-        self.accumulate(input, output, 0.0, widened);
-    }
-
-    /// Adds the result to `beta` times `output`.
-    fn accumulate(&self, input: &[f32], output: &mut [f32], beta: f32, widened: &mut Vec<f32>) {
-        let integers = self.matrix.data().expect("a matrix is contiguous");
-        widened.clear();
-        widened.extend(integers.iter().map(|&weight| f32::from(weight) * self.scale));
-        let matrix = Matrix::from_data(self.matrix.shape(), widened.as_slice());
-        let input = Matrix::from_data([input.len() / matrix.size(0), matrix.size(0)], input);
-        let bias = Some(BiasVector::Row(&self.bias));
-        gemm(output, input, matrix, GemmOptions { beta, bias, ..Default::default() });
-    }
-}
 
 /// Layer normalisation.
 pub(super) struct Norm {
@@ -110,12 +72,12 @@ impl FeedForward {
 
     /// Turns the layer's input `hidden` into its output, after its attention has used `scratch`.
     pub fn apply(&self, hidden: &mut [f32], scratch: &mut Scratch) {
-        let Scratch { matrix, attended, inner, .. } = scratch;
-        self.projection.accumulate(attended, hidden, 1.0, matrix);
+        let Scratch { integers, attended, inner, .. } = scratch;
+        self.projection.add(attended, hidden, integers);
         self.projection_norm.apply(hidden);
-        self.up.apply(hidden, inner, matrix);
+        self.up.apply(hidden, inner, integers);
         gelu(inner);
-        self.down.accumulate(inner, hidden, 1.0, matrix);
+        self.down.add(inner, hidden, integers);
         self.output_norm.apply(hidden);
     }
 }
@@ -126,21 +88,13 @@ pub(super) fn gelu(values: &mut [f32]) {
 
 pub(super) fn multiply(left: Matrix<'_>, right: Matrix<'_>) -> Vec<f32> {
     let mut product = vec![0.0; left.size(0) * right.size(1)];
-    gemm(&mut product, left, right, GemmOptions::default());
+    multiply_add(&mut product, left, right);
     product
 }
 
 pub(super) fn multiply_add(sum: &mut [f32], left: Matrix<'_>, right: Matrix<'_>) {
-    gemm(sum, left, right, GemmOptions { beta: 1.0, ..Default::default() });
-}
-
-fn gemm(
-    output: &mut [f32],
-    left: Matrix<'_>,
-    right: Matrix<'_>,
-    options: GemmOptions<'_, f32, f32, f32>,
-) {
+    let options = GemmOptions { beta: 1.0, ..Default::default() };
     GemmExecutor::<f32>::new()
-        .gemm(output, GemmInputA::Unpacked(left), GemmInputB::Unpacked(right), options)
+        .gemm(sum, GemmInputA::Unpacked(left), GemmInputB::Unpacked(right), options)
         .expect("a pinned model's tensors fit each other");
 }

@@ -8,6 +8,7 @@
 mod attention;
 mod deberta;
 mod layers;
+mod linear;
 mod weights;
 
 pub(crate) use self::{
@@ -26,8 +27,7 @@ pub(crate) struct Shape {
 /// Memory that one layer and one batch after another use. Fresh pages cost as much as the arithmetic.
 #[derive(Default)]
 pub(crate) struct Scratch {
-    /// The matrix that is being applied, as floats.
-    matrix: Vec<f32>,
+    integers: linear::Integers,
     queries: Vec<f32>,
     keys: Vec<f32>,
     values: Vec<f32>,

@@ -9,9 +9,8 @@ use std::{
 };
 
 use parking_lot::Mutex;
-use rten_simd::{SimdOp, f16};
-use rten_tensor::{NdTensor, NdTensorView, prelude::*};
-use rten_vecmath::MinMax;
+use rten_simd::f16;
+use rten_tensor::{NdTensor, prelude::*};
 use safetensors::{
     Dtype, SafeTensors,
     tensor::{Metadata, TensorInfo},
@@ -62,8 +61,8 @@ pub(crate) struct Weights {
     /// Where the tensors begin.
     start: u64,
     adapter: Adapter,
-    /// Each matrix passes through these, so that loading touches little fresh memory.
-    buffers: (Vec<f32>, Vec<i16>),
+    /// Each matrix passes through this, so that loading touches little fresh memory.
+    buffer: Vec<f32>,
 }
 
 impl Weights {
@@ -74,38 +73,29 @@ impl Weights {
         let length = u64::from_le_bytes(length);
         let header = serde_json::from_reader(io::BufReader::new((&file).take(length)))?;
         let start = PREFIX_BYTES.saturating_add(length);
-        Ok(Self { file: Mutex::new(file), header, start, adapter, buffers: Default::default() })
+        Ok(Self { file: Mutex::new(file), header, start, adapter, buffer: Vec::new() })
     }
 
     /// The vector `name` as the adapter leaves it.
     pub(super) fn vector(&self, name: &str) -> io::Result<Vec<f32>> {
         let mut values = Vec::new();
-        self.tensor(name, &mut values).map(|_| values)
+        self.tensor(name, &mut values).map(|()| values)
     }
 
-    /// The matrix `name` as the adapter leaves it, transposed to have a row for each input: as 16-bit
-    /// integers, and the factor that turns them back into weights.
-    pub(super) fn matrix(&mut self, name: &str) -> io::Result<(NdTensor<i16, 2>, f32)> {
-        let (mut floats, mut integers) = mem::take(&mut self.buffers);
-        let shape = self.tensor(name, &mut floats)?;
-        let (least, most) = MinMax::new(&floats).dispatch();
-        let steps = f32::from(i16::MAX) / most.max(-least).max(f32::EPSILON);
-        integers.clear();
-        // `round` would be a call into the C library for each weight.
-        integers.extend(
-            floats.iter().map(|&weight| (weight * steps + 0.5_f32.copysign(weight)) as i16),
-        );
-        let matrix = NdTensorView::from_data(shape, integers.as_slice()).transposed().to_tensor();
-        self.buffers = (floats, integers);
-        Ok((matrix, steps.recip()))
+    /// The matrix `name` as the adapter leaves it, with a row for each output.
+    pub(super) fn matrix(&mut self, name: &str) -> io::Result<&[f32]> {
+        let mut values = mem::take(&mut self.buffer);
+        self.tensor(name, &mut values)?;
+        self.buffer = values;
+        Ok(&self.buffer)
     }
 
-    /// Overwrites `values` with the adapted tensor `name`, and returns its shape.
-    fn tensor(&self, name: &str, values: &mut Vec<f32>) -> io::Result<[usize; 2]> {
+    /// Overwrites `values` with the adapted tensor `name`.
+    fn tensor(&self, name: &str, values: &mut Vec<f32>) -> io::Result<()> {
         values.clear();
         if let Some(replacement) = self.adapter.tensor(name) {
             values.extend(replacement.iter());
-            return Ok(replacement.shape());
+            return Ok(());
         }
         let info = self.info(name)?;
         let [rows, columns] = as_matrix(info);
@@ -115,7 +105,7 @@ impl Weights {
         if let (Some(a), Some(b)) = (factor("lora_a"), factor("lora_b")) {
             multiply_add(values, b.view(), a.view());
         }
-        Ok([rows, columns])
+        Ok(())
     }
 
     /// These rows of the table `name`, one after another. An adapter does not change tables.

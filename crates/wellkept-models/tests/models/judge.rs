@@ -26,16 +26,18 @@ fn samples() -> Vec<Sample> {
     lines.map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
+/// PyTorch multiplies floats and the judge 8-bit integers, which moves a doubtful pair the most.
 #[test]
-fn its_probabilities_are_those_of_pytorch() {
-    let samples = samples();
-    assert!(samples.len() >= 10);
-    for Sample { newer, older, replaces, same, beside } in samples {
+fn its_probabilities_are_close_to_those_of_pytorch() {
+    let mut errors = Vec::new();
+    for Sample { newer, older, replaces, same, beside } in samples() {
         let found = JUDGE.compare(&newer, &[&older]).unwrap()[0];
-        // The weights are rounded to 16 bits, which PyTorch does not do.
-        let is_near = |(found, expected): (&f32, f32)| (found - expected).abs() < 3e-3;
-        assert!(found.iter().zip([replaces, same, beside]).all(is_near), "{newer} {found:?}");
+        let differences = found.iter().zip([replaces, same, beside]).map(|(a, b)| (a - b).abs());
+        errors.push(differences.fold(0.0, f32::max));
     }
+    errors.sort_by(f32::total_cmp);
+    let (median, worst) = (errors[errors.len() / 2], errors[errors.len() - 1]);
+    assert!(errors.len() >= 10 && median < 0.01 && worst < 0.2, "{errors:?}");
 }
 
 #[test]
@@ -46,11 +48,7 @@ fn a_pairs_answer_does_not_depend_on_the_other_pairs() {
     let newer = "Moved to Utrecht";
     let alone: Vec<_> =
         olders.iter().map(|older| JUDGE.compare(newer, &[older]).unwrap()[0]).collect();
-    let together = JUDGE.compare(newer, &olders).unwrap();
-    assert_eq!(together.len(), alone.len());
-    for (together, alone) in together.as_flattened().iter().zip(alone.as_flattened()) {
-        assert!((together - alone).abs() < 1e-5);
-    }
+    assert_eq!(JUDGE.compare(newer, &olders).unwrap(), alone);
     assert!(JUDGE.compare(newer, &[]).unwrap().is_empty());
 }
 
