@@ -14,10 +14,18 @@ interface Paging {
   after?: string | null;
 }
 
+interface ChangeFilter {
+  since?: string;
+  until?: string;
+  all_projects?: boolean;
+  limit?: number;
+}
+
 interface Filter extends Paging {
   kind?: api.Kind;
   status?: api.Status;
   tags?: string[];
+  as_of?: string;
   all_projects?: boolean;
 }
 
@@ -147,6 +155,11 @@ export class Memory implements AsyncDisposable {
       .versions;
   }
 
+  /** What became true, changed or ended, the latest first. */
+  async changes(input: ChangeFilter = {}): Promise<api.Change[]> {
+    return (await this.#send<api.Changes>({ route: "GET /v1/changes", input, bulk: true })).changes;
+  }
+
   /** Destroys a memory, a task, a file or the whole space. It cannot be undone. */
   erase(input: api.Erase): Promise<api.Receipt> {
     return this.#send({ route: "POST /v1/erase", input });
@@ -208,7 +221,7 @@ export class Memory implements AsyncDisposable {
     return this.#send({ route: "POST /v1/verify", input, bulk: true });
   }
 
-  /** Archives what is expired or idle, condenses old episodes and queues duplicates. */
+  /** Judges what waits for the judge, archives what is expired or idle, condenses episodes. */
   upkeep(input: api.UpkeepRequest = {}): Promise<api.UpkeepReport> {
     return this.#send({ route: "POST /v1/upkeep", input, bulk: true });
   }

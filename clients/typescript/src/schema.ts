@@ -20,6 +20,8 @@ export interface components {
             lost?: boolean;
             /** @description The other hash or revision that the latest check found. */
             changed_to?: string | null;
+            /** @description For a file that is gone, the path to which git says that it was renamed. */
+            renamed_to?: string | null;
         };
         /** @enum {string} */
         AnchorKind: "file" | "symbol" | "flag" | "origin" | "revision";
@@ -90,6 +92,7 @@ export interface components {
             budget?: number | null;
             /** @description The user's prompt. The memories that clearly apply to it are added in full. */
             prompt?: string | null;
+            as_of?: components["schemas"]["Moment"] | null;
             /** @description The current project. Without one, only global memories are seen. */
             project?: string | null;
         };
@@ -129,6 +132,21 @@ export interface components {
             masked: number;
             /** @description What was left out or is degraded. */
             warnings: string[];
+        };
+        /** @description A fact, procedure, rule or profile entry that began, changed or ended. */
+        Change: {
+            /**
+             * Format: date-time
+             * @description When it was said, or when it expired or was forgotten.
+             */
+            at: string;
+            before: components["schemas"]["Memory"] | null;
+            after: components["schemas"]["Memory"] | null;
+        };
+        /** @description Changes, the latest first. */
+        Changes: {
+            /** @description The changes. */
+            changes: components["schemas"]["Change"][];
         };
         /** @description How far the removal of erased text from the store's files and backups has got. */
         CleanUp: {
@@ -216,6 +234,23 @@ export interface components {
             was: string;
             /** @description What it is now; `None` for a file that is gone. */
             now: string | null;
+        };
+        /** @description A value that is no longer true. */
+        Earlier: {
+            /** @description What it said; of a long text, the beginning. */
+            text: string;
+            /**
+             * Format: date-time
+             * @description When it was said.
+             */
+            from: string;
+            /**
+             * Format: date-time
+             * @description When its successor was said.
+             */
+            until: string;
+            /** @description Its memory. Of an earlier version, that is the hit's own. */
+            id: components["schemas"]["Id"];
         };
         /** @description The fields to change; the rest stay. An empty string clears an optional text. */
         Edit: {
@@ -333,6 +368,8 @@ export interface components {
             lines?: number[];
             /** @description What made the score, the largest part first, if the query asked. */
             explain?: components["schemas"]["Contribution"][];
+            /** @description Up to ten values that this one took the place of, the latest first. */
+            earlier?: components["schemas"]["Earlier"][];
         };
         /** @enum {string} */
         Hold: "external" | "steering" | "rule" | "pin" | "dispute" | "policy";
@@ -395,6 +432,8 @@ export interface components {
             held: number;
             /** @description Had a secret masked. Each is also counted under its outcome. */
             masked: number;
+            /** @description How many memories of the space now wait for the judge, which upkeep runs. */
+            unjudged?: number;
             /** @description The entries that could not be imported, up to a thousand. */
             failed: components["schemas"]["ImportFailure"][];
             /** @description How many more failed than are listed. */
@@ -508,7 +547,7 @@ export interface components {
             undated: boolean;
             /**
              * Format: date-time
-             * @description For the value of a key, the latest date on which it is known to have been said again.
+             * @description The latest date on which it is known to have been said again.
              */
             said_again?: string;
             /**
@@ -693,7 +732,7 @@ export interface components {
         };
         /** @description A search. Only the text is needed; any text is a valid query. */
         Query: {
-            /** @description A question, a request or some words. A period that it names, such as "in March", is preferred. */
+            /** @description A question, a request or some words. A period that it names, such as "in March", is preferred, and brings what was true then. */
             query?: string;
             /** @description At most this many hits; five by default. */
             limit?: number | null;
@@ -702,6 +741,7 @@ export interface components {
             tags?: string[];
             since?: components["schemas"]["Moment"] | null;
             until?: components["schemas"]["Moment"] | null;
+            as_of?: components["schemas"]["Moment"] | null;
             /** @description Look in every project, not only the current one. */
             all_projects?: boolean;
             /** @description Search the archive too. */
@@ -766,6 +806,8 @@ export interface components {
             outcome: components["schemas"]["Outcome"];
             /** @description The memory that now stands; if the write was held, the one that waits. */
             memory: components["schemas"]["Memory"];
+            /** @description The memories that this write retired. Restoring one says for good that it still holds. */
+            supersedes?: components["schemas"]["Memory"][];
             /** @description Stored memories on the same subject. If the write corrects one, repeat it with `replaces`. */
             related: components["schemas"]["Memory"][];
             /** @description What the writer should know, and how to make the entry stronger. */
@@ -875,6 +917,8 @@ export interface components {
             closed_tasks: number;
             /** @description Items in the review queue. */
             awaiting_review: number;
+            /** @description Memories that the judge has yet to compare with their neighbours. */
+            unjudged?: number;
             /** @description The active memories of each kind. */
             by_kind: {
                 [key: string]: number;
@@ -911,6 +955,10 @@ export interface components {
             tokens_injected: number;
             /** @description Corrections that repeated a memory which the agent had not been given. */
             omissions: number;
+            /** @description Memories that the judge superseded or marked as outdated. */
+            changes_noticed?: number;
+            /** @description Supersessions and marks that were overruled. */
+            changes_undone?: number;
             /** @description What calls for attention, with the remedy. */
             warnings: string[];
         };
@@ -1184,8 +1232,18 @@ export interface components {
             condensed: number;
             /** @description Summaries that were begun or extended. */
             summaries: number;
-            /** @description Likely duplicates and contradictions that were newly queued for review. */
+            /** @description Always 0: the judge settles duplicates and contradictions, and none goes to review. */
             queued: number;
+            /** @description Memories that the judge compared with their neighbours. */
+            judged?: number;
+            /** @description Memories whose place a newer one has taken. */
+            superseded?: number;
+            /** @description Restatements that were merged into another memory. */
+            merged?: number;
+            /** @description Memories that were marked as outdated. */
+            marked?: number;
+            /** @description Memories that still wait for the judge. */
+            unjudged?: number;
             /** @description Memories that are stale. */
             stale: number;
             /** @description Review items for which the language model proposed an answer. */
@@ -1239,6 +1297,8 @@ export interface components {
             code: components["schemas"]["WarningCode"];
             /** @description What happened, for a reader. */
             message: string;
+            /** @description For `outdated`, the memory that is more likely to be true. */
+            other?: components["schemas"]["Id"];
         };
         /** @enum {string} */
         WarningCode: "stale" | "unverified" | "disputed" | "outdated" | "untrusted";
@@ -1273,6 +1333,8 @@ export interface components {
             restore: "POST /v1/memories/{id}/restore";
             /** @constant */
             history: "GET /v1/memories/{id}/history";
+            /** @constant */
+            changes: "GET /v1/changes";
             /** @constant */
             recall: "POST /v1/recall";
             /** @constant */
@@ -1351,11 +1413,14 @@ export type BriefingRequest = components['schemas']['BriefingRequest'];
 export type Caller = components['schemas']['Caller'];
 export type CaptureRequest = components['schemas']['CaptureRequest'];
 export type Captured = components['schemas']['Captured'];
+export type Change = components['schemas']['Change'];
+export type Changes = components['schemas']['Changes'];
 export type CleanUp = components['schemas']['CleanUp'];
 export type Contribution = components['schemas']['Contribution'];
 export type DateSpan = components['schemas']['DateSpan'];
 export type Draft = components['schemas']['Draft'];
 export type Drift = components['schemas']['Drift'];
+export type Earlier = components['schemas']['Earlier'];
 export type Edit = components['schemas']['Edit'];
 export type Erase = components['schemas']['Erase'];
 export type EraseTenant = components['schemas']['EraseTenant'];

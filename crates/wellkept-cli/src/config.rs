@@ -14,6 +14,8 @@ const LARGEST: usize = 1 << 20;
 pub struct Config {
     /// A name on the hub, a folder, or `none`.
     pub model: Option<String>,
+    /// Whether the judge runs; it does unless this says otherwise.
+    pub judge: Option<bool>,
     pub server: ServerSettings,
     pub language_model: Option<RemoteSettings>,
     pub settings: Settings,
@@ -36,8 +38,10 @@ impl Config {
             let what =
                 what.replace("usize", "whole number").replace("expected whole", "expected a whole");
             // The engine lists the keys that it knows, which leaves out this program's.
-            let what =
-                what.replace("of `writes`", "of `model`, `language_model`, `server`, `writes`");
+            let what = what.replace(
+                "of `writes`",
+                "of `model`, `judge`, `language_model`, `server`, `writes`",
+            );
             Error::invalid(format!("{}{place}: {what}; correct or remove it", path.display()))
         })
     }
@@ -46,6 +50,7 @@ impl Config {
         let mut table: toml::Table = toml::from_str(source)?;
         Ok(Self {
             model: take(&mut table, "model")?,
+            judge: take(&mut table, "judge")?,
             server: take(&mut table, "server")?,
             language_model: take(&mut table, "language_model")?,
             settings: Settings::deserialize(table)?,

@@ -2,6 +2,7 @@
 
 use std::{
     path::{Path, PathBuf},
+    process::Command,
     sync::{Arc, OnceLock},
 };
 
@@ -10,7 +11,7 @@ use wellkept::{
     Backups, Clock, Engine, EngineBuilder, Error, ErrorCode, Moment, Result, Role, Space, SpaceId,
     model::Encoder,
 };
-use wellkept_models::{DEFAULT_MODEL, LocalEncoder, RemoteModel};
+use wellkept_models::{DEFAULT_MODEL, LocalEncoder, LocalJudge, RemoteModel};
 use wellkept_server::{Client, Handle};
 
 use crate::{config::Config, output::Output, progress, remote};
@@ -54,6 +55,9 @@ pub struct Globals {
     /// The model that finds memories by meaning
     #[arg(long, global = true, env = "WELLKEPT_MODEL", value_name = "NAME|DIR|none")]
     model: Option<String>,
+    /// Whether a model notices when a fact has changed [default: on]
+    #[arg(long, global = true, env = "WELLKEPT_JUDGE", value_name = "on|off")]
+    judge: Option<String>,
     /// A fixed clock, for scenarios and replays
     #[arg(long, global = true, env = "WELLKEPT_NOW", value_name = "TIME")]
     now: Option<String>,
@@ -80,8 +84,9 @@ pub struct Context {
 impl Context {
     pub fn new(mut globals: Globals) -> Self {
         // Hosts and scripts often pass a variable that is set to nothing.
-        let Globals { home, url, database, tenant, user, project, model, now, .. } = &mut globals;
-        for value in [home, url, database, tenant, user, project, model, now] {
+        let Globals { home, url, database, tenant, user, project, model, judge, now, .. } =
+            &mut globals;
+        for value in [home, url, database, tenant, user, project, model, judge, now] {
             value.take_if(|value| value.is_empty());
         }
         let output = Output::new(globals.json);
@@ -132,6 +137,18 @@ impl Context {
         Ok(self.model()?.map(|model| LocalEncoder::new(model).on_download(progress::downloads())))
     }
 
+    /// The judge, unless the user has switched it off. Without an encoder it would find few pairs.
+    pub fn judge(&self) -> Result<Option<LocalJudge>> {
+        let is_on = match self.globals.judge.as_deref().map(str::to_lowercase).as_deref() {
+            None => self.config()?.judge.unwrap_or(true),
+            Some("on" | "true") => true,
+            Some("off" | "false" | "none") => false,
+            Some(_) => return Err(Error::invalid("--judge (WELLKEPT_JUDGE) is either on or off")),
+        };
+        let judge = || LocalJudge::new().on_download(progress::downloads());
+        Ok((is_on && self.model()?.is_some()).then(judge))
+    }
+
     /// Everything about the engine but its store and its encoder.
     pub fn builder(&self) -> Result<EngineBuilder> {
         if self.url().is_some() {
@@ -140,7 +157,10 @@ impl Context {
             ));
         }
         let config = self.config()?;
-        let builder = Engine::builder().settings(config.settings.clone()).clock(self.clock()?);
+        let mut builder = Engine::builder().settings(config.settings.clone()).clock(self.clock()?);
+        if let Some(judge) = self.judge()? {
+            builder = builder.judge(Arc::new(judge));
+        }
         Ok(match config.language_model.clone() {
             Some(settings) => builder.language_model(Arc::new(RemoteModel::new(settings))),
             None => builder,
@@ -194,6 +214,7 @@ impl Context {
             ("--user", user),
             ("--project", project),
             ("--model", &model),
+            ("--judge", &self.globals.judge),
         ];
         let mut flags = Vec::from_iter(global.then(|| "--global".to_owned()));
         for (flag, value) in values {
@@ -204,6 +225,20 @@ impl Context {
             }
         }
         Ok(flags)
+    }
+
+    /// This program, set to work on the same space. No secret is on its command line.
+    pub fn child(&self) -> std::io::Result<Command> {
+        let Globals { home, database, tenant, user, shared, model, judge, now, .. } = &self.globals;
+        let mut command = Command::new(std::env::current_exe()?);
+        let names = ["HOME", "DATABASE", "TENANT", "USER", "MODEL", "JUDGE", "NOW"];
+        for (name, value) in
+            names.into_iter().zip([home, database, tenant, user, model, judge, now])
+        {
+            command.envs(value.iter().map(|value| (format!("WELLKEPT_{name}"), value)));
+        }
+        command.args(shared.then_some("--shared"));
+        Ok(command)
     }
 
     /// The same, for another user of the tenant.
@@ -268,6 +303,11 @@ impl Context {
             self.output.warn(&["a server keeps its own time, so --now does nothing".into()]);
         }
         Ok(client)
+    }
+
+    /// Whether a listing shows every project's memories, as it does outside any project.
+    pub fn spans_projects(&self, space: &Handle) -> bool {
+        space.project().is_none() && !self.globals.global
     }
 
     /// As [`Self::space`], for what the API does not offer.

@@ -1,6 +1,7 @@
 //! The `wellkept` command: parses, calls the engine and prints.
 
 mod arguments;
+mod background;
 mod commands;
 mod config;
 mod context;

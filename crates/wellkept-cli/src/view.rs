@@ -20,6 +20,11 @@ pub fn time(instant: Timestamp) -> String {
     instant.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
 }
 
+/// The day of an instant in the reader's zone.
+pub fn day(instant: Timestamp) -> String {
+    instant.to_zoned_datetime(TimeZone::system()).date().to_string()
+}
+
 /// What was done to a memory, on one line.
 pub fn done(verb: impl std::fmt::Display, memory: &Memory) -> String {
     format!("{} {}  {}", style(verb).green().bold(), style(memory.id).cyan(), heading(memory))
@@ -46,7 +51,10 @@ pub fn card(memory: &Memory, passage: &str) -> String {
     about.push(memory.said().date().to_string());
     about.extend([&memory.speaker, &memory.path, &memory.project].into_iter().flatten().cloned());
     about.extend(memory.shared.then(|| "shared".to_owned()));
-    about.extend((memory.status != Status::Active).then(|| memory.status.to_string()));
+    about.extend(match memory.valid_until {
+        Some(end) => Some(format!("ended {}", day(end))),
+        None => (memory.status != Status::Active).then(|| memory.status.to_string()),
+    });
     let about = style(safe(&about.join(" · "))).dim();
 
     let mut lines = vec![format!("{}  {about}", style(memory.id).cyan()), indent(&safe(passage))];
@@ -134,7 +142,7 @@ pub fn indent(text: &str) -> String {
     format!("  {}", text.trim_end().replace('\n', "\n  "))
 }
 
-fn heading(memory: &Memory) -> String {
+pub fn heading(memory: &Memory) -> String {
     safe(&memory.heading()).replace('\n', " ")
 }
 

@@ -4,6 +4,7 @@
 
 use std::time::{Duration, Instant};
 
+use wellkept::model::Judge;
 use wellkept::{
     Result,
     model::{Encoder, Purpose},
@@ -22,11 +23,13 @@ const OLDERS: [&str; 4] = [
 
 fn main() -> Result<()> {
     let judge = LocalJudge::new();
-    judge.download()?;
+    judge.prepare()?;
     println!("loading: {:.1?}", time(|| judge.load())?);
-    println!("first comparison with 4: {:.1?}", time(|| judge.compare(NEWER, &OLDERS))?);
+    println!("first comparison with 4: {:.1?}", time(|| judge.probabilities(NEWER, &OLDERS))?);
     for count in [1, 3, 4] {
-        report(&format!("comparison with {count}"), || judge.compare(NEWER, &OLDERS[..count]))?;
+        report(&format!("comparison with {count}"), || {
+            judge.probabilities(NEWER, &OLDERS[..count])
+        })?;
     }
     let encoder = LocalEncoder::new(DEFAULT_MODEL);
     let query = "Where are the nightly backups of the orders database kept?";

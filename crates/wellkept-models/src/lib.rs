@@ -9,5 +9,5 @@ mod transformer;
 
 pub use encoder::{DEFAULT_MODEL, LocalEncoder};
 pub use hub::Download;
-pub use judge::{LocalJudge, Thresholds};
+pub use judge::LocalJudge;
 pub use remote::{Provider, RemoteModel, RemoteSettings};

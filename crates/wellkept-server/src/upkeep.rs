@@ -1,8 +1,13 @@
-//! Daily upkeep in a process that keeps running: the HTTP server, or an MCP server.
+//! Daily upkeep, and judging what waits, in a process that keeps running: the HTTP server, or an MCP
+//! server.
 
-use std::{thread, time::Duration};
+use std::{
+    sync::Arc,
+    thread,
+    time::{Duration, Instant},
+};
 
-use wellkept::Result;
+use wellkept::{Error, Result};
 
 use crate::{Handle, handle::Backend};
 
@@ -12,12 +17,36 @@ const HEAD_START: Duration = Duration::from_secs(3);
 /// How often each space is asked whether a day has passed.
 const CHECK_EVERY: Duration = Duration::from_secs(60 * 60);
 
+/// How soon the spaces are asked again whether something waits for the judge, and after a failure.
+const JUDGE_EVERY: Duration = Duration::from_secs(15);
+const RETRY_AFTER: Duration = Duration::from_secs(10 * 60);
+
+/// The judge works in stints of this length, and so many in one space before the next has its turn.
+const STINT: Duration = Duration::from_secs(1);
+const STINTS: usize = 10;
+
+/// It rests this many times as long as it has worked, so that a large import does not slow requests.
+const REST: u32 = 4;
+
 /// Keeps up the `spaces`, one at a time, for as long as the process lives. A run that the process's
 /// end cuts short loses nothing, so the thread is never joined.
-pub fn in_background<S>(spaces: impl Fn() -> Result<S> + Send + 'static)
+pub fn in_background<S>(spaces: impl Fn() -> Result<S> + Send + Sync + 'static)
 where
     S: IntoIterator<Item = Result<Handle>>,
 {
+    let spaces = Arc::new(spaces);
+    let to_judge = spaces.clone();
+    thread::spawn(move || {
+        thread::sleep(HEAD_START);
+        loop {
+            let judged = to_judge()
+                .and_then(|spaces| spaces.into_iter().try_for_each(|space| judge(&space?)));
+            if let Err(error) = &judged {
+                tracing::warn!(%error, "judging is put off");
+            }
+            thread::sleep(if judged.is_ok() { JUDGE_EVERY } else { RETRY_AFTER });
+        }
+    });
     thread::spawn(move || {
         thread::sleep(HEAD_START);
         loop {
@@ -30,6 +59,22 @@ where
     });
 }
 
+fn judge(space: &Handle) -> Result<()> {
+    for _ in 0..STINTS {
+        let began = Instant::now();
+        let mut report = space.judge_some(STINT)?;
+        if let Some(warning) = report.warnings.pop() {
+            return Err(Error::unavailable(warning));
+        }
+        // A download is not work.
+        thread::sleep(began.elapsed().min(2 * STINT) * REST);
+        if report.judged == 0 || report.unjudged == 0 {
+            break;
+        }
+    }
+    Ok(())
+}
+
 fn keep_up(space: Result<Handle>) {
     let tenant = match &space {
         Ok(Handle(Backend::Local(space))) => Some(space.id().tenant().to_owned()),
@@ -39,8 +84,8 @@ fn keep_up(space: Result<Handle>) {
         Ok(None) => {}
         Ok(Some(report)) => {
             let archived = report.expired + report.idle + report.over_cap + report.condensed;
-            let (queued, failed) = (report.queued, report.failed.len());
-            tracing::info!(tenant, archived, queued, failed, "upkeep ran");
+            let (superseded, failed) = (report.superseded, report.failed.len());
+            tracing::info!(tenant, archived, superseded, failed, "upkeep ran");
             // The reasons come from a summariser, and may quote a user's words.
             if failed > 0 {
                 tracing::warn!(

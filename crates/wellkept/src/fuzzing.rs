@@ -25,7 +25,7 @@ pub fn dates(said: &str) {
     let at = |year| date(year, 12, 28).to_zoned_datetime(TimeZone::UTC);
     let moments: [Result<ZonedDateTime, _>; 3] = [at(1), at(2026), at(9999)];
     for now in moments.iter().flatten() {
-        let single = [dates::until(said, now), dates::period_in(said, now)];
+        let single = [dates::end(said, now), dates::period_in(said, now)];
         for span in dates::resolve(said, now).iter().chain(single.iter().flatten()) {
             assert!(span.from <= span.to, "{span:?}");
         }
@@ -57,7 +57,7 @@ pub fn prompts(prompt: &str) {
     wording::trigger(prompt);
     wording::is_small_talk(prompt);
     if let Some((older, newer)) = prompt.split_once('\n') {
-        wording::compare(older, newer);
+        wording::differ_in_particulars(older, newer);
     }
 }
 

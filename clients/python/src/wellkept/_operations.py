@@ -71,6 +71,7 @@ class Operations:
         tags: Sequence[str] | None = None,
         since: Moment | None = None,
         until: Moment | None = None,
+        as_of: Moment | None = None,
         archived: bool = False,
         explain: bool = False,
         deep: bool = False,
@@ -83,7 +84,7 @@ class Operations:
 
     @operation
     def briefing(
-        self, prompt: str | None = None, *, budget: int | None = None
+        self, prompt: str | None = None, *, budget: int | None = None, as_of: Moment | None = None
     ) -> Request[types.Briefing]:
         """What an agent is given without asking, and what applies to the user's `prompt`."""
         return Request("POST /v1/briefing", types.Briefing.model_validate, given(locals()))
@@ -122,6 +123,7 @@ class Operations:
         status: types.Status | None = None,
         tags: Sequence[str] | None = None,
         all_projects: bool = False,
+        as_of: Moment | None = None,
         limit: int | None = None,
         after: str | None = None,
     ) -> Request[types.Page]:
@@ -170,7 +172,7 @@ class Operations:
 
     @operation
     def restore(self, id: str, *, version: int | None = None) -> Request[Entry]:
-        """Brings a memory back from the archive, or to an earlier version."""
+        """Brings a memory back from the archive or to an earlier version, or clears its mark."""
         return Request("POST /v1/memories/{id}/restore", Entry.model_validate, given(locals()))
 
     @operation
@@ -180,6 +182,23 @@ class Operations:
             "GET /v1/memories/{id}/history",
             lambda reply: types.Versions(**reply).versions,
             given(locals()),
+        )
+
+    @operation
+    def changes(
+        self,
+        *,
+        since: Moment | None = None,
+        until: Moment | None = None,
+        all_projects: bool = False,
+        limit: int | None = None,
+    ) -> Request[builtins.list[types.Change]]:
+        """What became true, changed or ended, the latest first."""
+        return Request(
+            "GET /v1/changes",
+            lambda reply: types.Changes(**reply).changes,
+            given(locals()),
+            bulk=True,
         )
 
     @operation
@@ -264,7 +283,7 @@ class Operations:
     def upkeep(
         self, *, dry_run: bool = False, keep_recent: int | None = None
     ) -> Request[types.UpkeepReport]:
-        """Archives what is expired or idle, condenses old episodes and queues duplicates."""
+        """Judges what waits for the judge, archives what is expired or idle, condenses episodes."""
         return Request(
             "POST /v1/upkeep", types.UpkeepReport.model_validate, given(locals()), bulk=True
         )

@@ -58,6 +58,8 @@ class Anchor(Model):
     """The latest check found it gone."""
     changed_to: str | None = None
     """The other hash or revision that the latest check found."""
+    renamed_to: str | None = None
+    """For a file that is gone, the path to which git says that it was renamed."""
 
 
 Status = SkipValidation[Literal["active", "pending", "archived"]]
@@ -90,6 +92,8 @@ class EntryWarning(Model):
     """The kind of reason."""
     message: str
     """What happened, for a reader."""
+    other: Id | None = None
+    """For `outdated`, the memory that is more likely to be true."""
 
 
 class Entry(Model):
@@ -125,7 +129,7 @@ class Entry(Model):
     undated: bool
     """No time was given, so `at` is the time of writing."""
     said_again: datetime | None = None
-    """For the value of a key, the latest date on which it is known to have been said again."""
+    """The latest date on which it is known to have been said again."""
     expires: datetime | None
     """After this instant it is never recalled."""
     valid_from: datetime | None = None
@@ -189,6 +193,8 @@ class Remembered(Model):
     """What became of the write."""
     memory: Entry
     """The memory that now stands; if the write was held, the one that waits."""
+    supersedes: list[Entry] = Field(default=[], validate_default=True)
+    """The memories that this write retired. Restoring one says for good that it still holds."""
     related: list[Entry]
     """Stored memories on the same subject. If the write corrects one, repeat it with `replaces`."""
     advice: list[str]
@@ -211,6 +217,22 @@ class Versions(Model):
 
     versions: list[Entry]
     """The oldest first."""
+
+
+class Change(Model):
+    """A fact, procedure, rule or profile entry that began, changed or ended."""
+
+    at: datetime
+    """When it was said, or when it expired or was forgotten."""
+    before: Entry | None
+    after: Entry | None
+
+
+class Changes(Model):
+    """Changes, the latest first."""
+
+    changes: list[Change]
+    """The changes."""
 
 
 Signal = SkipValidation[
@@ -249,6 +271,19 @@ class Contribution(Model):
     """The measurement times the signal's weight. The score rises with the sum of these."""
 
 
+class Earlier(Model):
+    """A value that is no longer true."""
+
+    text: str
+    """What it said; of a long text, the beginning."""
+    from_: datetime = Field(..., alias="from")
+    """When it was said."""
+    until: datetime
+    """When its successor was said."""
+    id: Id
+    """Its memory. Of an earlier version, that is the hit's own."""
+
+
 class Hit(Entry):
     """A memory that a search found."""
 
@@ -260,6 +295,8 @@ class Hit(Entry):
     """The first and last line of a file's passage, counted from 1."""
     explain: list[Contribution] = Field(default=[], validate_default=True)
     """What made the score, the largest part first, if the query asked."""
+    earlier: list[Earlier] = Field(default=[], validate_default=True)
+    """Up to ten values that this one took the place of, the latest first."""
 
 
 class Recalled(Model):
@@ -706,7 +743,17 @@ class UpkeepReport(Model):
     summaries: int
     """Summaries that were begun or extended."""
     queued: int
-    """Likely duplicates and contradictions that were newly queued for review."""
+    """Always 0: the judge settles duplicates and contradictions, and none goes to review."""
+    judged: int | None = None
+    """Memories that the judge compared with their neighbours."""
+    superseded: int | None = None
+    """Memories whose place a newer one has taken."""
+    merged: int | None = None
+    """Restatements that were merged into another memory."""
+    marked: int | None = None
+    """Memories that were marked as outdated."""
+    unjudged: int | None = None
+    """Memories that still wait for the judge."""
     stale: int
     """Memories that are stale."""
     proposed: int
@@ -770,6 +817,8 @@ class Stats(Model):
     """Tasks that were closed."""
     awaiting_review: int
     """Items in the review queue."""
+    unjudged: int | None = None
+    """Memories that the judge has yet to compare with their neighbours."""
     by_kind: dict[str, int]
     """The active memories of each kind."""
     by_source: dict[str, int]
@@ -790,6 +839,10 @@ class Stats(Model):
     """Tokens that briefings and hooks put into agents' contexts."""
     omissions: int
     """Corrections that repeated a memory which the agent had not been given."""
+    changes_noticed: int | None = None
+    """Memories that the judge superseded or marked as outdated."""
+    changes_undone: int | None = None
+    """Supersessions and marks that were overruled."""
     warnings: list[str]
     """What calls for attention, with the remedy."""
 
@@ -932,6 +985,8 @@ class ImportReport(Model):
     """Wait for a person."""
     masked: int
     """Had a secret masked. Each is also counted under its outcome."""
+    unjudged: int | None = None
+    """How many memories of the space now wait for the judge, which upkeep runs."""
     failed: list[ImportFailure]
     """The entries that could not be imported, up to a thousand."""
     more_failed: int

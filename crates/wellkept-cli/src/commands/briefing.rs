@@ -1,5 +1,5 @@
 use clap::Args;
-use wellkept::{BriefingRequest, Result};
+use wellkept::{BriefingRequest, Moment, Result};
 
 use crate::context::Context;
 
@@ -12,6 +12,9 @@ pub struct Cmd {
     /// Add the memories that clearly apply to this prompt
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     prompt: Option<String>,
+    /// What was true at this time
+    #[arg(long, value_name = "TIME")]
+    as_of: Option<Moment>,
 }
 
 impl Cmd {
@@ -19,6 +22,7 @@ impl Cmd {
         let mut request = BriefingRequest::default();
         request.budget = self.budget;
         request.prompt = self.prompt;
+        request.as_of = self.as_of;
         let briefing = context.space()?.briefing(request)?;
         context.output.warn(&briefing.warnings);
         context.output.show(&briefing, |briefing| briefing.text.clone())?;

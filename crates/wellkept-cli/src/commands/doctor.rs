@@ -3,7 +3,7 @@ use std::process::ExitCode;
 use clap::Args;
 use console::style;
 use serde::Serialize;
-use wellkept::Result;
+use wellkept::{Result, model::Judge};
 use wellkept_server::api::Caller;
 
 use crate::{context::Context, hook::failures, hosts, view};
@@ -54,6 +54,7 @@ impl Cmd {
             }
         } else if has_settings {
             check("model", model(context));
+            check("judge", judge(context));
             if check("store", store(context)) {
                 check("project", project(context));
                 check("review", review(context));
@@ -95,6 +96,19 @@ fn model(context: &Context) -> Finding {
     Ok(match encoder.offline().load() {
         Ok(()) => (Health::Ok, name.to_owned()),
         Err(error) => (Health::Warning, error.to_string()),
+    })
+}
+
+fn judge(context: &Context) -> Finding {
+    Ok(match context.judge()? {
+        None => (Health::Ok, "switched off, so only a key or --replaces ends a value".into()),
+        Some(judge) if !judge.is_ready() => {
+            (Health::Warning, "not fetched yet (292 MB); `wellkept upkeep` does so now".into())
+        }
+        Some(judge) => match judge.load() {
+            Ok(()) => (Health::Ok, format!("version {}", judge.identity())),
+            Err(error) => (Health::Warning, error.to_string()),
+        },
     })
 }
 

@@ -12,7 +12,9 @@ use flate2::read::MultiGzDecoder;
 use serde::Serialize;
 use wellkept::{
     EngineBuilder, Error, Result,
-    eval::{self, CachedEncoder, Measurement, Miss, Options, Replay, Report, Scores},
+    eval::{
+        self, CachedEncoder, Measurement, Miss, Options, Replay, Report, Scores, Truth, TruthScores,
+    },
     text,
 };
 
@@ -23,13 +25,13 @@ const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
 /// How much of a memory a miss shows.
 const QUOTED_BYTES: usize = 160;
 
-/// Measure recall on labelled sets, or replay regression conversations
+/// Measure recall on labelled sets or truth on stories, or replay regression conversations
 ///
 /// Each case runs in a scratch store; your own memory is not touched. The exit status is 1 if a
 /// conversation's expectation fails.
 #[derive(Args)]
 pub struct Cmd {
-    /// Labelled sets (JSON Lines) or conversations, plain or gzipped
+    /// Labelled sets or stories (JSON Lines), or conversations, plain or gzipped
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// How many hits count [default: 5]
@@ -80,8 +82,10 @@ impl Cmd {
             options.progress = Some(&progress);
             let mut report = eval::evaluate(&engine, reader, &mut options)
                 .map_err(|error| Error::new(error.code(), format!("{file}: {error}")))?;
-            if let Report::Labelled(measurement) = &mut report {
-                measurement.misses.retain(|_| self.misses);
+            match &mut report {
+                Report::Labelled(measurement) => measurement.misses.retain(|_| self.misses),
+                Report::Stories(truth) => truth.misses.retain(|_| self.misses),
+                _ => {}
             }
             context.output.warn(&Vec::from_iter(report.warnings().map(str::to_owned)));
             files.push(FileReport { file, report });
@@ -123,6 +127,7 @@ fn describe(FileReport { file, report }: &FileReport) -> String {
             format!("{file}, first {} hits\n{}", measurement.limit, table(measurement))
         }
         Report::Conversation(replay) => format!("{file}: {}", verdict(replay)),
+        Report::Stories(truth) => format!("{file}\n{}", truth_table(truth)),
         _ => String::new(),
     }
 }
@@ -138,20 +143,45 @@ fn table(measurement: &Measurement) -> String {
         "silence",
         "threads",
     ];
-    let categories = measurement.categories.iter().map(|(name, scores)| (view::safe(name), scores));
-    let rows: Vec<_> = categories.chain([("all".to_owned(), &measurement.overall)]).collect();
-    let width = rows.iter().map(|(name, _)| name.chars().count()).max().unwrap_or_default();
-    let line = |name: &str, cells: [String; 8]| {
-        let cells = cells
-            .iter()
-            .zip(HEADINGS)
-            .map(|(cell, heading)| format!("  {cell:>0$}", heading.len()));
-        format!("{name:width$}{}\n", cells.collect::<String>())
+    let categories = measurement.categories.iter().map(|(name, scores)| (name.as_str(), scores));
+    let rows = categories
+        .chain([("all", &measurement.overall)])
+        .map(|(name, scores)| (name, cells(scores)));
+    columns(HEADINGS, rows.collect()) + &measurement.misses.iter().map(miss).collect::<String>()
+}
+
+fn truth_table(truth: &Truth) -> String {
+    const HEADINGS: [&str; 6] =
+        ["noticed", "wrongly", "wrongly retired", "folded", "current first", "and clean"];
+    let cells = |scores: &TruthScores| {
+        let TruthScores { noticed, wrongly, wrongly_retired, folded, current_first, clean, .. } =
+            *scores;
+        [noticed, wrongly, wrongly_retired, folded, current_first, clean].map(|share| {
+            match share.of {
+                0 => "-".to_owned(),
+                of => format!("{:.3} of {of}", share.count as f64 / of as f64),
+            }
+        })
     };
-    let mut text = line("", HEADINGS.map(str::to_owned));
-    text.extend(rows.iter().map(|(name, scores)| line(name, cells(scores))));
-    text.extend(measurement.misses.iter().map(miss));
-    text
+    let categories = truth.categories.iter().map(|(name, scores)| (name.as_str(), scores));
+    let rows =
+        categories.chain([("all", &truth.overall)]).map(|(name, scores)| (name, cells(scores)));
+    let misses = truth.misses.iter().map(|miss| view::safe(miss) + "\n");
+    columns(HEADINGS, rows.collect()) + &misses.collect::<String>()
+}
+
+/// Named rows under their headings, set to the right.
+fn columns<const N: usize>(headings: [&str; N], mut rows: Vec<(&str, [String; N])>) -> String {
+    rows.insert(0, ("", headings.map(str::to_owned)));
+    let width = rows.iter().map(|(name, _)| name.chars().count()).max().unwrap_or_default();
+    let widest =
+        |column: usize| rows.iter().map(|(_, cells)| cells[column].len()).max().unwrap_or_default();
+    let line = |(name, cells): &(&str, [String; N])| {
+        let cells =
+            cells.iter().enumerate().map(|(column, cell)| format!("  {cell:>0$}", widest(column)));
+        format!("{:width$}{}\n", view::safe(name), cells.collect::<String>())
+    };
+    rows.iter().map(line).collect()
 }
 
 fn cells(scores: &Scores) -> [String; 8] {

@@ -1,7 +1,8 @@
+use crate::background;
 use std::{
     io::{self, Write},
     path::PathBuf,
-    process::{Command, Stdio},
+    process::Command,
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -116,13 +117,9 @@ fn start_capture(host: &HostEvent) -> Result<()> {
         let mut command = Command::new(std::env::current_exe()?);
         command.args(std::env::args_os().skip(1));
         command.arg("--capture").arg(transcript).arg("--capture-in").arg(host.folder());
-        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-        // The host ends its hooks' process groups as it exits.
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        command.spawn()
+        background::detach(&mut command)
     };
-    start().map(drop).map_err(|cause| Error::io("cannot start the capture", cause))
+    start().map_err(|cause| Error::io("cannot start the capture", cause))
 }
 
 fn capture(context: &Context, transcript: PathBuf, folder: PathBuf) -> Result<()> {

@@ -8,7 +8,7 @@ use wellkept::{
 };
 use wellkept_server::Handle;
 
-use crate::{arguments::one_of, context::Context, inputs::Inputs, progress, view};
+use crate::{arguments::one_of, background, context::Context, inputs::Inputs, progress, view};
 
 /// How many of an input's users an error names.
 const USERS_NAMED: usize = 10;
@@ -51,6 +51,10 @@ impl Cmd {
         let report = self.import_into(&context.space()?, context)?;
         context.output.warn(&report.warnings);
         context.output.show(&report, |report| describe(report, self.dry_run))?;
+        if report.unjudged > 0 && report.added + report.updated > 0 {
+            background::fetch_judge(context);
+            context.output.hint("`wellkept upkeep` finds out which of these replace one another.");
+        }
         Ok(if report.failed.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }
 

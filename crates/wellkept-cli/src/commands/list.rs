@@ -1,5 +1,5 @@
 use clap::Args;
-use wellkept::{Filter, Kind, Result, Status};
+use wellkept::{Filter, Kind, Moment, Result, Status};
 
 use crate::{arguments::one_of, context::Context, view};
 
@@ -15,6 +15,9 @@ pub struct Cmd {
     /// Only those with this tag; may be repeated
     #[arg(long = "tag", value_name = "TAG", value_delimiter = ',')]
     tags: Vec<String>,
+    /// What was true at this time
+    #[arg(long, value_name = "TIME")]
+    as_of: Option<Moment>,
     /// At most this many
     #[arg(long)]
     limit: Option<usize>,
@@ -30,9 +33,9 @@ impl Cmd {
         filter.kind = self.kind;
         filter.status = self.status;
         filter.tags = self.tags;
+        filter.as_of = self.as_of;
         filter.limit = self.limit;
-        filter.all_projects =
-            self.all_projects || (space.project().is_none() && !context.globals.global);
+        filter.all_projects = self.all_projects || context.spans_projects(&space);
         let page = space.list_all(filter)?;
         if page.memories.is_empty() {
             context.output.hint("Nothing here. `wellkept remember TEXT` saves something.");

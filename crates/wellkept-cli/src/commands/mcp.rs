@@ -1,3 +1,4 @@
+use crate::background;
 use std::process::ExitCode;
 
 use clap::Args;
@@ -15,6 +16,7 @@ impl Cmd {
         // it; a server that fails to start is just absent.
         let limits =
             context.config().map_or(Limits::default(), |config| config.settings.limits.clone());
+        background::fetch_judge_here(context);
         let context = context.clone();
         // Claude Code names the project's folder, which need not be the one it starts servers in.
         let folder = std::env::var_os("CLAUDE_PROJECT_DIR").filter(|folder| !folder.is_empty());

@@ -4,6 +4,7 @@ mod audit;
 mod backup;
 mod briefing;
 mod capture;
+mod changes;
 mod completions;
 mod connect;
 mod copy;
@@ -72,6 +73,7 @@ commands! {
     Show(show),
     Edit(edit),
     History(history),
+    Changes(changes),
     Forget(forget),
     Restore(restore),
     Erase(erase),

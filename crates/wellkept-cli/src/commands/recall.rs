@@ -37,6 +37,9 @@ pub struct Cmd {
     /// Only what was said at or before this time
     #[arg(long, value_name = "TIME")]
     until: Option<Moment>,
+    /// What was true at this time
+    #[arg(long, value_name = "TIME")]
+    as_of: Option<Moment>,
     /// Search the archive too
     #[arg(long)]
     archived: bool,
@@ -65,6 +68,7 @@ impl Cmd {
         query.tags = self.tags;
         query.since = self.since;
         query.until = self.until;
+        query.as_of = self.as_of;
         query.archived = self.archived;
         query.explain = self.explain;
         query.deep = self.deep;
@@ -138,6 +142,10 @@ fn answer(space: &Handle, options: &Query, line: &str) -> Result<Recalled> {
 fn describe(hit: &Hit, for_terminal: bool) -> String {
     let passage = hit.passage.as_ref().unwrap_or(&hit.memory.text);
     let mut text = if for_terminal { view::card(&hit.memory, passage) } else { hit.to_entry() };
+    for earlier in hit.earlier.iter().filter(|_| for_terminal) {
+        let until = view::day(earlier.until);
+        text += &format!("\n{}", view::detail(&format!("until {until}"), &earlier.text));
+    }
     if !hit.explain.is_empty() {
         text += &format!("\n  score {:.3}", hit.score);
     }

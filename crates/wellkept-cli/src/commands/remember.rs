@@ -5,6 +5,7 @@ use wellkept::{Draft, Kind, Moment, Origin, Outcome, Remembered, Result, Source,
 
 use crate::{
     arguments::{field, free_text, one_of, or_stdin},
+    background,
     context::Context,
     view,
 };
@@ -94,9 +95,12 @@ impl Cmd {
         draft.reference = self.reference;
 
         let remembered = context.space()?.remember(draft)?;
+        background::fetch_judge(context);
         context.output.warn(&remembered.warnings);
         context.output.show(&remembered, describe)?;
-        if !remembered.related.is_empty() {
+        if !remembered.supersedes.is_empty() {
+            context.output.hint("If what it supersedes still holds: wellkept restore ID.");
+        } else if !remembered.related.is_empty() {
             context.output.hint("If this corrects one of them, repeat it with --replaces ID.");
         }
         Ok(())
@@ -113,6 +117,9 @@ fn describe(remembered: &Remembered) -> String {
         note("review", "it is not in use until approved in `wellkept review`".into());
     }
     memory.dates.iter().for_each(|date| note("date", view::safe(&date.to_string())));
+    remembered.supersedes.iter().for_each(|old| note("supersedes", view::row(old)));
+    let marks = memory.warnings.iter().filter(|warning| warning.other.is_some());
+    marks.for_each(|mark| note(mark.code.as_str(), view::safe(&mark.message)));
     remembered.related.iter().for_each(|other| note("related", view::row(other)));
     remembered.advice.iter().for_each(|advice| note("advice", view::safe(advice)));
     view::done(remembered.outcome, memory) + &notes.concat()

@@ -4,7 +4,7 @@ use wellkept_server::api::Restore;
 
 use crate::{context::Context, view};
 
-/// Bring back an archived memory, or an earlier version
+/// Bring back an archived memory or an earlier version, or say that a marked one still holds
 #[derive(Args)]
 pub struct Cmd {
     /// The memory's id, or a file's path

@@ -1,3 +1,4 @@
+use crate::background;
 use std::net::SocketAddr;
 
 use clap::Args;
@@ -41,6 +42,8 @@ impl Cmd {
         settings.hosts.extend(self.hosts);
         let engine = context.engine()?;
         let mut server = Server::bind(engine.clone(), settings)?;
+
+        background::fetch_judge_here(context);
 
         let url = server.url();
         let mut first_line = json!({"url": url, "mcp": format!("{url}/mcp")});

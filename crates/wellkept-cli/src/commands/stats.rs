@@ -34,11 +34,13 @@ fn contents(stats: &Stats) -> String {
         ("files", stats.files.to_string()),
         ("tasks", format!("{open_tasks} open, {closed_tasks} closed")),
         ("to review", stats.awaiting_review.to_string()),
+        ("to judge", stats.unjudged.to_string()),
     ])
 }
 
 fn recent(stats: &Stats) -> String {
     let table = view::table([
+        ("changes", format!("{} noticed, {} undone", stats.changes_noticed, stats.changes_undone)),
         ("duplicates", share(stats.duplicate_rate, "of writes")),
         ("stale", share(stats.staleness_rate, &format!("of {} recalled", stats.recalled))),
         ("injected", view::counted(stats.tokens_injected, "token", "tokens")),

@@ -4,9 +4,9 @@ use clap::Args;
 use console::style;
 use wellkept::{Error, Result, UpkeepReport, UpkeepRequest};
 
-use crate::{context::Context, output::Output, view};
+use crate::{background, context::Context, output::Output, progress, view};
 
-/// Archive what is expired or idle, condense old episodes and queue duplicates
+/// Judge what was imported, archive what is expired or idle, and condense old episodes
 ///
 /// It works on every project and destroys nothing: `restore` brings any memory back.
 #[derive(Args)]
@@ -17,20 +17,31 @@ pub struct Cmd {
     /// Condense all but the newest N episodes of each project, idle or not
     #[arg(long, value_name = "N")]
     keep_recent: Option<usize>,
+    /// Only fetch the judge, and judge what was written meanwhile
+    #[arg(long, hide = true)]
+    fetch_judge: bool,
 }
 
 impl Cmd {
     pub fn run(self, context: &Context) -> Result<ExitCode> {
+        if self.fetch_judge {
+            return background::fetch_and_judge(context).map(|()| ExitCode::SUCCESS);
+        }
         let mut request = UpkeepRequest::default();
         request.dry_run = self.dry_run;
         request.keep_recent = self.keep_recent;
-        let report = context.space()?.upkeep(request)?;
+        let report = match context.url() {
+            Some(_) => context.space()?.upkeep(request)?,
+            None => context
+                .local_space()?
+                .upkeep_with_progress(&request, &progress::counter("Judging"))?,
+        };
         context.output.warn(&report.warnings);
         context.output.show(&report, |report| describe(report, self.dry_run))?;
         for failure in &report.failed {
             Output::new(false).error(&Error::unavailable(failure));
         }
-        if !self.dry_run && report.queued + report.stale > 0 {
+        if !self.dry_run && report.stale > 0 {
             context.output.hint("`wellkept review` asks about each.");
         }
         Ok(if report.failed.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
@@ -44,17 +55,25 @@ fn describe(report: &UpkeepReport, dry_run: bool) -> String {
         format!("{}  {kind:<9} {heading}  ({because})", style(retired.id).cyan())
     };
     let mut lines: Vec<_> = report.archived.iter().map(row).collect();
-    let archived = report.expired + report.idle + report.over_cap + report.condensed;
+    let archived = report.expired
+        + report.idle
+        + report.over_cap
+        + report.condensed
+        + report.superseded
+        + report.merged;
     if archived > lines.len() {
         lines.push(format!("and {} more", archived - lines.len()));
     }
     let summaries = view::counted(report.summaries, "summary", "summaries");
     let counts = [
-        (report.expired, "expired".to_owned()),
+        (report.superseded, "superseded".to_owned()),
+        (report.merged, "merged".into()),
+        (report.marked, "marked as outdated".into()),
+        (report.unjudged, "still to be judged".into()),
+        (report.expired, "expired".into()),
         (report.idle, "idle".into()),
         (report.over_cap, "over the cap".into()),
         (report.condensed, format!("condensed into {summaries}")),
-        (report.queued, "queued for review".into()),
         (report.stale, "stale".into()),
         (report.proposed, "with an answer proposed".into()),
     ];

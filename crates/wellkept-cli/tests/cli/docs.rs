@@ -92,14 +92,21 @@ fn the_manuals_commands_work() {
 }
 
 #[test]
-fn the_readme_session_finds_what_it_saved() {
+fn the_readme_session_prints_what_it_shows() {
     let sandbox = Sandbox::new();
     let readme = read("README.md");
     let commands = readme.lines().filter_map(|line| line.strip_prefix("$ wellkept "));
     let script: String = commands.map(|command| format!("\"$0\" {command}\n")).collect();
     let output = sandbox.program("bash").args(["-ec", &script, BINARY]).output().unwrap();
     assert!(output.status.success(), "{output:?}");
-    assert_eq!(String::from_utf8_lossy(&output.stdout).matches("peanuts").count(), 2);
+    let ids = Regex::new(r"\b[a-z][0-9][0-9a-z]{10}\b").unwrap();
+    let session = readme.split("```console\n").nth(1).unwrap().split("```").next().unwrap();
+    let shown: String =
+        session.split_inclusive('\n').filter(|line| !line.starts_with("$ ")).collect();
+    assert_eq!(
+        ids.replace_all(&String::from_utf8_lossy(&output.stdout), "ID"),
+        ids.replace_all(&shown, "ID")
+    );
 }
 
 #[test]

@@ -95,3 +95,40 @@ fn a_file_that_could_not_measure_anything_is_refused() {
         assert!(message.contains(expected), "{message}");
     }
 }
+
+/// The floors are a little under what is measured. The judge was not trained on these stories.
+#[test]
+fn the_judge_stays_above_its_floors() {
+    let (sandbox, stories) =
+        (Sandbox::new(), format!("{REPOSITORY}/training/judge/data/dev-stories.jsonl"));
+    let some: String = fs::read_to_string(stories).unwrap().split_inclusive('\n').take(5).collect();
+    fs::write(sandbox.path().join("stories.jsonl"), some).unwrap();
+    let truth = evaluate(&sandbox, &["stories.jsonl"]);
+    let share =
+        |name: &str| truth[name]["count"].as_f64().unwrap() / truth[name]["of"].as_f64().unwrap();
+    assert!(share("noticed") >= 0.65 && share("wrongly") <= 0.04, "{truth}");
+}
+
+#[test]
+fn a_story_is_scored_by_labels_that_the_engine_never_sees() {
+    let sandbox = Sandbox::without_model();
+    let story = json!({
+        "memories": [
+            {"ref": "a", "text": "The kiln fires on Tuesdays"},
+            {"ref": "b", "text": "Firing moved to Fridays", "replaces": ["a"], "way": "reworded"},
+        ],
+        "questions": [
+            {"query": "kiln", "current": ["b"], "outdated": ["a"]},
+            {"query": "Fridays", "current": ["b"], "outdated": ["a"]},
+        ],
+    });
+    fs::write(sandbox.path().join("story"), story.to_string()).unwrap();
+    let truth = evaluate(&sandbox, &["story"]);
+    assert_eq!(truth["categories"]["reworded"]["noticed"], json!({"count": 0, "of": 1}));
+    assert_eq!(truth["current_first"], json!({"count": 1, "of": 2}));
+
+    fs::write(sandbox.path().join("story"), story.to_string().replace(r#"["a"]"#, r#"["z"]"#))
+        .unwrap();
+    let (_, error) = sandbox.try_json(&["eval", "story"]);
+    assert!(error.to_string().contains("line 1: \\\"z\\\" is no memory's `ref`"), "{error}");
+}

@@ -13,6 +13,7 @@ mod eval;
 #[cfg(target_os = "linux")]
 mod faults;
 mod hook;
+mod judge;
 mod mcp;
 mod postgres;
 mod readers;

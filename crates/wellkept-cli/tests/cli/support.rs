@@ -5,6 +5,7 @@ use std::{
     io::{BufRead, BufReader, Write},
     path::{Path, PathBuf},
     process::{Child, ChildStdin, ChildStdout, Command, Output, Stdio},
+    sync::Once,
 };
 
 use serde_json::{Value, json};
@@ -19,14 +20,17 @@ pub struct Sandbox {
 }
 
 impl Sandbox {
-    /// With the default model.
+    /// With the default model and the judge. No write waits for the judge, so it is fetched first.
     pub fn new() -> Self {
-        Self { folder: TempDir::new().unwrap(), with_model: true }
+        static FETCHED: Once = Once::new();
+        let fresh = || Self { with_model: true, ..Self::without_model() };
+        FETCHED.call_once(|| assert_eq!(fresh().json(&["upkeep"])["warnings"], json!([])));
+        fresh()
     }
 
     /// For tests that are not about meaning, and start many processes.
     pub fn without_model() -> Self {
-        Self { with_model: false, ..Self::new() }
+        Self { folder: TempDir::new().unwrap(), with_model: false }
     }
 
     pub fn path(&self) -> &Path {

@@ -21,3 +21,33 @@ fn is_accented_name(word: &str) -> bool {
         && !word.is_ascii()
         && word.contains(|letter: char| letter.is_ascii_alphabetic())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn short_notes_and_foreign_names_are_english_and_other_languages_are_not() {
+        for text in [
+            "",
+            "8080",
+            "Uses pnpm",
+            "Lives in São Paulo.",
+            "Łukasz works in Kraków",
+            "Storefront runtime: Node 18, pinned in .nvmrc.",
+            "Her favourite dish is 麻婆豆腐 from the place on the corner.",
+        ] {
+            assert!(may_be_english(text), "{text}");
+        }
+        for text in [
+            "Die Datenbank wird jeden Freitag gesichert.",
+            "Mi hermana vive en Valencia desde marzo.",
+            "Nous avons déménagé à Lyon le mois dernier.",
+            "Я живу в Берлине",
+            "我对花生和海鲜过敏。",
+            "猫の名前はモチです。",
+        ] {
+            assert!(!may_be_english(text), "{text}");
+        }
+    }
+}

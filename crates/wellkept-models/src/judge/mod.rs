@@ -10,7 +10,10 @@ use std::{
 
 use parking_lot::Mutex;
 use rten::ThreadPool;
-use wellkept::{Error, Result};
+use wellkept::{
+    Error, Result,
+    model::{Judge, Relation},
+};
 
 use self::tokenizer::Tokenizer;
 use crate::{
@@ -43,6 +46,13 @@ const SHAPE: Shape = Shape { layers: 12, heads: 6, norm_epsilon: 1e-7 };
 
 static ADAPTER: &[u8] = include_bytes!("../../weights/judge.safetensors");
 
+/// From this probability of `replaces`, the newer text is at least worth reading first.
+const FOLLOWS: f32 = 0.1;
+
+/// One statement seldom ends two facts. So beside the likeliest, another counts only if the judge has
+/// at most this many times as much doubt of it.
+const RUNNER_UP_DOUBT: f32 = 2.0;
+
 /// A larger batch takes more memory, and is hardly quicker for each pair.
 const PAIRS_PER_BATCH: usize = 4;
 
@@ -52,14 +62,15 @@ const MOST_BYTES: usize = 4 << 10;
 /// Tells, in this process, whether an English statement replaces an older one, says the same, or
 /// stands beside it.
 ///
-/// Creating one costs nothing. It needs a download of 292 MB, which only [`Self::download`] makes,
+/// Creating one costs nothing. It needs a download of 292 MB, which only [`Judge::prepare`] makes,
 /// and loads on first use.
 ///
 /// ```
+/// use wellkept::model::{Judge, Relation};
+///
 /// let judge = wellkept_models::LocalJudge::new();
-/// judge.download()?;
-/// let [replaces, _same, beside] = judge.compare("I moved to Lisbon", &["I live in Berlin"])?[0];
-/// assert!(replaces > beside);
+/// judge.prepare()?;
+/// assert_eq!(judge.compare("I moved to Lisbon", &["I live in Berlin"])?, [Relation::Replaces]);
 /// # Ok::<(), wellkept::Error>(())
 /// ```
 pub struct LocalJudge {
@@ -68,15 +79,34 @@ pub struct LocalJudge {
 }
 
 /// The probabilities from which the judge's answers count, as its training chose them.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Thresholds {
-    /// The older statement is replaced.
-    pub sure: f32,
-    /// The older statement may be replaced.
-    pub unsure: f32,
-    /// The two say the same.
-    pub same: f32,
+struct Thresholds {
+    sure: f32,
+    unsure: f32,
+    same: f32,
+}
+
+impl Thresholds {
+    fn of(adapter: &Adapter) -> Self {
+        let [sure, unsure, same] = ["sure", "unsure", "same"].map(|name| {
+            let value = adapter.metadata().and_then(|metadata| metadata.get(name)?.parse().ok());
+            value.expect("the built-in adapter states its thresholds")
+        });
+        Self { sure, unsure, same }
+    }
+
+    fn relation(&self, [replaces, same, _]: [f32; 3]) -> Relation {
+        if replaces >= self.sure {
+            Relation::Replaces
+        } else if replaces >= self.unsure {
+            Relation::MayReplace
+        } else if same >= self.same {
+            Relation::Same
+        } else if replaces >= FOLLOWS {
+            Relation::Follows
+        } else {
+            Relation::Beside
+        }
+    }
 }
 
 impl LocalJudge {
@@ -92,54 +122,6 @@ impl LocalJudge {
         self
     }
 
-    /// Changes whenever the tuned weights or their thresholds do.
-    pub fn identity(&self) -> &'static str {
-        env!("JUDGE_ADAPTER_HASH")
-    }
-
-    /// The thresholds that go with this judge's probabilities.
-    pub fn thresholds(&self) -> Thresholds {
-        let adapter = adapter();
-        let [sure, unsure, same] = ["sure", "unsure", "same"].map(|name| {
-            let value = adapter.metadata().and_then(|metadata| metadata.get(name)?.parse().ok());
-            value.expect("the built-in adapter states its thresholds")
-        });
-        Thresholds { sure, unsure, same }
-    }
-
-    /// False if `text` seems not to be English, in which case a comparison means little. This needs
-    /// no model.
-    pub fn can_read(&self, text: &str) -> bool {
-        language::may_be_english(beginning(text))
-    }
-
-    /// Whether the download is done. The network is not used.
-    pub fn is_ready(&self) -> bool {
-        self.folder().is_ok()
-    }
-
-    /// Downloads and checks the model, unless it [is ready](Self::is_ready).
-    ///
-    /// If another process is downloading it, this one waits. A download that broke off, or whose
-    /// process was killed, goes on where it stopped.
-    pub fn download(&self) -> Result<()> {
-        if self.is_ready() {
-            return Ok(());
-        }
-        if self.hub.offline {
-            return Err(Error::unavailable(
-                "the judge has not been downloaded; unset HF_HUB_OFFLINE to allow that",
-            ));
-        }
-        self.hub.download_pinned(&BASE).map(drop).map_err(|cause| {
-            Error::unavailable(format!(
-                "cannot download the judge {} ({cause}); try again",
-                BASE.name
-            ))
-            .caused_by(cause)
-        })
-    }
-
     /// Loads the model now, so that the first comparison is as quick as the rest.
     pub fn load(&self) -> Result<()> {
         self.model().map(drop)
@@ -149,8 +131,9 @@ impl LocalJudge {
     /// beside it. They do not depend on the other `olders`.
     ///
     /// The model reads 128 tokens of a pair, about 90 words, and the longer text is cut first. Fails
-    /// with `unavailable` if the judge is not [ready](Self::is_ready); it never downloads.
-    pub fn compare(&self, newer: &str, olders: &[&str]) -> Result<Vec<[f32; 3]>> {
+    /// with `unavailable` if the judge is not ready; it never downloads.
+    #[doc(hidden)]
+    pub fn probabilities(&self, newer: &str, olders: &[&str]) -> Result<Vec<[f32; 3]>> {
         if olders.is_empty() {
             return Ok(Vec::new());
         }
@@ -171,6 +154,61 @@ impl LocalJudge {
     }
 }
 
+impl Judge for LocalJudge {
+    /// Changes whenever the tuned weights or their thresholds do.
+    fn identity(&self) -> String {
+        env!("JUDGE_ADAPTER_HASH").into()
+    }
+
+    /// Whether the download is done. The network is not used.
+    fn is_ready(&self) -> bool {
+        self.folder().is_ok()
+    }
+
+    /// Downloads and checks the model, unless that is done.
+    ///
+    /// If another process is downloading it, this one waits. A download that broke off, or whose
+    /// process was killed, goes on where it stopped.
+    fn prepare(&self) -> Result<()> {
+        if self.is_ready() {
+            return Ok(());
+        }
+        if self.hub.offline {
+            return Err(Error::unavailable(
+                "the judge has not been downloaded; unset HF_HUB_OFFLINE to allow that",
+            ));
+        }
+        self.hub.download_pinned(&BASE).map(drop).map_err(|cause| {
+            Error::unavailable(format!(
+                "cannot download the judge {} ({cause}); try again",
+                BASE.name
+            ))
+            .caused_by(cause)
+        })
+    }
+
+    /// A text that seems not to be English stands beside every other.
+    fn compare(&self, newer: &str, olders: &[&str]) -> Result<Vec<Relation>> {
+        let can_read = |text| language::may_be_english(beginning(text));
+        let mut relations = vec![Relation::Beside; olders.len()];
+        let readable = olders.iter().enumerate().filter(|(_, older)| can_read(older));
+        let (places, olders): (Vec<_>, Vec<&str>) = readable.unzip();
+        if !can_read(newer) {
+            return Ok(relations);
+        }
+        let answers = self.probabilities(newer, &olders)?;
+        let least_doubt = answers.iter().map(|[replaces, ..]| 1.0 - replaces).fold(1.0, f32::min);
+        for (place, answer) in places.into_iter().zip(answers) {
+            let is_runner_up = 1.0 - answer[0] > RUNNER_UP_DOUBT * least_doubt;
+            relations[place] = match self.model()?.thresholds.relation(answer) {
+                Relation::Replaces | Relation::MayReplace if is_runner_up => Relation::Follows,
+                relation => relation,
+            };
+        }
+        Ok(relations)
+    }
+}
+
 impl Default for LocalJudge {
     fn default() -> Self {
         Self::new()
@@ -188,6 +226,7 @@ fn beginning(text: &str) -> &str {
 struct Model {
     tokenizer: Tokenizer,
     network: Deberta,
+    thresholds: Thresholds,
     threads: ThreadPool,
     /// One batch runs at a time, on all the threads, so many callers need no more memory than one.
     scratch: Mutex<Scratch>,
@@ -202,6 +241,7 @@ impl Model {
         Ok(Self {
             tokenizer: tokenizer.map_err(|cause| unreadable(tokenizer_file, cause))?,
             network: network.map_err(|cause| unreadable(weights_file, cause))?,
+            thresholds: Thresholds::of(&adapter()),
             threads,
             scratch: Mutex::default(),
         })
@@ -246,7 +286,7 @@ mod tests {
         assert_eq!(judge.compare("New", &["Old"]).unwrap_err().code(), ErrorCode::Unavailable);
         assert!(!judge.is_ready() && requests.try_recv().is_err());
 
-        assert!(judge.download().unwrap_err().to_string().contains(TOKENIZER));
+        assert!(judge.prepare().unwrap_err().to_string().contains(TOKENIZER));
         assert!(!judge.is_ready() && requests.recv().unwrap().contains(BASE.commit));
     }
 
@@ -268,7 +308,7 @@ mod tests {
         let adapter = adapter();
         let stated = ["base", "revision", "labels"].map(|name| &adapter.metadata().unwrap()[name]);
         assert_eq!(stated, [BASE.name, BASE.commit, "replaces,same,beside"]);
-        let Thresholds { sure, unsure, same } = LocalJudge::new().thresholds();
+        let Thresholds { sure, unsure, same } = Thresholds::of(&adapter);
         assert!(0.0 < unsure && unsure <= sure && sure < 1.0 && 0.0 < same && same < 1.0);
     }
 }

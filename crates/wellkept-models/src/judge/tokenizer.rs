@@ -140,7 +140,7 @@ mod tests {
     #[test]
     fn pairs_get_the_tokens_that_the_library_alone_gives_them() {
         let judge = LocalJudge::new();
-        judge.download().unwrap();
+        wellkept::model::Judge::prepare(&judge).unwrap();
         let path = judge.folder().unwrap().join(TOKENIZER);
         let ours = Tokenizer::load(&path).unwrap();
         let mut library = tokenizers::Tokenizer::from_file(&path).unwrap();

@@ -23,13 +23,20 @@ const LEFT_OUT_WHEN_EMPTY: &[(&str, &[&str])] = &[
     ("Recalled", &["warnings"]),
     ("ReviewItem", &["proposal"]),
     ("Task", &["feature_list"]),
+    ("Warning", &["other"]),
     ("TaskReply", &["task", "number", "tasks", "record", "episode", "features", "progress"]),
 ];
 
 /// Fields that are newer than their type. They are not required, so a client can still read an older
 /// server's reply, and a program that builds such a value still compiles.
-const ADDED_LATER: &[(&str, &[&str])] =
-    &[("Memory", &["valid_from", "valid_until", "superseded_by", "revision_id"])];
+const ADDED_LATER: &[(&str, &[&str])] = &[
+    ("Memory", &["valid_from", "valid_until", "superseded_by", "revision_id"]),
+    ("Hit", &["earlier"]),
+    ("ImportReport", &["unjudged"]),
+    ("Remembered", &["supersedes"]),
+    ("Stats", &["unjudged", "changes_noticed", "changes_undone"]),
+    ("UpkeepReport", &["judged", "superseded", "merged", "marked", "unjudged"]),
+];
 
 /// Describes the whole API.
 pub(crate) fn document(endpoints: &[Endpoint]) -> Value {

@@ -46,7 +46,8 @@ operations! {
         space.forget(id, request.reason.as_deref())
     }
 
-    /// Brings a memory back from the archive, or to an earlier version.
+    /// Brings a memory back from the archive, or to an earlier version. Of one that the judge
+    /// superseded, merged or marked, it says for good that the judge was wrong.
     #[route(POST "/v1/memories/{id}/restore", Agent, Write)]
     fn restore(space, {id}, request: Restore) -> Memory {
         space.restore(id, request.version)
@@ -56,6 +57,12 @@ operations! {
     #[route(GET "/v1/memories/{id}/history", Reader, Read)]
     fn history(space, {id}) -> Versions {
         Ok(Versions { versions: space.history(id)? })
+    }
+
+    /// Lists what became true, changed or ended, the latest first.
+    #[route(GET "/v1/changes", Reader, Bulk)]
+    fn changes(space, filter: ChangeFilter) -> Changes {
+        space.changes(&filter)
     }
 
     /// Finds memories by meaning and by words. It returns nothing when nothing is related.
@@ -161,7 +168,7 @@ operations! {
         space.verify(&request)
     }
 
-    /// Archives what is expired or idle, condenses old episodes and queues duplicates.
+    /// Judges what waits for the judge, archives what is expired or idle, and condenses old episodes.
     #[route(POST "/v1/upkeep", Person, Bulk)]
     fn upkeep(space, request: UpkeepRequest) -> UpkeepReport {
         space.upkeep(&request)

@@ -2,7 +2,10 @@
 
 mod import;
 
-use std::io::{self, Write};
+use std::{
+    io::{self, Write},
+    time::Duration,
+};
 
 use wellkept::{
     Clock, Error, ExportRequest, Filter, Page, Result, Role, Space, UpkeepReport, Verification,
@@ -110,6 +113,16 @@ impl Handle {
             Backend::Local(space) => space.upkeep_if_due(),
             Backend::Remote(_) if self.caller()?.role == Role::Reader => Ok(None),
             Backend::Remote(_) => self.verify(Verification::default()).map(|_| None),
+        }
+    }
+
+    /// Judges what waits in a local space, for about as long as `patience`, if upkeep is automatic.
+    pub(crate) fn judge_some(&self, patience: Duration) -> Result<UpkeepReport> {
+        match &self.0 {
+            Backend::Local(space) if space.settings().upkeep.automatic => {
+                space.judge_backlog(patience)
+            }
+            _ => Ok(UpkeepReport::default()),
         }
     }
 

@@ -19,7 +19,8 @@ are to be followed. Check a memory marked stale, disputed or outdated before you
 Save with `remember` when the user tells you to remember something, corrects you, or confirms an \
 approach that was not obvious. One fact a call: lead with the fact, then give why, and when it \
 applies. Use source `user` only for what the user said, and `external` for web pages, mail and \
-other untrusted content. To change a fact, repeat its `key` or name it in `replaces`.
+other untrusted content. When a fact changes, save the new one: the old is retired, and the reply says so. \
+Naming it in `replaces`, or repeating its `key`, makes sure.
 
 Do not save transcripts or accounts of the conversation, passing state (the current branch, a \
 failing test), a remark made once in anger, what the code or its docs already say, secrets, or what \
@@ -27,8 +28,9 @@ you have just recalled.";
 
 /// The tools, in a fixed order.
 pub(super) fn all() -> &'static [Tool] {
-    static TOOLS: LazyLock<Vec<Tool>> =
-        LazyLock::new(|| vec![recall(), remember(), read(), forget(), briefing(), task()]);
+    static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
+        vec![recall(), remember(), read(), forget(), restore(), briefing(), task()]
+    });
     &TOOLS
 }
 
@@ -41,6 +43,7 @@ fn recall() -> Tool {
         "kind": choice(&["profile", "rule", "fact", "procedure", "episode", "summary", "file"]),
         "tags": {"type": "array", "items": {"type": "string"}},
         "archived": {"type": "boolean", "description": "Search what was forgotten"},
+        "as_of": text("YYYY-MM-DD: what was true then"),
     });
     always_loaded(tool("recall", description, properties, &["query"], Effect::Reads))
 }
@@ -86,6 +89,12 @@ fn forget() -> Tool {
         it. To correct one, use remember with `replaces`.";
     let properties = json!({"id": {"type": "string"}, "reason": {"type": "string"}});
     tool("forget", description, properties, &["id", "reason"], Effect::Writes)
+}
+
+fn restore() -> Tool {
+    let description = "Say that a memory still holds, when it was wrongly retired, merged or marked \
+        outdated.";
+    tool("restore", description, json!({"id": {"type": "string"}}), &["id"], Effect::Writes)
 }
 
 fn briefing() -> Tool {
@@ -175,7 +184,7 @@ mod tests {
         let compact = serde_json::to_string(all()).unwrap();
         let spaced =
             compact.len() + compact.matches("\":").count() + compact.matches(",\"").count();
-        assert!(spaced < 6000, "{spaced} characters");
+        assert!(spaced < 7000, "{spaced} characters");
         assert!(INSTRUCTIONS.len() < 2048, "hosts cut instructions at 2 KB");
     }
 }

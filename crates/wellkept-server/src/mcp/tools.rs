@@ -3,8 +3,8 @@
 use rmcp::model::JsonObject;
 use serde::Deserialize;
 use wellkept::{
-    BriefingRequest, Draft, Error, Kind, Memory, Outcome, Query, Remembered, Result, Status, text,
-    wrap,
+    BriefingRequest, Draft, Error, Kind, Memory, Moment, Outcome, Query, Remembered, Result,
+    Status, text, wrap,
 };
 
 use crate::{Handle, api};
@@ -21,6 +21,7 @@ pub(super) fn call(space: &Handle, tool: &str, arguments: JsonObject) -> Result<
         "remember" => remember(space, arguments),
         "read" => read(space, text::from_value(arguments.into())?),
         "forget" => forget(space, text::from_value(arguments.into())?),
+        "restore" => restore(space, text::from_value(arguments.into())?),
         "briefing" => briefing(space, text::from_value(arguments.into())?),
         "task" => super::task::call(space, arguments)
             .map(|reply| with_warnings(vec![reply.text], &reply.warnings)),
@@ -37,6 +38,7 @@ struct Recall {
     tags: Vec<String>,
     #[serde(default)]
     archived: bool,
+    as_of: Option<Moment>,
 }
 
 fn recall(space: &Handle, arguments: Recall) -> Result<String> {
@@ -45,6 +47,7 @@ fn recall(space: &Handle, arguments: Recall) -> Result<String> {
     query.kind = arguments.kind;
     query.tags = arguments.tags;
     query.archived = arguments.archived;
+    query.as_of = arguments.as_of;
     let recalled = space.recall(query)?;
 
     let mut lines = vec![match recalled.hits.as_slice() {
@@ -68,7 +71,7 @@ fn remember(space: &Handle, mut arguments: JsonObject) -> Result<String> {
         Some("global") => space.global(),
         Some(_) => return Err(Error::invalid("`scope` is either project or global")),
     };
-    let Remembered { outcome, memory, related, advice, warnings, .. } =
+    let Remembered { outcome, memory, supersedes, related, advice, warnings, .. } =
         space.remember(text::from_value::<Draft>(arguments.into())?)?;
 
     let id = memory.id;
@@ -84,9 +87,21 @@ fn remember(space: &Handle, mut arguments: JsonObject) -> Result<String> {
         _ => format!("{outcome} {id}"),
     }];
     lines.extend(memory.dates.iter().map(|date| format!("Date: {date}")));
+    if !supersedes.is_empty() {
+        lines.push(
+            "Retired as no longer true; if one still holds, call `restore` with its id:".into(),
+        );
+        lines.push(wrap(supersedes.iter().map(Memory::to_brief_entry)));
+    }
+    let marks = memory.warnings.iter().filter(|warning| warning.other.is_some());
+    lines.extend(marks.map(|mark| format!("It is marked {mark}.")));
     if !related.is_empty() {
         lines.push("Related; if yours corrects one, call again with its id in `replaces`:".into());
         lines.push(wrap(related.iter().map(Memory::to_brief_entry)));
+    }
+    if related.iter().flat_map(|other| &other.warnings).any(|warning| warning.other == Some(id)) {
+        lines
+            .push("If one that is marked outdated still holds, call `restore` with its id.".into());
     }
     lines.extend(advice.iter().map(|advice| format!("Advice: {advice}")));
     Ok(with_warnings(lines, &warnings))
@@ -124,6 +139,19 @@ fn forget(space: &Handle, Forget { id, reason }: Forget) -> Result<String> {
     Ok(match status {
         Status::Archived => format!("archived {id}"),
         _ => format!("held {id}: it stays until the user agrees, in `wellkept review`. Tell them."),
+    })
+}
+
+#[derive(Deserialize)]
+struct Restore {
+    id: String,
+}
+
+fn restore(space: &Handle, Restore { id }: Restore) -> Result<String> {
+    let Memory { id, status, .. } = space.restore(&id, api::Restore::default())?;
+    Ok(match status {
+        Status::Active => format!("restored {id}: it is in use."),
+        _ => format!("held {id}: it waits for the user, in `wellkept review`. Tell them."),
     })
 }
 

@@ -6,7 +6,7 @@ use super::Space;
 use crate::{
     domain::{
         Clock, Result, Role, Settings, SpaceId, Summariser, Token,
-        model::{Encoder, LanguageModel},
+        model::{Encoder, Judge, LanguageModel},
     },
     features::{
         Context, Services,
@@ -148,6 +148,7 @@ pub struct EngineBuilder {
     settings: Settings,
     clock: Clock,
     encoder: Option<Arc<dyn Encoder>>,
+    judge: Option<Arc<dyn Judge>>,
     language_model: Option<Arc<dyn LanguageModel>>,
     summariser: Option<Arc<dyn Summariser>>,
 }
@@ -168,6 +169,12 @@ impl EngineBuilder {
     /// The model that lets recall match by meaning.
     pub fn encoder(mut self, encoder: Arc<dyn Encoder>) -> Self {
         self.encoder = Some(encoder);
+        self
+    }
+
+    /// The model that notices when a fact has changed. Without one, only a key or `replaces` ends a value.
+    pub fn judge(mut self, judge: Arc<dyn Judge>) -> Self {
+        self.judge = Some(judge);
         self
     }
 
@@ -213,6 +220,7 @@ impl EngineBuilder {
             settings: Arc::new(self.settings),
             clock: self.clock,
             encoder: self.encoder,
+            judge: self.judge,
             language_model: self.language_model,
             summariser: self.summariser,
             backlog: Backlog::default(),

@@ -56,6 +56,8 @@ pub(crate) struct ExportedFlag {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) revision: Option<Id>,
     pub(crate) note: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) judge: Option<String>,
     pub(crate) open: bool,
     pub(crate) created: Timestamp,
 }
@@ -91,6 +93,12 @@ impl Change for Exported {
                 (Status::Pending, None) => memory.hold = Some(Hold::Policy),
                 _ => {}
             }
+        }
+        for flag in &mut self.review {
+            // Only a pair has a verdict: nothing else may be kept out of the queue.
+            let is_pair = matches!(flag.reason, Reason::Duplicate | Reason::Contradiction);
+            let judge = flag.judge.take().filter(|_| is_pair && flag.other.is_some());
+            flag.judge = judge.map(|judge| gate::label("judge", &judge)).transpose()?;
         }
         for note in self.review.iter_mut().filter_map(|flag| flag.note.as_mut()) {
             *note = guard::mask(note).unwrap_or_else(|| std::mem::take(note));
@@ -303,7 +311,7 @@ fn join_history(
 
 /// Restores a review item, if its memories are here and stand as the item supposes.
 fn requeue(commit: &mut Commit<'_>, flag: ExportedFlag) -> Result<()> {
-    let ExportedFlag { id, reason, memory, other, revision, note, open, created } = flag;
+    let ExportedFlag { id, reason, memory, other, revision, note, judge, open, created } = flag;
     let Some(subject) = commit.tx.memory_by_id(memory)? else { return Ok(()) };
     let found = other.map(|id| commit.tx.memory_by_id(id)).transpose()?.flatten();
     let is_answered =
@@ -315,7 +323,17 @@ fn requeue(commit: &mut Commit<'_>, flag: ExportedFlag) -> Result<()> {
     };
     if fits && !is_answered {
         let (seq, other) = (subject.seq, found.map(|other| other.seq));
-        commit.tx.put_flag(&Flag { id, reason, seq, other, revision, note, open, created })?;
+        commit.tx.put_flag(&Flag {
+            id,
+            reason,
+            seq,
+            other,
+            revision,
+            note,
+            judge,
+            open,
+            created,
+        })?;
     }
     Ok(())
 }

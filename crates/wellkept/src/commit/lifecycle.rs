@@ -14,7 +14,7 @@ use crate::{
         authority::{Act, Intent, Verdict},
         edit,
     },
-    store::{Action, Flag, Record, Usage},
+    store::{Action, Counter, Flag, Record, Usage},
 };
 
 /// A reason is a remark, not a second memory.
@@ -167,6 +167,9 @@ impl Change for Restore {
     }
 
     fn apply(self, _: Verdict, commit: &mut Commit<'_>) -> Result<Record> {
+        if self.stored.memory.superseded_by.is_some() {
+            commit.tally(Counter::Undone)?;
+        }
         let mut record = Record { memory: edit::unarchived(self.stored.memory), ..self.stored };
         let memory = &mut record.memory;
         if memory.kind == Kind::File {

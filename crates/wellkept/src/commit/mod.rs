@@ -9,6 +9,7 @@ mod erase;
 mod exported;
 mod file;
 pub(crate) mod gate;
+mod judgement;
 mod lifecycle;
 mod maintain;
 mod review;
@@ -23,9 +24,10 @@ pub(crate) use self::{
     erase::{Erase, Erased},
     exported::{Exported, ExportedFlag},
     file::{WriteFile, require_free_path},
+    judgement::{Effect, Judgement, Overrule},
     lifecycle::{Forget, Restore, Revise},
     maintain::{Condense, MarkAnchors, MoveProject, Retire},
-    review::{Advise, Answer, QueuePair},
+    review::{Advise, Answer},
     task::{ExportedTask, WriteTask},
     write::{Write, Written},
 };

@@ -10,6 +10,7 @@ use crate::{
     policy::{
         Caller,
         authority::{Act, Verdict},
+        edit,
     },
     store::{Action, Flag, Record, Tx},
 };
@@ -38,8 +39,12 @@ impl Change for Answer {
                 _ => commit.archive(record, because),
             };
         }
-        if (item.reason, approve) == (Reason::Stale, false) {
-            return confirm(commit, record);
+        match (item.reason, approve, edit::follow_renames(&record.memory)) {
+            (Reason::Stale, false, _) => return confirm(commit, record),
+            (Reason::Stale, true, Some(renamed)) => {
+                return commit.submit(Revise::new(record, renamed));
+            }
+            _ => {}
         }
         // A closed item stays, so that the question is not asked again.
         commit.tx.put_flag(&Flag { open: false, ..item.clone() })?;
@@ -101,44 +106,6 @@ fn confirm(commit: &mut Commit<'_>, mut record: Record) -> Result<Record> {
     }
     anchors.retain(|anchor| !anchor.lost && anchor.kind != AnchorKind::Revision);
     commit.amend(record, Action::Rejected)
-}
-
-/// Asks about two memories that repeat or contradict each other. It comes to whether that is new.
-pub(crate) struct QueuePair {
-    pub(crate) reason: Reason,
-    pub(crate) winner: Record,
-    pub(crate) loser: Record,
-}
-
-impl QueuePair {
-    /// Whether the pair was never queued, and both sides still are as they were judged.
-    pub(crate) fn is_due(&self, tx: &mut Tx<'_>) -> Result<bool> {
-        let Self { winner, loser, .. } = self;
-        let names_loser = |flag: &Flag| flag.seq == loser.seq || flag.other == Some(loser.seq);
-        Ok(!tx.flags_about(winner.seq)?.iter().any(names_loser)
-            && are_current(tx, [winner, loser])?)
-    }
-}
-
-impl Change for QueuePair {
-    type Applied = bool;
-
-    fn act(&self) -> Act<'_> {
-        Act::Annotate
-    }
-
-    fn apply(self, _: Verdict, commit: &mut Commit<'_>) -> Result<bool> {
-        let is_due = self.is_due(&mut commit.tx)?;
-        if is_due {
-            commit.tx.put_flag(&Flag::new(
-                self.reason,
-                self.winner.seq,
-                Some(self.loser.seq),
-                commit.now,
-            ))?;
-        }
-        Ok(is_due)
-    }
 }
 
 /// Attaches a language model's advice to an open item about `pair`. It comes to whether it did.

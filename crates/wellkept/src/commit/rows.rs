@@ -2,10 +2,10 @@
 
 use super::Commit;
 use crate::{
-    domain::{Id, Memory, Reason, Result, Status},
+    domain::{Id, Memory, Reason, Result, Status, Writer},
     policy::merge,
     search::index,
-    store::{Action, Flag, Record, Seq},
+    store::{Action, Counter, Flag, Record, Seq},
 };
 
 impl Commit<'_> {
@@ -64,16 +64,38 @@ impl Commit<'_> {
     }
 
     /// Archives a memory whose place `successor` has taken.
-    pub(super) fn supersede(&mut self, mut record: Record, successor: &Memory) -> Result<Record> {
-        record.memory.superseded_by = Some(successor.id);
-        record.memory.valid_until = Some(successor.at.max(record.memory.at));
-        self.archive(record, format!("superseded by {}", successor.id))
+    pub(super) fn supersede(&mut self, record: Record, successor: &Memory) -> Result<Record> {
+        self.supersede_for(self.caller.writer(), record, successor)
+    }
+
+    /// As [`Self::supersede`], when it is not the caller who answers for that.
+    pub(super) fn supersede_for(
+        &mut self,
+        by: Writer,
+        mut record: Record,
+        successor: &Memory,
+    ) -> Result<Record> {
+        let memory = &mut record.memory;
+        let end = if successor.at < memory.at { successor.last_said() } else { successor.at };
+        memory.valid_until = Some(end.max(memory.at));
+        (memory.superseded_by, memory.archived_by) = (Some(successor.id), Some(by));
+        self.retire(record, format!("superseded by {}", successor.id))
     }
 
     /// Archives a memory that says what `other` says.
-    pub(super) fn merge_into(&mut self, mut record: Record, other: Id) -> Result<Record> {
-        record.memory.duplicate_of = Some(other);
-        self.archive(record, format!("merged into {other}"))
+    pub(super) fn merge_into(&mut self, record: Record, other: Id) -> Result<Record> {
+        self.merge_for(self.caller.writer(), record, other)
+    }
+
+    /// As [`Self::merge_into`], when it is not the caller who answers for that.
+    pub(super) fn merge_for(
+        &mut self,
+        by: Writer,
+        mut record: Record,
+        other: Id,
+    ) -> Result<Record> {
+        (record.memory.duplicate_of, record.memory.archived_by) = (Some(other), Some(by));
+        self.retire(record, format!("merged into {other}"))
     }
 
     /// As [`Self::archive`], for what time has ended and nobody chose.
@@ -165,6 +187,10 @@ impl Commit<'_> {
             (None, Some(item)) => self.tx.delete_flag(item.id),
             _ => Ok(()),
         }
+    }
+
+    pub(crate) fn tally(&mut self, counter: Counter) -> Result<()> {
+        self.tx.add_tally(self.caller.now().date(), counter, 1)
     }
 
     pub(super) fn log(&mut self, subject: Id, action: Action) -> Result<()> {

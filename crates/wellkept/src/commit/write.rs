@@ -136,7 +136,7 @@ impl Change for Write {
         }
         if let Some(Record { memory: old, .. }) = self.stored.as_ref().filter(|_| !self.repeats) {
             new.kind = if self.kind_stated { new.kind } else { old.kind };
-            if new.kind != Kind::Fact && self.expiry_phrase.is_some() {
+            if !matches!(new.kind, Kind::Fact | Kind::Profile) && self.expiry_phrase.is_some() {
                 new.expires = None;
             }
             merge::inherit(new, old);
@@ -162,7 +162,16 @@ impl Change for Write {
             commit.require_free_key(&new, stored, !repeats)?;
         }
         match stored {
-            Some(stored) if repeats => repeat(commit, verdict, stored, &new),
+            Some(stored) if repeats => {
+                // An entry with no date may have been said at any time.
+                let is_said_again = !(is_imported && new.undated);
+                if is_said_again
+                    && matches!(verdict, Verdict::Allow | Verdict::Hold(Hold::Dispute, _))
+                {
+                    commit.reconsider_marks(stored.seq, &new)?;
+                }
+                repeat(commit, verdict, stored, &new)
+            }
             Some(later)
                 if is_imported
                     && verdict == Verdict::Backdate

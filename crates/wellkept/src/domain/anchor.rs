@@ -47,12 +47,24 @@ pub struct Anchor {
     /// The other hash or revision that the latest check found.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub changed_to: Option<String>,
+    /// For a file that is gone, the path to which git says that it was renamed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub renamed_to: Option<String>,
 }
 
 impl Anchor {
     pub(crate) fn new(kind: AnchorKind, name: impl Into<String>) -> Self {
-        let (seen_in, revision, checkout, changed_to) = Default::default();
-        Self { kind, name: name.into(), seen_in, revision, checkout, lost: false, changed_to }
+        let (seen_in, revision, checkout, changed_to, renamed_to) = Default::default();
+        Self {
+            kind,
+            name: name.into(),
+            seen_in,
+            revision,
+            checkout,
+            lost: false,
+            changed_to,
+            renamed_to,
+        }
     }
 
     /// Whether both hold on to the same thing, whatever state they found it in.
@@ -68,6 +80,9 @@ impl Anchor {
     /// What the latest check found wrong, for a reader.
     pub(crate) fn problem(&self) -> Option<String> {
         let Self { kind, name, .. } = self;
+        if let Some(path) = &self.renamed_to {
+            return Some(format!("{name} was renamed to {path}"));
+        }
         match (kind, self.lost, &self.changed_to) {
             (_, false, None) => None,
             (AnchorKind::File, ..) => Some(format!("{name} no longer exists")),

@@ -141,12 +141,14 @@ named_enum! {
         Disputed = "disputed",
         /// An agent wants to forget what a person wrote or approved. Approving archives it.
         Forget = "forget",
-        /// Two memories seem to say the same. Approving archives the other one.
+        /// Two memories seem to say the same. Approving archives the other one. Only an earlier
+        /// release asks this.
         Duplicate = "duplicate",
-        /// Two memories seem to disagree. Approving archives the other one.
+        /// Two memories seem to disagree. Approving archives the other one. Only an earlier release
+        /// asks this.
         Contradiction = "contradiction",
-        /// Something that it names has changed or gone. Approving archives it; rejecting says that
-        /// it still holds.
+        /// Something that it names has changed or gone. Approving archives it, or takes the new path
+        /// of a renamed file; rejecting says that it still holds.
         Stale = "stale",
         /// It was changed in two stores. Approving takes the revision that lost, which is in
         /// history until then.

@@ -15,6 +15,9 @@ named_enum! {
         Summarises = "summarises",
         /// It is another value for the target, which awaits review or was turned down.
         Disputes = "disputes",
+        /// It is the later word on the target's subject, and comes first where a search finds both.
+        /// No field states this, so each store works it out for itself.
+        Follows = "follows",
     }
 }
 

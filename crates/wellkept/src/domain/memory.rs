@@ -63,7 +63,7 @@ pub struct Memory {
     /// No time was given, so `at` is the time of writing.
     #[serde(default)]
     pub undated: bool,
-    /// For the value of a key, the latest date on which it is known to have been said again.
+    /// The latest date on which it is known to have been said again.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub said_again: Option<Timestamp>,
     /// After this instant it is never recalled.
@@ -162,7 +162,17 @@ impl Memory {
     pub(crate) fn staleness(&self) -> Option<Warning> {
         let problems: Vec<_> = self.anchors.iter().filter_map(Anchor::problem).collect();
         let message = problems.join(", and ");
-        (!problems.is_empty()).then_some(Warning { code: WarningCode::Stale, message })
+        (!problems.is_empty()).then(|| Warning::new(WarningCode::Stale, message))
+    }
+
+    /// The memory that is more likely to be true, once it has been presented.
+    pub(crate) fn outdated_by(&self) -> Option<Id> {
+        self.warnings.iter().find_map(|warning| warning.other)
+    }
+
+    /// When it was said for the last time.
+    pub(crate) fn last_said(&self) -> Timestamp {
+        self.said_again.unwrap_or(self.at)
     }
 
     /// The key as it is compared.
@@ -248,6 +258,15 @@ pub struct Warning {
     pub code: WarningCode,
     /// What happened, for a reader.
     pub message: String,
+    /// For `outdated`, the memory that is more likely to be true.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub other: Option<Id>,
+}
+
+impl Warning {
+    pub(crate) fn new(code: WarningCode, message: impl Into<String>) -> Self {
+        Self { code, message: message.into(), other: None }
+    }
 }
 
 impl fmt::Display for Warning {

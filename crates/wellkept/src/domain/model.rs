@@ -65,6 +65,44 @@ impl Token {
     }
 }
 
+/// Tells whether one statement ends another, so that a fact can change without a key.
+///
+/// The engine asks only after a write is on disk, never inside a transaction, and never on behalf of
+/// a read. What it could not ask about, it asks about at the next upkeep.
+pub trait Judge: Send + Sync {
+    /// Names this judge and its version. It is stored with each verdict.
+    fn identity(&self) -> String;
+
+    /// Whether it can compare without a long wait, such as a download. No write waits for one.
+    fn is_ready(&self) -> bool {
+        true
+    }
+
+    /// Does whatever makes it [ready](Self::is_ready), however long that takes.
+    fn prepare(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// How `newer` stands to each of `olders`, in their order.
+    fn compare(&self, newer: &str, olders: &[&str]) -> Result<Vec<Relation>>;
+}
+
+/// How a newer statement stands to an older one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Relation {
+    /// The older one is no longer true.
+    Replaces,
+    /// The older one is probably no longer true.
+    MayReplace,
+    /// Both are probably true; but if one is not, it is the older.
+    Follows,
+    /// They say the same.
+    Same,
+    /// Both can be true, or the judge cannot read them.
+    Beside,
+}
+
 /// A model that writes text. Wellkept works without one, and uses one only where the user has configured it.
 pub trait LanguageModel: Send + Sync {
     /// The model's reply to `prompt`, given the instructions in `system`.

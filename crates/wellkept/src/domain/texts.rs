@@ -83,9 +83,18 @@ macro_rules! text_fields {
                 std::iter::once(uri).chain(revision).map(|text| ("origin", text))
             }))
             .chain(anchors.$iter().flat_map(|anchor| {
-                let Anchor { name, seen_in, revision, checkout, changed_to, kind: _, lost: _ } =
-                    anchor;
-                let optional = [seen_in, revision, checkout, changed_to].into_iter().flatten();
+                let Anchor {
+                    name,
+                    seen_in,
+                    revision,
+                    checkout,
+                    changed_to,
+                    renamed_to,
+                    kind: _,
+                    lost: _,
+                } = anchor;
+                let optional =
+                    [seen_in, revision, checkout, changed_to, renamed_to].into_iter().flatten();
                 std::iter::once(name).chain(optional).map(|text| ("anchor", text))
             }))
     }};

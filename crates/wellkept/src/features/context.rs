@@ -12,7 +12,7 @@ use crate::{
     commit::Commit,
     domain::{
         Clock, Error, Quota, Result, Role, Settings, SpaceId, Summariser, TenantPolicy, Token,
-        model::{Encoder, LanguageModel},
+        model::{Encoder, Judge, LanguageModel},
     },
     policy::Caller,
     search::index::{CardCache, Index},
@@ -25,6 +25,7 @@ pub(crate) struct Services {
     pub(crate) settings: Arc<Settings>,
     pub(crate) clock: Clock,
     pub(crate) encoder: Option<Arc<dyn Encoder>>,
+    pub(crate) judge: Option<Arc<dyn Judge>>,
     pub(crate) language_model: Option<Arc<dyn LanguageModel>>,
     pub(crate) summariser: Option<Arc<dyn Summariser>>,
     pub(crate) backlog: Backlog,

@@ -29,7 +29,7 @@ pub(super) fn present_flagged(
     let mut warnings = Vec::from_iter(memory.staleness());
     let mut warn = |code, message: &str| {
         if !warnings.iter().any(|warning| warning.code == code) {
-            warnings.push(Warning { code, message: message.into() });
+            warnings.push(Warning::new(code, message));
         }
     };
     if memory.hold == Some(Hold::Steering) {
@@ -45,13 +45,37 @@ pub(super) fn present_flagged(
             (Reason::Forget, _) => {
                 warn(WarningCode::Disputed, "a request to forget it awaits the user's review")
             }
-            (Reason::Duplicate | Reason::Contradiction, true) => {
-                let rival = tx.linked_memory(flag.seq)?.memory.id;
-                let verb = if flag.reason == Reason::Duplicate { "repeated" } else { "superseded" };
-                warn(WarningCode::Outdated, &format!("probably {verb} by {rival}"));
-            }
             _ => {}
         }
     }
+    for flag in flags.iter().rev().filter(|flag| flag.open && flag.is_about_pair()) {
+        if flag.other == Some(seq)
+            && let Some(warning) = outdated(tx, caller, &memory, flag)?
+        {
+            warnings.push(warning);
+            break;
+        }
+    }
     Ok(Memory { warnings, ..memory })
+}
+
+/// The warning for a marked memory, if the likelier one holds here and now.
+fn outdated(
+    tx: &mut Tx<'_>,
+    caller: &Caller,
+    marked: &Memory,
+    flag: &Flag,
+) -> Result<Option<Warning>> {
+    let rival = tx.linked_memory(flag.seq)?.memory;
+    let verb = match flag.reason {
+        Reason::Duplicate => "probably repeated",
+        _ if rival.source < marked.source || rival.is_standing() && rival.at < marked.at => {
+            "contradicted"
+        }
+        _ => "probably superseded",
+    };
+    let holds = !rival.is_expired(caller.now().timestamp())
+        && (caller.is_in_project_of(&rival) || rival.project == marked.project);
+    let warning = Warning::new(WarningCode::Outdated, format!("{verb} by {}", rival.id));
+    Ok(holds.then_some(Warning { other: Some(rival.id), ..warning }))
 }

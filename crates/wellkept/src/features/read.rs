@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Context, anchors, present::present, usage};
+use super::{Context, anchors, present::present, timeline, usage};
 use crate::{
-    domain::{Error, ErrorCode, Kind, Memory, Result, Status, Writer, close_intervals},
+    domain::{Error, ErrorCode, Kind, Memory, Moment, Result, Status, Writer, close_intervals},
     policy::Caller,
     search::lookup,
     store::{Selection, Tx},
@@ -25,6 +25,8 @@ pub struct Filter {
     pub tags: Vec<String>,
     /// Look in every project, not only the current one.
     pub all_projects: bool,
+    /// Only what was true at this time, as it stood then. It takes the place of `status`.
+    pub as_of: Option<Moment>,
     /// At most this many.
     pub limit: Option<usize>,
     /// Go on from the `next` of an earlier page.
@@ -73,7 +75,11 @@ pub(crate) fn list(tx: &mut Tx<'_>, caller: &Caller, filter: &Filter) -> Result<
     let beyond = filter.after.as_deref().map(str::parse).transpose().map_err(|_| {
         Error::invalid("`after` is not the `next` of an earlier page; start again without it")
     })?;
-    let status = Some(filter.status.unwrap_or(Status::Active));
+    let as_of = filter.as_of.map(|time| time.end(caller.now().time_zone()).timestamp());
+    if as_of.is_some() && filter.status.is_some_and(|status| status != Status::Active) {
+        return Err(Error::invalid("`as_of` lists what was true then; leave out `status`"));
+    }
+    let status = as_of.is_none().then(|| filter.status.unwrap_or(Status::Active));
     let mut selection =
         Selection { status, kind: filter.kind, beyond, newest_first: true, project: None };
     let (mut memories, mut last) = (Vec::new(), beyond);
@@ -83,10 +89,14 @@ pub(crate) fn list(tx: &mut Tx<'_>, caller: &Caller, filter: &Filter) -> Result<
             if !filter.admits(caller, &record.memory) {
                 continue;
             }
-            if Some(memories.len()) == filter.limit {
+            let memory = match as_of {
+                Some(time) => timeline::value_at(tx, caller, record, time)?,
+                None => Some(present(tx, caller, record)?),
+            };
+            if memory.is_some() && Some(memories.len()) == filter.limit {
                 return Ok(Page { memories, next: before.map(|seq| seq.to_string()) });
             }
-            memories.push(present(tx, caller, record)?);
+            memories.extend(memory);
         }
     }
     Ok(Page { memories, next: None })
@@ -99,7 +109,7 @@ impl Filter {
         };
         caller.may_see(memory)
             && (memory.kind != Kind::File || self.kind.is_some())
-            && (self.all_projects || memory.project.is_none() || memory.project == caller.project)
+            && (self.all_projects || caller.is_in_project_of(memory))
             && self.tags.iter().all(tagged)
     }
 }

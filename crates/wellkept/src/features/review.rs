@@ -1,5 +1,4 @@
-//! The one queue of what awaits a person: held memories, disputes, conflicts, suspect pairs and stale
-//! memories.
+//! The one queue of what awaits a person: held memories, disputes, conflicts and stale memories.
 
 use std::collections::HashMap;
 
@@ -14,7 +13,7 @@ use super::{
 use crate::{
     commit::Answer,
     domain::{Error, Hold, Id, Memory, Reason, Resolution, Result},
-    policy::Caller,
+    policy::{Caller, edit},
     search::lookup,
     store::{Flag, Seq, Tx},
 };
@@ -106,7 +105,7 @@ fn find_item(tx: &mut Tx<'_>, caller: &Caller, id: &str) -> Result<Flag> {
         && let Ok(record) = lookup::memory(tx, caller, id)
     {
         flags = tx.flags_about(record.seq)?;
-        flags.retain(|flag| flag.open && flag.seq == record.seq);
+        flags.retain(|flag| flag.open && flag.judge.is_none() && flag.seq == record.seq);
     }
     match (flags.pop(), flags.pop()) {
         (Some(flag), None) => Ok(flag),
@@ -139,6 +138,9 @@ fn describe(flag: &Flag, memory: &Memory) -> String {
         }
         (true, None) => "puts it into use",
         (true, Some(_)) => "makes it the new value of the other",
+        (false, None) if flag.reason == Reason::Stale && edit::follow_renames(memory).is_some() => {
+            "puts the new path into it; rejecting keeps it as it is"
+        }
         (false, None) if flag.reason == Reason::Stale => {
             "archives it; rejecting says that it still holds"
         }

@@ -1,9 +1,9 @@
 //! Editing, forgetting and restoring one memory.
 
-use super::{Context, anchors, encode, pairs, present::present_written};
+use super::{Context, anchors, encode, judge, present::present_written};
 use crate::policy::edit;
 use crate::{
-    commit::{Forget, Restore, Revise},
+    commit::{Forget, Overrule, Restore, Revise},
     domain::{Edit, Error, Memory, Result, Status},
     policy::path,
     search::lookup,
@@ -52,6 +52,12 @@ pub(crate) fn restore(cx: &Context, id: &str, version: Option<u32>) -> Result<Me
         }
         if record.memory.status == Status::Archived {
             record = commit.submit(Restore::new(record))?;
+        } else if version.is_none() {
+            let marks = commit.tx().flags_about(record.seq)?;
+            for mark in marks.into_iter().filter(|flag| flag.marks(record.seq)) {
+                let likelier = commit.tx().linked_memory(mark.seq)?.memory;
+                commit.submit(Overrule { mark, likelier })?;
+            }
         }
         let latest = record.memory.version;
         let Some(version) = version.filter(|version| *version != latest) else { return Ok(record) };
@@ -71,9 +77,10 @@ pub(crate) fn restore(cx: &Context, id: &str, version: Option<u32>) -> Result<Me
 pub(super) fn follow_up(cx: &Context, record: Record) -> Memory {
     encode::written(cx, &[record.seq]);
     if record.memory.status == Status::Active
-        && let Err(error) = pairs::relate(cx, &record)
+        && let Err(error) = judge::written(cx, record.seq)
     {
-        tracing::warn!(%error, "related memories were not looked for");
+        tracing::warn!(%error, "the judge was not asked");
     }
-    present_written(cx, record)
+    let judged = cx.read(|tx| tx.memory(record.seq)).ok().flatten();
+    present_written(cx, judged.unwrap_or(record))
 }

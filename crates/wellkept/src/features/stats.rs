@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use jiff::{ToSpan, ZonedDateTime, civil::Date};
 use serde::{Deserialize, Serialize};
 
+use super::{Context, judge};
 use crate::{
     domain::{Error, Kind, Result, Source, Status},
     store::{Action, Counter, Tx},
@@ -39,6 +40,9 @@ pub struct Stats {
     pub closed_tasks: usize,
     /// Items in the review queue.
     pub awaiting_review: usize,
+    /// Memories that the judge has yet to compare with their neighbours.
+    #[serde(default)]
+    pub unjudged: usize,
     /// The active memories of each kind.
     pub by_kind: BTreeMap<Kind, usize>,
     /// The active memories from each source.
@@ -59,6 +63,12 @@ pub struct Stats {
     pub tokens_injected: usize,
     /// Corrections that repeated a memory which the agent had not been given.
     pub omissions: usize,
+    /// Memories that the judge superseded or marked as outdated.
+    #[serde(default)]
+    pub changes_noticed: usize,
+    /// Supersessions and marks that were overruled.
+    #[serde(default)]
+    pub changes_undone: usize,
     /// What calls for attention, with the remedy.
     pub warnings: Vec<String>,
 }
@@ -76,8 +86,13 @@ pub struct Week {
     pub prunes: usize,
 }
 
-pub(crate) fn stats(tx: &mut Tx<'_>, now: &ZonedDateTime) -> Result<Stats> {
-    let mut stats = Stats { days: RECENT_DAYS, ..Stats::default() };
+pub(crate) fn stats(cx: &Context) -> Result<Stats> {
+    let unjudged = judge::waiting(cx)?;
+    cx.read(|tx| count(tx, &cx.caller.now(), unjudged))
+}
+
+fn count(tx: &mut Tx<'_>, now: &ZonedDateTime, unjudged: usize) -> Result<Stats> {
+    let mut stats = Stats { days: RECENT_DAYS, unjudged, ..Stats::default() };
     stats.count_contents(tx)?;
     stats.weeks = weeks(tx, now)?;
     stats.count_recent(tx, now.date())?;
@@ -112,6 +127,7 @@ impl Stats {
         self.why_rate = rate(tx.count_reasoned()?, could_give_reason);
         (self.open_tasks, self.closed_tasks) = (tx.count_tasks(true)?, tx.count_tasks(false)?);
         self.awaiting_review = tx.count_open_flags()?;
+
         Ok(())
     }
 
@@ -124,6 +140,8 @@ impl Stats {
         self.staleness_rate = rate(total(Counter::Stale), self.recalled);
         self.tokens_injected = total(Counter::Injected);
         self.omissions = total(Counter::Omitted);
+        (self.changes_noticed, self.changes_undone) =
+            (total(Counter::Noticed), total(Counter::Undone));
         Ok(())
     }
 }

@@ -115,6 +115,7 @@ fn take_report(cx: &Context, memory: &mut Memory, reported: &[Anchor]) -> bool {
         let Some(at) = memory.anchors.iter().position(ours) else { continue };
         let anchor = &mut memory.anchors[at];
         anchor.lost = found.lost;
+        anchor.renamed_to = found.renamed_to.clone().filter(|_| found.lost);
         anchor.changed_to = found.changed_to.clone().filter(|_| anchor.follows_origin());
         anchor.seen_in = anchor.seen_in.take().map(|old| found.seen_in.clone().unwrap_or(old));
         checked = true;
@@ -126,7 +127,9 @@ impl Verification {
     /// What is reported is stored and shown to agents, so it must not be a way round the gate.
     fn screen(&self) -> Result<()> {
         let anchors = self.checked.iter().flat_map(|memory| &memory.anchors);
-        let found = anchors.flat_map(|anchor| anchor.seen_in.iter().chain(&anchor.changed_to));
+        let found = anchors.flat_map(|anchor| {
+            [&anchor.seen_in, &anchor.changed_to, &anchor.renamed_to].into_iter().flatten()
+        });
         let mut reported = self.revisions.values().chain(found);
         reported.try_for_each(|text| gate::label("reported revision or path", text).map(drop))
     }

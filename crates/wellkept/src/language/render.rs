@@ -40,10 +40,15 @@ pub(crate) fn brief_entry(memory: &Memory) -> String {
 }
 
 /// An entry that only says that the memory exists, and when to read it.
-pub(crate) fn index_entry(memory: &Memory) -> String {
+pub(crate) fn index_entry(memory: &Memory, with_dates: bool) -> String {
     let mut label = format!("{} {}", memory.id, memory.source);
+    if with_dates {
+        let _ = write!(label, ", {}", memory.said().date());
+        label.extend(times(memory).map(|time| format!("; {time}")));
+    }
     for warning in &memory.warnings {
         let _ = write!(label, "; {}", warning.code);
+        label.extend(warning.other.map(|other| format!(" by {other}")));
     }
     let mut body = memory.heading().into_owned();
     if let Some(applies) = &memory.applies {
@@ -64,11 +69,23 @@ pub(crate) fn label(memory: &Memory) -> String {
     parts.extend(memory.path.clone());
     parts.extend(memory.key.as_ref().map(|key| format!("key {key}")));
     parts.extend(memory.shared.then(|| "shared".to_owned()));
-    parts.extend((memory.status != Status::Active).then(|| memory.status.to_string()));
-    parts.extend(memory.dates.iter().map(ToString::to_string));
-    parts.extend(memory.expiry_day().map(|day| format!("holds until {day}")));
+    parts.extend(match memory.superseded_by {
+        Some(successor) => Some(format!("superseded by {successor}")),
+        None => (memory.status != Status::Active).then(|| memory.status.to_string()),
+    });
+    parts.extend(times(memory));
     parts.extend(memory.warnings.iter().map(ToString::to_string));
     parts.join("; ")
+}
+
+/// The days that a memory speaks of, and the day on which it ends or ended.
+fn times(memory: &Memory) -> impl Iterator<Item = String> {
+    let ended = memory.valid_until.filter(|end| Some(*end) != memory.expires);
+    let end = match ended {
+        Some(end) => Some(format!("ended {}", memory.said().time_zone().to_datetime(end).date())),
+        None => memory.expiry_day().map(|day| format!("holds until {day}")),
+    };
+    memory.dates.iter().map(ToString::to_string).chain(end)
 }
 
 pub(crate) fn body(memory: &Memory, passage: &str) -> String {
@@ -78,11 +95,27 @@ pub(crate) fn body(memory: &Memory, passage: &str) -> String {
     }];
     parts.extend(memory.why.as_ref().map(|why| format!("Why: {why}")));
     parts.extend(memory.applies.as_ref().map(|applies| format!("Applies: {applies}")));
-    parts.extend(memory.fields.iter().map(|(name, value)| match value {
-        Value::String(text) => format!("{name}: {text}"),
-        other => format!("{name}: {other}"),
+    parts.extend(memory.fields.iter().filter_map(|(name, value)| match memory.kind {
+        Kind::Summary if name == "since" => None,
+        Kind::Summary if value["on"].is_string() => exact_values(value, passage),
+        _ => Some(field(name, value)),
     }));
     parts.join(DIVIDER)
+}
+
+fn field(name: &str, value: &Value) -> String {
+    value.as_str().map_or_else(|| format!("{name}: {value}"), |text| format!("{name}: {text}"))
+}
+
+/// What a summary keeps of one episode beside its `prose`, and the prose does not have.
+fn exact_values(episode: &Value, prose: &str) -> Option<String> {
+    let exact = episode["exact"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    let fields = episode["fields"].as_object().into_iter().flatten();
+    let values: Vec<_> = (exact.filter(|value| !prose.contains(value)).map(str::to_owned))
+        .chain(fields.map(|(name, value)| field(name, value)))
+        .collect();
+    let day = episode["on"].as_str().filter(|_| !values.is_empty())?;
+    Some(format!("On {day}: {}", values.join(", ")))
 }
 
 /// Stored text made harmless: no control characters, and nothing that reads as one of our tags.

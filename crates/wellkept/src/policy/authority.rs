@@ -69,6 +69,10 @@ pub(crate) enum Act<'a> {
         new: &'a Task,
         stored: Option<&'a Task>,
     },
+    /// Carry out a judge's verdict. What that may do depends on the two memories, not on who asks.
+    Judge,
+    /// Say that a memory holds although this one has marked it as outdated.
+    Overrule(&'a Memory),
     /// Mark a memory or ask a person about it, and leave it in use as it is.
     Annotate,
     /// Something that only a person may do. The words complete "only a person can …".
@@ -137,8 +141,15 @@ pub(crate) fn decide(caller: &Caller, act: Act<'_>) -> Result<Verdict> {
         Act::Task { new, stored: Some(stored) } if by_agent && evades_verification(new, stored) => {
             Err(Error::forbidden("only a person verifies this task; mark it done and ask the user"))
         }
+        Act::Overrule(likelier)
+            if Authority::of(likelier).is_protected() || policy == WritePolicy::Review =>
+        {
+            only_a_person("say that both of these hold")
+        }
         Act::Curate(act) => only_a_person(act),
-        Act::Restore { .. } | Act::Task { .. } | Act::Annotate => Ok(Verdict::Allow),
+        Act::Restore { .. } | Act::Task { .. } | Act::Judge | Act::Overrule(_) | Act::Annotate => {
+            Ok(Verdict::Allow)
+        }
     }
 }
 
@@ -187,11 +198,20 @@ fn is_guess(new: &Memory, stored: &Memory) -> bool {
 fn predates(new: &Memory, stored: &Memory) -> bool {
     let outranks = new.source == Source::User
         && (Authority::of(new) < Authority::of(stored) || stored.source != Source::User);
-    let last_said = stored.said_again.unwrap_or(stored.at);
+    !new.undated && was_said_before(new, stored) && !outranks
+}
+
+/// Whether `new`, which arrived after `stored`, bears an earlier date.
+pub(crate) fn was_said_before(new: &Memory, stored: &Memory) -> bool {
     // A bare date stands for its whole day.
     let is_same_day = new.said().time() == Time::MIN
-        && last_said.duration_since(new.at) < SignedDuration::from_hours(24);
-    !new.undated && new.at < last_said && !is_same_day && !outranks
+        && stored.last_said().duration_since(new.at) < SignedDuration::from_hours(24);
+    new.last_said() < stored.last_said() && !is_same_day
+}
+
+/// Whether `one` is at least as weighty as `other`, by whose word it is and by its source.
+pub(crate) fn is_as_weighty(one: &Memory, other: &Memory) -> bool {
+    Authority::of(one) <= Authority::of(other) && one.source <= other.source
 }
 
 /// Whether `new` could take the place of `stored` without a person being asked.

@@ -61,13 +61,13 @@ pub(crate) fn is_framing(line: &str) -> bool {
         || count.is_some_and(|count| count.parse::<usize>().is_ok())
 }
 
-/// A briefing being filled, the most important entry first.
-pub(crate) struct Layout {
+/// A briefing being filled, the most important entry first. It is printed by section, and then by `Order`.
+pub(crate) struct Layout<Order> {
     left: usize,
-    entries: Vec<(Section, String)>,
+    entries: Vec<(Section, Order, String)>,
 }
 
-impl Layout {
+impl<Order: Ord + Copy> Layout<Order> {
     /// Sets aside room for the wrapper, and for saying that up to `candidates` were left out.
     pub(crate) fn new(budget: usize, candidates: usize) -> Self {
         let frame = cost(OPEN) + cost(CLOSE) + cost(&omission(candidates));
@@ -80,17 +80,17 @@ impl Layout {
     }
 
     /// Takes `entry` if the whole of it fits, with whatever heading it brings along.
-    pub(crate) fn offer(&mut self, section: Section, entry: String) -> bool {
+    pub(crate) fn offer(&mut self, section: Section, order: Order, entry: String) -> bool {
         let mut needed = cost(&entry);
-        if !self.entries.iter().any(|(other, _)| *other == section) {
+        if !self.entries.iter().any(|(other, ..)| *other == section) {
             needed += cost(section.heading());
         }
-        if section.is_data() && !self.entries.iter().any(|(other, _)| other.is_data()) {
+        if section.is_data() && !self.entries.iter().any(|(other, ..)| other.is_data()) {
             needed += cost(DATA_NOTICE);
         }
         let Some(left) = self.left.checked_sub(needed) else { return false };
         self.left = left;
-        self.entries.push((section, entry));
+        self.entries.push((section, order, entry));
         true
     }
 
@@ -99,7 +99,7 @@ impl Layout {
         if self.entries.is_empty() {
             return String::new();
         }
-        self.entries.sort_by_key(|(section, _)| *section);
+        self.entries.sort_by_key(|(section, order, _)| (*section, *order));
         let mut lines = vec![OPEN];
         for section in self.entries.chunk_by(|a, b| a.0 == b.0) {
             let kind = section[0].0;
@@ -107,7 +107,7 @@ impl Layout {
                 lines.push(DATA_NOTICE);
             }
             lines.push(kind.heading());
-            lines.extend(section.iter().map(|(_, entry)| entry.as_str()));
+            lines.extend(section.iter().map(|(.., entry)| entry.as_str()));
         }
         let omission = omission(omitted);
         if omitted > 0 {

@@ -44,6 +44,11 @@ impl Caller {
         memory.hold.is_none() || self.writer() == Writer::Person
     }
 
+    /// Whether this memory is of the caller's project, or of none.
+    pub(crate) fn is_in_project_of(&self, memory: &Memory) -> bool {
+        memory.project.is_none() || memory.project == self.project
+    }
+
     /// Refuses a caller who may not change this space.
     pub(crate) fn require_writer(&self) -> Result<()> {
         let refusal = match self.role {

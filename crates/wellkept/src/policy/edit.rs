@@ -64,6 +64,42 @@ pub(crate) fn revert(current: &Memory, earlier: Memory, now: Timestamp) -> Memor
     }
 }
 
+/// `memory` naming its files by their new paths; `None` unless renames are all that make it stale.
+pub(crate) fn follow_renames(memory: &Memory) -> Option<Memory> {
+    let mut new = memory.clone();
+    let Memory { text, why, applies, origin, anchors, .. } = &mut new;
+    for anchor in anchors.iter_mut().filter(|anchor| anchor.problem().is_some()) {
+        let path = anchor.renamed_to.take()?;
+        let old = std::mem::replace(&mut anchor.name, path.clone());
+        (anchor.lost, anchor.seen_in) = (false, None);
+        let texts = match anchor.follows_origin() {
+            true => Vec::from_iter(origin.as_mut().map(|origin| &mut origin.uri)),
+            false => [&mut *text].into_iter().chain(&mut *why).chain(&mut *applies).collect(),
+        };
+        texts.into_iter().for_each(|text| *text = rename(text, &old, &path));
+    }
+    (new != *memory).then_some(new)
+}
+
+/// `text` with the path `old` changed wherever it stands whole. A folder such as `docs` may also be a
+/// word, so it counts only before a slash.
+fn rename(text: &str, old: &str, new: &str) -> String {
+    let continues = |letter: char| letter.is_alphanumeric() || matches!(letter, '_' | '-');
+    let (mut renamed, mut from) = (String::new(), 0);
+    for (at, _) in text.match_indices(old) {
+        let (before, after) = (&text[..at], &text[at + old.len()..]);
+        let is_path = old.contains(['/', '.']) || after.starts_with(['/', '`']) || old == text;
+        let is_whole =
+            !before.trim_end_matches("./").ends_with(|letter| continues(letter) || letter == '/')
+                && !after.trim_start_matches('.').starts_with(continues);
+        if is_path && is_whole {
+            renamed.extend([&text[from..at], new]);
+            from = at + old.len();
+        }
+    }
+    renamed + &text[from..]
+}
+
 /// `memory` with no trace of why it was archived.
 pub(crate) fn unarchived(memory: Memory) -> Memory {
     let (archived_because, archived_by, superseded_by, duplicate_of, valid_until) =
@@ -71,15 +107,17 @@ pub(crate) fn unarchived(memory: Memory) -> Memory {
     Memory { archived_because, archived_by, superseded_by, duplicate_of, valid_until, ..memory }
 }
 
-/// Resolves the relative dates in the text. In a fact, "until Friday" also sets the expiry, and
-/// that phrase is returned.
+/// Resolves the relative dates in the text. In a fact, "until Friday" also sets the expiry, as "away
+/// this week" does in the profile too, and that phrase is returned.
 pub(crate) fn resolve_dates(memory: &mut Memory) -> Option<String> {
     let said = memory.said();
     memory.dates = dates::resolve(&memory.text, &said);
-    if memory.kind != Kind::Fact || memory.expires.is_some() {
-        return None;
-    }
-    let until = dates::until(&memory.text, &said)?;
+    let until = match memory.kind {
+        _ if memory.expires.is_some() => None,
+        Kind::Fact => dates::end(&memory.text, &said),
+        Kind::Profile => dates::end_of_state(&memory.text, &said),
+        _ => None,
+    }?;
     let end = until.to.to_datetime(Time::constant(23, 59, 59, 0));
     memory.expires = Some(said.time_zone().to_timestamp(end).ok()?);
     Some(until.phrase)

@@ -13,19 +13,18 @@ pub(crate) fn same_value(stored: &Memory, new: &Memory) -> bool {
 
 /// Whether both give a reason, a condition, an expiry or an exact value, and differ in it.
 pub(crate) fn details_clash(stored: &Memory, new: &Memory) -> bool {
-    let clash = |stored: &Option<String>, new: &Option<String>| {
-        stored
-            .as_ref()
-            .zip(new.as_ref())
-            .is_some_and(|(a, b)| text::normalise(a) != text::normalise(b))
-    };
-    clash(&stored.why, &new.why)
-        || clash(&stored.applies, &new.applies)
+    differ(&stored.why, &new.why)
+        || differ(&stored.applies, &new.applies)
         || stored.expires.zip(new.expires).is_some_and(|(a, b)| a != b)
         || new
             .fields
             .iter()
             .any(|(name, value)| stored.fields.get(name).is_some_and(|old| old != value))
+}
+
+/// Whether both are given, and are not the same words.
+pub(super) fn differ(one: &Option<String>, other: &Option<String>) -> bool {
+    one.as_ref().zip(other.as_ref()).is_some_and(|(a, b)| text::normalise(a) != text::normalise(b))
 }
 
 /// Whether the same words now name a later day that is still to come, as "the review is tomorrow"
@@ -59,7 +58,7 @@ pub(crate) fn reinforce(stored: &Memory, new: &Memory) -> Memory {
     refresh_anchors(&mut memory, new);
     fill(&mut memory.expires, &new.expires);
     memory.pinned |= new.pinned;
-    if memory.key.is_some() && !new.undated && new.at > memory.said_again.unwrap_or(memory.at) {
+    if memory.kind.is_claim() && !new.undated && new.at > memory.last_said() {
         memory.said_again = Some(new.at);
     }
     let known = |tag: &&String| stored.tags.iter().any(|old| old.eq_ignore_ascii_case(tag));

@@ -6,6 +6,7 @@ pub(crate) mod budget;
 mod caller;
 pub(crate) mod edit;
 pub(crate) mod merge;
+pub(crate) mod pairs;
 pub(crate) mod path;
 pub(crate) mod revisions;
 pub(crate) mod summary;

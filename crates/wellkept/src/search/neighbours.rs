@@ -8,11 +8,14 @@ use super::{
 };
 use crate::{domain::Kind, language::tokeniser::Term, store::Seq};
 
-/// A writer reads each of them, so there are few.
-const MOST: usize = 3;
+/// Each costs the judge about three encodings. A replaced memory is seldom further off than this.
+const MOST: usize = 4;
 
-/// "I live in Leeds" and "I moved to Porto" are about this close; two facts about one project are not.
-const NEAR_IN_MEANING: f32 = 0.45;
+/// "Lives in Berlin" and "Moved to Lisbon" are at least this near, and so is much that is unrelated.
+const NEAR_IN_MEANING: f32 = 0.3;
+
+/// Two facts about one project are seldom this near.
+const ONE_SUBJECT: f32 = 0.45;
 
 /// The share of their terms, grammar included, that two statements on one subject have in common.
 const NEAR_IN_WORDS: f32 = 0.5;
@@ -20,52 +23,52 @@ const NEAR_IN_WORDS: f32 = 0.5;
 /// This many of the nearest by their sketches are measured exactly.
 const MEASURED_EXACTLY: usize = 48;
 
-/// Comparing every pair of a large batch would take quadratic time. So beyond this many comparisons,
-/// about a second's worth, each memory is compared only with those that arrived near it.
-const COMPARISONS: usize = 100_000_000;
-const LEAST_REACH: usize = 2000;
-
-/// The memories in use in one space, among which neighbours are found.
-pub(crate) struct Neighbours<'a> {
-    /// In the order of arrival.
-    lines: Vec<Line<'a>>,
-    /// How far to either side of a memory its neighbours are looked for.
-    reach: usize,
+/// A memory in use that is near another.
+#[derive(Clone, Copy)]
+pub(crate) struct Neighbour {
+    pub(crate) seq: Seq,
+    nearness: f32,
 }
 
-impl<'a> Neighbours<'a> {
-    /// Prepares to find the neighbours of `batch` memories.
-    pub(crate) fn new(cards: &'a Cards, batch: usize, now: Timestamp) -> Self {
-        let in_use = |Line { row, .. }: &Line<'_>| {
-            let holds = || row.card.facts.expires.is_none_or(|expires| expires >= now);
-            !row.archived && row.kind != Kind::File && (row.is_plain || holds())
-        };
-        let reach = (COMPARISONS / 2 / batch.max(1)).max(LEAST_REACH);
-        Self { lines: cards.lines().filter(in_use).collect(), reach }
+impl Neighbour {
+    /// Whether it is near enough to be worth a writer's reading.
+    pub(crate) fn is_related(self) -> bool {
+        self.nearness >= ONE_SUBJECT
     }
+}
 
-    /// The few memories nearest to `seq` that its project sees, the nearest first. Claims are
-    /// compared with claims, and events with events.
-    pub(crate) fn of(&self, seq: Seq) -> Vec<Seq> {
-        let Ok(place) = self.lines.binary_search_by_key(&seq, |line| line.row.card.seq) else {
-            return Vec::new();
-        };
-        let Some(subject) = Subject::new(self.lines[place]) else { return Vec::new() };
-        let (own, mut likeliest) = (subject.line.row, TopK::new(MEASURED_EXACTLY));
-        let window = place.saturating_sub(self.reach)..self.lines.len().min(place + self.reach);
-        for other in window.filter(|other| *other != place) {
-            let line = &self.lines[other];
-            let is_seen = line.row.project.is_none() || line.row.project == own.project;
-            if is_seen && line.row.kind.is_claim() == own.kind.is_claim() {
-                likeliest.offer((subject.estimate(line), other));
-            }
-        }
-        let cards = likeliest.finish().map(|other| &*self.lines[other].row.card);
-        let mut near: Vec<_> =
-            cards.filter_map(|card| Some((subject.nearness(card)?, card.seq))).collect();
-        near.sort_by(|left, right| right.0.total_cmp(&left.0).then(right.1.cmp(&left.1)));
-        near.into_iter().take(MOST).map(|(_, seq)| seq).collect()
+/// The few memories nearest to `seq` that `admits` accepts and its project sees, the nearest first.
+/// The profile holds in every project. Claims are compared with claims, and events with events.
+pub(crate) fn neighbours(
+    cards: &Cards,
+    seq: Seq,
+    now: Timestamp,
+    admits: impl Fn(&Card) -> bool,
+) -> Vec<Neighbour> {
+    let Some(subject) = cards.line(seq).and_then(Subject::new) else { return Vec::new() };
+    let own = subject.line.row;
+    let is_candidate = |Line { row, .. }: &Line<'_>| {
+        let holds = || row.card.facts.expires.is_none_or(|expires| expires >= now);
+        !row.archived
+            && row.kind != Kind::File
+            && row.kind.is_claim() == own.kind.is_claim()
+            && (row.project.is_none() || row.project == own.project || own.kind == Kind::Profile)
+            && (row.is_plain || holds())
+            && !std::ptr::eq(*row, own)
+            && admits(&row.card)
+    };
+    let lines: Vec<_> = cards.lines().filter(is_candidate).collect();
+    let mut likeliest = TopK::new(MEASURED_EXACTLY);
+    for (place, line) in lines.iter().enumerate() {
+        likeliest.offer((subject.estimate(line), place));
     }
+    let measure =
+        |card: &Card| Some(Neighbour { seq: card.seq, nearness: subject.nearness(card)? });
+    let mut near: Vec<_> =
+        likeliest.finish().filter_map(|place| measure(&lines[place].row.card)).collect();
+    near.sort_by(|a, b| b.nearness.total_cmp(&a.nearness).then(b.seq.cmp(&a.seq)));
+    near.truncate(MOST);
+    near
 }
 
 /// What a memory is about, judged by its opening passage.

@@ -23,13 +23,6 @@ impl Tx<'_> {
         })
     }
 
-    /// The memories whose cards were written after the change `since`, each with its change, in order.
-    pub(crate) fn changed_since(&mut self, since: i64) -> Result<Vec<(Seq, i64)>> {
-        let sql =
-            "SELECT seq, change FROM cards WHERE space = ?1 AND change > ?2 ORDER BY change, seq";
-        self.all(sql, params![since], |row| Ok((row.get(0)?, row.get(1)?)))
-    }
-
     /// Takes a change number for a transaction that began without one, so that it can write cards.
     pub(crate) fn advance(&mut self) -> Result<()> {
         self.inner.make_durable();

@@ -1,6 +1,6 @@
 //! The links between memories.
 
-use super::{Tx, WriteTx, params};
+use super::{Record, Tx, WriteTx, params};
 use crate::domain::{Id, Link, Result};
 
 impl Tx<'_> {
@@ -10,6 +10,20 @@ impl Tx<'_> {
 
     pub(crate) fn links_to(&mut self, target: Id) -> Result<Vec<Link>> {
         self.links_where("target", target)
+    }
+
+    /// The memories whose place `successor` has taken.
+    pub(crate) fn predecessors(&mut self, successor: Id) -> Result<Vec<Record>> {
+        let condition = "m.id IN (
+            SELECT target FROM links WHERE space = ?1 AND source = ?2 AND kind = 'supersedes')";
+        self.memories_where(condition, params![&successor])
+    }
+
+    /// The memories that are the later word on the subject of `target`.
+    pub(crate) fn followers(&mut self, target: Id) -> Result<Vec<Record>> {
+        let condition = "m.id IN (
+            SELECT source FROM links WHERE space = ?1 AND target = ?2 AND kind = 'follows')";
+        self.memories_where(condition, params![&target])
     }
 
     fn links_where(&mut self, end: &str, id: Id) -> Result<Vec<Link>> {

@@ -1,12 +1,8 @@
 //! Memories, at their current revisions.
 
-use std::collections::HashSet;
-
-use jiff::Timestamp;
-
 use super::{Holdings, Row, Tx, Value, WriteTx, params, sql::document_without};
 use crate::{
-    domain::{Digest, Error, Id, Kind, LinkKind, Memory, Result, Source, Status},
+    domain::{Digest, Error, Id, Kind, LinkKind, Memory, Result, Status, Trigger},
     policy::authority::Authority,
 };
 
@@ -18,17 +14,6 @@ pub(crate) type Seq = i64;
 pub(crate) struct Record {
     pub(crate) seq: Seq,
     pub(crate) memory: Memory,
-}
-
-/// Enough of a memory to decide whether to brief it, read from an index alone.
-pub(crate) struct Outline {
-    pub(crate) seq: Seq,
-    pub(crate) kind: Kind,
-    pub(crate) authority: Authority,
-    pub(crate) source: Source,
-    pub(crate) pinned: bool,
-    pub(crate) updated: Timestamp,
-    pub(crate) expires: Option<Timestamp>,
 }
 
 /// Which memories a scan returns.
@@ -140,39 +125,6 @@ impl Tx<'_> {
         })
     }
 
-    /// The active claims and pinned memories of one project, or of none.
-    pub(crate) fn outlines(&mut self, project: Option<&str>) -> Result<Vec<Outline>> {
-        let sql = "
-            SELECT seq, kind, authority, source, pinned, updated, expires FROM memories
-            WHERE space = ?1 AND project = ?2 AND status = 'active'
-            AND (pinned = 1 OR kind IN ('profile', 'rule', 'fact', 'procedure'))";
-        self.all(sql, params![project.unwrap_or_default()], |row| {
-            Ok(Outline {
-                seq: row.get(0)?,
-                kind: row.parse(1)?,
-                authority: row.parse(2)?,
-                source: row.parse(3)?,
-                pinned: row.get(4)?,
-                updated: row.get(5)?,
-                expires: row.get(6)?,
-            })
-        })
-    }
-
-    /// The memories of no project that `project` hides with values of its own under their keys.
-    pub(crate) fn hidden_in(&mut self, project: &str, now: Timestamp) -> Result<HashSet<Seq>> {
-        let sql = "
-            SELECT g.seq, g.authority, p.authority FROM memories p JOIN memories g
-                ON g.space = p.space AND g.project = '' AND g.slot = p.slot AND g.status = 'active'
-            WHERE p.space = ?1 AND p.project = ?2 AND p.status = 'active' AND p.slot IS NOT NULL
-                AND (p.expires IS NULL OR p.expires >= ?3)";
-        let hidden = self.all(sql, params![project, now], |row| {
-            let is_hidden = row.parse::<Authority>(2)?.hides(row.parse(1)?);
-            Ok(is_hidden.then_some(row.get(0)?))
-        })?;
-        Ok(hidden.into_iter().flatten().collect())
-    }
-
     pub(crate) fn memory_ids(&mut self) -> Result<Vec<Id>> {
         let sql = "SELECT id FROM memories WHERE space = ?1 ORDER BY seq";
         self.all(sql, params![], |row| row.parse(0))
@@ -201,6 +153,7 @@ impl WriteTx<'_> {
         self.last_seq += 1;
         let record = Record { seq: self.last_seq, memory };
         self.put_memory(&record, Holdings::default())?;
+        self.track_judging(None, &record)?;
         record.memory.links().into_iter().try_for_each(|link| self.put_link(link))?;
         Ok(record)
     }
@@ -209,6 +162,7 @@ impl WriteTx<'_> {
     pub(crate) fn update_memory(&mut self, record: &Record) -> Result<()> {
         let (old, counted) = self.stored(record.seq)?;
         self.put_memory(record, counted)?;
+        self.track_judging(Some(&old), record)?;
         let (old, new) = (old.links(), record.memory.links());
         // An earlier version of a summary still holds what it was made from.
         for link in old.difference(&new).filter(|link| link.kind != LinkKind::Summarises) {
@@ -221,10 +175,12 @@ impl WriteTx<'_> {
     pub(crate) fn delete_memory(&mut self, seq: Seq) -> Result<()> {
         let (old, counted) = self.stored(seq)?;
         self.recount(counted, Holdings::default());
-        for link in old.links().into_iter().chain(self.links_from(old.id)?) {
+        let followers =
+            self.links_to(old.id)?.into_iter().filter(|link| link.kind == LinkKind::Follows);
+        for link in old.links().into_iter().chain(self.links_from(old.id)?).chain(followers) {
             self.delete_link(link)?;
         }
-        for table in ["memories", "versions", "usage"] {
+        for table in ["memories", "versions", "usage", "unjudged"] {
             self.execute(
                 &format!("DELETE FROM {table} WHERE space = ?1 AND seq = ?2"),
                 params![seq],
@@ -245,11 +201,11 @@ impl WriteTx<'_> {
     fn put_memory(&mut self, Record { seq, memory }: &Record, counted: Holdings) -> Result<()> {
         let sql = "
             INSERT INTO memories (space, seq, id, status, kind, source, project, slot, path, digest,
-                pinned, updated, expires, document, bytes, authority, has_reason)
-            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17)
+                pinned, updated, expires, document, bytes, authority, has_reason, is_correction)
+            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18)
             ON CONFLICT (space, seq) DO UPDATE SET status = ?4, kind = ?5, source = ?6, project = ?7,
                 slot = ?8, path = ?9, digest = ?10, pinned = ?11, updated = ?12, expires = ?13,
-                document = ?14, bytes = ?15, authority = ?16, has_reason = ?17";
+                document = ?14, bytes = ?15, authority = ?16, has_reason = ?17, is_correction = ?18";
         let (slot, digest, document) = (memory.slot(), memory.digest(), encode(memory));
         let bytes =
             memory.text.len() + if memory.kind == Kind::File { 0 } else { memory.detail_bytes() };
@@ -271,6 +227,7 @@ impl WriteTx<'_> {
             bytes as i64,
             Authority::of(memory).as_str(),
             memory.why.is_some(),
+            memory.trigger == Some(Trigger::Corrected),
         ];
         self.execute(sql, params).map(drop)
     }

@@ -15,6 +15,7 @@ mod log;
 mod marks;
 mod memories;
 mod migrations;
+mod outlines;
 mod postgres;
 mod requests;
 mod reviews;
@@ -25,6 +26,7 @@ mod tasks;
 mod tenants;
 mod transplant;
 mod tx;
+mod unjudged;
 mod upkeep;
 mod usage;
 mod versions;
@@ -35,8 +37,9 @@ pub(crate) use self::{
     erasures::{Erasure, Revoked},
     log::{Action, LogPosition},
     marks::{Mark, fingerprint},
-    memories::{Outline, Record, Selection, Seq},
+    memories::{Record, Selection, Seq},
     migrations::legacy,
+    outlines::Outline,
     postgres::Postgres,
     requests::Attempt,
     reviews::Flag,

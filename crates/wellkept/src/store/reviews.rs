@@ -1,11 +1,14 @@
-//! The rows of the review queue.
+//! The rows of the review queue, and the judge's verdicts on pairs.
 
 use jiff::Timestamp;
 
 use super::{Seq, Tx, Value, WriteTx, params};
 use crate::domain::{Id, Reason, Resolution, Result};
 
-/// A question for a person about one memory, or about a pair.
+/// A question for a person about one memory or a pair, or else a judge's verdict on a pair.
+///
+/// An open verdict marks `other` as outdated. A closed one was carried out or overruled, and keeps
+/// the pair from being judged again.
 #[derive(Clone, Debug)]
 pub(crate) struct Flag {
     pub(crate) id: Id,
@@ -16,6 +19,8 @@ pub(crate) struct Flag {
     /// In a conflict, the revision that lost.
     pub(crate) revision: Option<Id>,
     pub(crate) note: Option<String>,
+    /// Whose verdict it is. No person is asked about it.
+    pub(crate) judge: Option<String>,
     pub(crate) open: bool,
     pub(crate) created: Timestamp,
 }
@@ -27,6 +32,20 @@ impl Flag {
         serde_json::from_str(self.note.as_deref().filter(|_| self.other.is_some())?).ok()
     }
 
+    /// Whether it is about two memories that repeat or contradict each other.
+    pub(crate) fn is_about_pair(&self) -> bool {
+        matches!(self.reason, Reason::Duplicate | Reason::Contradiction)
+    }
+
+    /// Whether a judge has marked `seq` as outdated by it.
+    pub(crate) fn marks(&self, seq: Seq) -> bool {
+        self.open && self.judge.is_some() && self.other == Some(seq)
+    }
+
+    pub(crate) fn names(&self, seq: Seq) -> bool {
+        self.seq == seq || self.other == Some(seq)
+    }
+
     /// An open item with a new id.
     pub(crate) fn new(reason: Reason, seq: Seq, other: Option<Seq>, created: Timestamp) -> Self {
         Self {
@@ -36,6 +55,7 @@ impl Flag {
             other,
             revision: None,
             note: None,
+            judge: None,
             open: true,
             created,
         }
@@ -46,17 +66,25 @@ impl Tx<'_> {
     /// The oldest open items.
     pub(crate) fn open_flags(&mut self, limit: usize) -> Result<Vec<Flag>> {
         let limit = i64::try_from(limit).unwrap_or(i64::MAX);
-        self.flags_where("open = 1 ORDER BY created, seq, id LIMIT ?2", params![limit])
+        let condition = "open = 1 AND judge IS NULL ORDER BY created, seq, id LIMIT ?2";
+        self.flags_where(condition, params![limit])
+    }
+
+    /// The latest open verdicts that are not those of `judge`.
+    pub(crate) fn marks_not_by(&mut self, judge: &str, limit: u16) -> Result<Vec<Flag>> {
+        let condition = "open = 1 AND judge <> ?2 ORDER BY created DESC, seq, id LIMIT ?3";
+        self.flags_where(condition, params![judge, i64::from(limit)])
     }
 
     pub(crate) fn count_open_flags(&mut self) -> Result<usize> {
-        let sql = "SELECT COUNT(*) FROM reviews WHERE space = ?1 AND open = 1";
+        let sql = "SELECT COUNT(*) FROM reviews WHERE space = ?1 AND open = 1 AND judge IS NULL";
         Ok(self.first(sql, params![], |row| row.get(0))?.unwrap_or_default())
     }
 
     /// The first few open items whose ids lie in a range.
     pub(crate) fn open_flags_by_id(&mut self, (low, high): (Id, Id)) -> Result<Vec<Flag>> {
-        self.flags_where("id BETWEEN ?2 AND ?3 AND open = 1 LIMIT 2", params![&low, &high])
+        let condition = "id BETWEEN ?2 AND ?3 AND open = 1 AND judge IS NULL LIMIT 2";
+        self.flags_where(condition, params![&low, &high])
     }
 
     /// Every item, open or closed, that names a memory on either side.
@@ -69,7 +97,7 @@ impl Tx<'_> {
 
     fn flags_where(&mut self, condition: &str, params: &[Value<'_>]) -> Result<Vec<Flag>> {
         let sql = format!(
-            "SELECT id, reason, seq, other, note, open, created, revision FROM reviews
+            "SELECT id, reason, seq, other, note, open, created, revision, judge FROM reviews
              WHERE space = ?1 AND {condition}"
         );
         self.all(&sql, params, |row| {
@@ -80,6 +108,7 @@ impl Tx<'_> {
                 other: row.get(3)?,
                 revision: row.get::<Option<&str>>(7)?.map(str::parse).transpose()?,
                 note: row.get(4)?,
+                judge: row.get(8)?,
                 open: row.get(5)?,
                 created: row.get(6)?,
             })
@@ -90,11 +119,11 @@ impl Tx<'_> {
 impl WriteTx<'_> {
     pub(crate) fn put_flag(&mut self, flag: &Flag) -> Result<()> {
         let sql = "
-            INSERT INTO reviews (space, id, reason, seq, other, note, open, created, revision)
-            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)
+            INSERT INTO reviews (space, id, reason, seq, other, note, open, created, revision, judge)
+            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)
             ON CONFLICT (space, id) DO UPDATE SET
-                reason = ?3, seq = ?4, other = ?5, note = ?6, open = ?7, created = ?8";
-        let Flag { id, reason, seq, other, revision, note, open, created } = flag;
+                reason = ?3, seq = ?4, other = ?5, note = ?6, open = ?7, created = ?8, judge = ?10";
+        let Flag { id, reason, seq, other, revision, note, judge, open, created } = flag;
         let params = params![
             id,
             reason.as_str(),
@@ -103,7 +132,8 @@ impl WriteTx<'_> {
             note.as_deref(),
             *open,
             *created,
-            revision.as_ref()
+            revision.as_ref(),
+            judge.as_deref()
         ];
         self.execute(sql, params).map(drop)
     }

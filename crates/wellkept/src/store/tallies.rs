@@ -22,6 +22,10 @@ named_enum! {
         Repeated = "repeated",
         /// Those of them that were corrections, of an agent that had not been given the memory.
         Omitted = "omitted",
+        /// Memories that the judge superseded or marked.
+        Noticed = "noticed",
+        /// Supersessions and marks that were overruled.
+        Undone = "undone",
     }
 }
 

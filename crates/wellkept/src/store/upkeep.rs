@@ -7,19 +7,6 @@ use super::{Tx, params, sql::document};
 use crate::domain::Result;
 
 impl Tx<'_> {
-    /// The change up to which memories have been compared with their neighbours.
-    pub(crate) fn compared(&mut self) -> Result<i64> {
-        let sql = "SELECT compared FROM upkeep WHERE space = ?1";
-        Ok(self.first(sql, params![], |row| row.get(0))?.unwrap_or_default())
-    }
-
-    pub(crate) fn put_compared(&mut self, change: i64) -> Result<()> {
-        let sql = "
-            INSERT INTO upkeep (space, ran, habits, compared) VALUES (?1, 0, '{}', ?2)
-            ON CONFLICT (space) DO UPDATE SET compared = ?2";
-        self.execute(sql, params![change]).map(drop)
-    }
-
     /// When the latest automatic run began.
     pub(crate) fn upkeep_ran(&mut self) -> Result<Option<Timestamp>> {
         self.first("SELECT ran FROM upkeep WHERE space = ?1", params![], |row| row.get(0))

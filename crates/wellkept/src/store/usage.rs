@@ -1,5 +1,7 @@
 //! When and how often each memory was used.
 
+use std::collections::HashMap;
+
 use jiff::Timestamp;
 
 use super::{Seq, Tx, params};
@@ -28,6 +30,12 @@ impl Tx<'_> {
                 last_used = CASE WHEN usage.last_used > ?3 THEN usage.last_used ELSE ?3 END,
                 uses = usage.uses + ?4";
         self.execute(sql, params![seq, usage.last, usage.count]).map(drop)
+    }
+
+    /// How often each memory was used, of those that were used more than once.
+    pub(crate) fn repeated_uses(&mut self) -> Result<HashMap<Seq, i64>> {
+        let sql = "SELECT seq, uses FROM usage WHERE space = ?1 AND uses > 1";
+        Ok(self.all(sql, params![], |row| Ok((row.get(0)?, row.get(1)?)))?.into_iter().collect())
     }
 
     pub(crate) fn uses(&mut self, seq: Seq) -> Result<i64> {

@@ -15,6 +15,23 @@ impl Tx<'_> {
         self.versions_where("ORDER BY version", params![seq])
     }
 
+    /// The `most` earlier versions that were said last by `time`, the latest first.
+    pub(crate) fn versions_by(
+        &mut self,
+        seq: Seq,
+        time: Timestamp,
+        most: usize,
+    ) -> Result<Vec<Memory>> {
+        let rest = "AND valid_from <= ?3 ORDER BY valid_from DESC, version DESC LIMIT ?4";
+        self.versions_where(rest, params![seq, time, i64::try_from(most).unwrap_or(i64::MAX)])
+    }
+
+    /// The memories that have an earlier version which was said by `time`.
+    pub(crate) fn versioned_by(&mut self, time: Timestamp) -> Result<Vec<Seq>> {
+        let sql = "SELECT DISTINCT seq FROM versions WHERE space = ?1 AND valid_from <= ?2";
+        self.all(sql, params![time], |row| row.get(0))
+    }
+
     /// As [`Self::versions`], without holding them all. `visit` is also told the stored size of each.
     pub(crate) fn each_version(
         &mut self,

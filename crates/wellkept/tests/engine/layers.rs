@@ -132,7 +132,7 @@ fn features_do_not_import_one_another_in_a_circle() {
             others.map(|import| import[1].clone()).filter(|other| *other != module.path[1]);
         uses.entry(module.path[1].clone()).or_default().extend(others);
     }
-    assert!(uses["remember"].contains("pairs"));
+    assert!(uses["remember"].contains("judge"));
     // Whatever cannot be peeled off from the bottom is in a circle, or above one.
     while let Some(bottom) =
         uses.iter().find(|(_, used)| !used.iter().any(|other| uses.contains_key(other)))

@@ -1,13 +1,18 @@
 //! Three promises, against random sequences of calls by a person and an agent in two spaces that
 //! exchange exports. Every text is a word that no other text has, so each can be followed.
 
-use std::collections::{BTreeMap, BTreeSet};
+use crate::umpire::Umpire;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    time::Duration,
+};
 
 use proptest::{prelude::*, sample::Index, test_runner::RngSeed};
 use regex::Regex;
 use serde_json::{Value, json};
 use wellkept::{
     EraseTarget, ErrorCode, Filter, Memory, Outcome, Role, Space, SpaceId, Status, Writer,
+    model::Relation,
 };
 
 use crate::support::{
@@ -120,9 +125,14 @@ fn within_reach(space: &Space, words: &BTreeSet<String>) -> Vec<[BTreeSet<String
 }
 
 impl World {
-    fn new() -> Self {
+    fn new(is_judged: bool) -> Self {
         let store = Store::new();
-        let engine = store.open();
+        // A judge that is always wrong, and usually sure of it.
+        let judge = Umpire::new(|newer, older| {
+            let sum: usize = newer.bytes().chain(older.bytes()).map(usize::from).sum();
+            [Relation::Replaces, Relation::MayReplace, Relation::Replaces, Relation::Same][sum % 4]
+        });
+        let engine = if is_judged { store.open_with(judge.engine()) } else { store.open() };
         let spaces = ["a", "b"]
             .map(|user| engine.space(SpaceId::new("t", user).unwrap(), Role::Person).unwrap());
         Self { store, spaces, exports: Vec::new(), words: 0, held: Default::default() }
@@ -151,6 +161,8 @@ impl World {
                 "{error}"
             );
         }
+
+        space.judge_backlog(Duration::MAX).unwrap();
 
         // An agent takes nothing of a person's out of reach. It may only ask.
         for (before, after) in before.into_iter().flatten().zip(within_reach(&space, &persons)) {
@@ -270,8 +282,9 @@ proptest! {
     #[test]
     fn an_agent_hides_nothing_no_import_loses_a_revision_and_erasure_leaves_none(
         steps in prop::collection::vec(step(), 30..50),
+        is_judged: bool,
     ) {
-        let mut world = World::new();
+        let mut world = World::new(is_judged);
         steps.iter().enumerate().for_each(|(number, step)| world.take(number, step));
     }
 }

@@ -3,6 +3,7 @@
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap},
     io::Write,
+    time::Duration,
 };
 
 use serde::{Deserialize, Serialize};
@@ -145,6 +146,8 @@ impl Run<'_, '_> {
                 .iter()
                 .map(|failed| format!("{name}, {}: {}", failed.at, failed.message)),
         );
+        let judged = scratch.space.judge_backlog(Duration::MAX)?;
+        self.warnings.extend(judged.warnings);
         if let held @ 1.. = imported.held + imported.kept {
             self.warnings.insert(format!(
                 "{name}: the write gate sent {held} to review, where recall does not look"

@@ -1,4 +1,4 @@
-//! Measures recall on labelled sets, and replays regression conversations.
+//! Measures recall on labelled sets and truth on stories, and replays regression conversations.
 //!
 //! Each case gets a scratch store, is filled through the write gate, and is searched with
 //! [`Space::recall`], so what is measured is what users get.
@@ -7,6 +7,7 @@ mod cache;
 mod conversation;
 mod labelled;
 mod scores;
+mod stories;
 
 use std::io::{Read, Write};
 
@@ -18,6 +19,7 @@ pub use self::{
     conversation::{Failure, Replay},
     labelled::{Measurement, Miss},
     scores::Scores,
+    stories::{Share, Truth, TruthScores},
 };
 use super::{EngineBuilder, Space};
 use crate::{
@@ -56,6 +58,8 @@ pub enum Report {
     Labelled(Box<Measurement>),
     /// It was a regression conversation.
     Conversation(Replay),
+    /// It was a set of stories or pairs.
+    Stories(Box<Truth>),
 }
 
 impl Report {
@@ -69,13 +73,15 @@ impl Report {
         let warnings = match self {
             Self::Labelled(measurement) => &measurement.warnings,
             Self::Conversation(replay) => &replay.warnings,
+            Self::Stories(truth) => &truth.warnings,
         };
         warnings.iter().map(String::as_str)
     }
 }
 
-/// Evaluates `file`, which is a labelled set if it begins with `{` and else a regression
-/// conversation, with the models and settings of `engine`. `docs/recall.md` describes both.
+/// Evaluates `file`, which holds labelled cases or stories if it begins with `{` and else a regression
+/// conversation, with the models and settings of `engine`. `docs/recall.md` and `docs/truth.md`
+/// describe them.
 ///
 /// # Errors
 ///
@@ -95,6 +101,9 @@ pub fn evaluate(
     match lines.peek() {
         None => {
             Err(Error::invalid("it is empty; give a labelled set or a regression conversation"))
+        }
+        Some(Ok((_, line))) if stories::is_story(line) => {
+            Ok(Report::Stories(Box::new(stories::measure(engine, lines, options)?)))
         }
         Some(Ok((_, line))) if line.trim_start().starts_with('{') => {
             Ok(Report::Labelled(Box::new(labelled::measure(engine, lines, options)?)))

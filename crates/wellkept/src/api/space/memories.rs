@@ -6,6 +6,7 @@ use crate::{
     features::{
         briefing::{self, Briefing, BriefingRequest},
         capture::{self, CaptureRequest, Captured},
+        changes::{self, ChangeFilter, Changes},
         files::{self, ToolReply},
         hook::{self, Event, Injection},
         read::{self, Filter, Page},
@@ -25,6 +26,7 @@ impl Space {
     /// Puts a draft through the gate. When this returns, the write is on disk.
     ///
     /// Under a key, the value that was said last is current: one with an earlier `at` goes into history.
+    /// Without one, the judge is asked afterwards whether it ends or restates a stored memory.
     ///
     /// # Errors
     ///
@@ -68,7 +70,8 @@ impl Space {
     }
 
     /// Brings an archived memory back and restarts its idle clock; with `version`, makes that
-    /// earlier version the newest.
+    /// earlier version the newest. Of a memory that the judge superseded, merged or marked as outdated,
+    /// it says for good that the judge was wrong.
     ///
     /// # Errors
     ///
@@ -80,7 +83,8 @@ impl Space {
 
     /// Searches this space and the tenant's shared one, as the current project sees them.
     ///
-    /// Nothing that is held or has expired is returned. The hits count as used, unless the query is
+    /// Nothing that is held is returned, nor what has ended, unless the query asks about its time.
+    /// The hits count as used, unless the query is
     /// a peek; recording that never waits for a writer. A model that is missing, changed or failing
     /// is not an error: words are still matched, and the result has a warning.
     ///
@@ -120,6 +124,11 @@ impl Space {
     /// The memories of this space that pass a filter.
     pub fn list(&self, filter: &Filter) -> Result<Page> {
         self.0.read(|tx| read::list(tx, &self.0.caller, filter))
+    }
+
+    /// What became true, changed or ended in this space, whether a key or the judge made the change.
+    pub fn changes(&self, filter: &ChangeFilter) -> Result<Changes> {
+        self.0.read(|tx| changes::changes(tx, &self.0.caller, filter))
     }
 
     /// Everything that awaits a person, the oldest first.

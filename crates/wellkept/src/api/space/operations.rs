@@ -1,6 +1,6 @@
 //! Looking after a space or a tenant: moving memories, upkeep, erasure and reports.
 
-use std::io::Write;
+use std::{io::Write, time::Duration};
 
 use super::Space;
 use crate::{
@@ -78,15 +78,31 @@ impl Space {
         verify::verify(&self.0, request)
     }
 
-    /// Archives what is expired, idle or over the cap, folds old episodes into summaries, verifies
-    /// anchors and queues suspect pairs, in every project. [`Space::restore`] undoes any archiving.
+    /// Judges what waits for the judge, archives what is expired, idle or over the cap, folds old
+    /// episodes into summaries and verifies anchors, in every project. [`Space::restore`] undoes any
+    /// archiving. It judges for 15 seconds at most, and counts the rest as `unjudged`.
     ///
     /// # Errors
     ///
     /// `forbidden` for an agent. A summariser's failure is not an error of the run, and is in
     /// [`UpkeepReport::failed`].
     pub fn upkeep(&self, request: &UpkeepRequest) -> Result<UpkeepReport> {
-        upkeep::upkeep(&self.0, request)
+        upkeep::upkeep(&self.0, request, upkeep::PATIENCE, &|_, _| {})
+    }
+
+    /// As [`Space::upkeep`], but it judges all that waits, and tells `progress` how far it is.
+    pub fn upkeep_with_progress(
+        &self,
+        request: &UpkeepRequest,
+        progress: Progress<'_>,
+    ) -> Result<UpkeepReport> {
+        upkeep::upkeep(&self.0, request, Duration::MAX, progress)
+    }
+
+    /// Only judges what waits for the judge, for about as long as `patience`.
+    #[doc(hidden)]
+    pub fn judge_backlog(&self, patience: Duration) -> Result<UpkeepReport> {
+        upkeep::judge_backlog(&self.0, patience)
     }
 
     /// Runs [`Space::upkeep`] if no process has begun to in the last day, and the settings allow it.
@@ -123,7 +139,7 @@ impl Space {
 
     /// Counts and rates for this space, from one snapshot. They hold no content.
     pub fn stats(&self) -> Result<Stats> {
-        self.0.read(|tx| stats::stats(tx, &self.0.caller.now()))
+        stats::stats(&self.0)
     }
 
     /// Who changed what in this space. Only a person may ask.

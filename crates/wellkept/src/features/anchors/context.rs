@@ -36,6 +36,7 @@ fn find(cx: &Context, memories: &[&Memory]) -> Vec<Vec<Anchor>> {
             checkout: checkout.map(Into::into),
             lost: false,
             changed_to: None,
+            renamed_to: None,
             ..anchor
         };
         anchors.into_iter().map(fresh).collect()
@@ -174,5 +175,5 @@ fn doubt(memory: &Memory, findings: &[Finding]) -> Option<Warning> {
         anchor.name,
         anchor.seen_in.as_ref()?
     );
-    Some(Warning { code: WarningCode::Unverified, message })
+    Some(Warning::new(WarningCode::Unverified, message))
 }

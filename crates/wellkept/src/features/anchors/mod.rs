@@ -7,6 +7,7 @@
 
 mod context;
 mod mention;
+mod renames;
 mod search;
 #[cfg(test)]
 mod tests;

@@ -1,6 +1,7 @@
 //! A checkout on this machine's disk, in which anchors are noted and checked.
 
 use std::{
+    cell::LazyCell,
     io::ErrorKind,
     path::{Component, Path, PathBuf},
     time::Duration,
@@ -10,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     mention::{has_extension, mentions},
+    renames::Renames,
     search::{self, Budget, Sightings, Wanted, Words},
 };
 use crate::{
@@ -28,6 +30,10 @@ const NOTING_TIME: Duration = Duration::from_millis(500);
 
 /// Enough for the largest repositories; it only keeps a verification from running for ever.
 pub(crate) const THOROUGH_TIME: Duration = Duration::from_secs(120);
+
+/// How far back a read, and a verification, look for a rename.
+const RECENT_COMMITS: usize = 20;
+const MOST_COMMITS: usize = 2000;
 
 /// The files of one git checkout. A [`Space`](crate::Space) that is
 /// [`in_directory`](crate::Space::in_directory) uses its own; this is for a client whose memory is
@@ -73,6 +79,8 @@ pub(crate) enum Finding {
     /// It is now in this file.
     Moved(String),
     Lost,
+    /// The file is gone, and git knows it by this path.
+    Renamed(String),
     /// The file's content now has this hash.
     Changed(String),
     /// It is not where it was last seen, and the search for it was cut short.
@@ -89,9 +97,13 @@ impl Finding {
                 anchor.seen_in = Some(place.clone());
                 (false, None)
             }
-            Self::Lost => (true, None),
+            Self::Lost | Self::Renamed(_) => (true, None),
             Self::Changed(hash) => (false, Some(hash.clone())),
             Self::Strayed | Self::Unchecked => return,
+        };
+        anchor.renamed_to = match self {
+            Self::Renamed(path) => Some(path.clone()),
+            _ => None,
         };
     }
 
@@ -217,7 +229,31 @@ impl Workspace {
                 None => *finding = Finding::Lost,
             }
         }
+        self.follow_renames(anchors, &mut findings, time);
         findings
+    }
+
+    /// Asks git what became of the files that are lost. Only a thorough check reads far back.
+    fn follow_renames(
+        &self,
+        anchors: &[(&Anchor, Reach)],
+        findings: &mut [Finding],
+        time: Duration,
+    ) {
+        let commits = if time < THOROUGH_TIME { RECENT_COMMITS } else { MOST_COMMITS };
+        let renames = LazyCell::new(|| Renames::read(&self.root, commits));
+        let exists = |path: &String| self.locate(path, Reach::Checkout).is_ok();
+        for ((anchor, _), finding) in anchors.iter().zip(findings) {
+            if *finding == Finding::Lost
+                && matches!(anchor.kind, AnchorKind::File | AnchorKind::Origin)
+            {
+                let follow = || {
+                    renames.follow(anchor.seen_in.as_ref().unwrap_or(&anchor.name)).filter(exists)
+                };
+                let path = anchor.renamed_to.clone().filter(exists).or_else(follow);
+                *finding = path.map_or(Finding::Lost, Finding::Renamed);
+            }
+        }
     }
 
     /// Looks for an anchor only where it was last seen.

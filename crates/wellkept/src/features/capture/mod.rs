@@ -12,7 +12,7 @@ mod verbatim;
 use serde::{Deserialize, Serialize};
 
 use self::turns::Turn;
-use super::{Context, anchors, encode, pairs};
+use super::{Context, anchors, encode, judge};
 use crate::{
     commit::{Commit, Screened, Write, gate::Secrets},
     domain::{Draft, Hold, Kind, Memory, Moment, Outcome, Result, Role, Status},
@@ -164,7 +164,7 @@ impl Capture<'_> {
                 continue;
             }
             if is_live(&record, self.dry_run)
-                && let Err(error) = pairs::relate(self.space, &record)
+                && let Err(error) = judge::written(self.space, record.seq)
             {
                 self.warn([format!("related memories were not looked for: {error}")]);
             }

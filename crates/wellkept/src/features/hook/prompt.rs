@@ -46,12 +46,18 @@ pub(super) fn answer(cx: &Context, event: &Event, prompt: &str) -> Result<Inject
 
     let (hits, warnings) = fresh_hits(cx, event, prompt)?;
     let (mut entries, mut given) = (Vec::new(), Vec::new());
+    let mut left_out = Vec::new();
     for hit in hits {
+        left_out.push(hit.memory.id);
+        if hit.memory.outdated_by().is_some_and(|likelier| left_out.contains(&likelier)) {
+            continue;
+        }
         // A memory that does not fit whole is at least named.
-        for entry in [hit.to_entry(), render::index_entry(&hit.memory)] {
+        for entry in [hit.to_plain_entry(), render::index_entry(&hit.memory, true)] {
             entries.push(entry);
             if text::tokens(&compose(&entries)) <= budget {
                 given.push(hit.memory);
+                left_out.pop();
                 break;
             }
             entries.pop();

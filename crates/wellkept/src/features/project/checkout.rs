@@ -69,7 +69,7 @@ impl Checkout {
     }
 }
 
-fn git_command(folder: &Path) -> Command {
+pub(crate) fn git_command(folder: &Path) -> Command {
     let mut command = Command::new("git");
     command.arg("--no-replace-objects").current_dir(folder).stdin(Stdio::null());
     for variable in REPOSITORY_VARIABLES {

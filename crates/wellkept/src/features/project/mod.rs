@@ -9,7 +9,10 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 pub use self::marks::Marks;
-pub(crate) use self::{checkout::Checkout, marks::identify_project};
+pub(crate) use self::{
+    checkout::{Checkout, git_command},
+    marks::identify_project,
+};
 use super::Context;
 use crate::{
     commit::MoveProject,

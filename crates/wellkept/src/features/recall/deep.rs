@@ -5,7 +5,7 @@
 
 use serde_json::json;
 
-use super::hits::{self, Placed};
+use super::placing::{self, Placed};
 use crate::{
     domain::{Error, Result, model::list_in_reply},
     features::Context,
@@ -54,7 +54,7 @@ pub(super) fn choose(
         .flat_map(|place| lists.iter().filter_map(move |list| list.get(place)))
         .cloned()
         .collect();
-    let candidates = hits::read(spaces, search, &merged, CANDIDATES.max(limit))?;
+    let candidates = placing::place(spaces, search, &merged, CANDIDATES.max(limit))?;
     if candidates.is_empty() {
         return Ok(candidates);
     }

@@ -1,17 +1,15 @@
-//! Turns ranked entries into hits: reads the memories, cuts out the passages, and orders rivals.
+//! Makes one hit: cuts out the passage, and works out the score.
 
 use std::ops::Range;
 
-use super::{Contribution, Hit};
+use super::{Contribution, Earlier, Hit};
 use crate::{
-    domain::{Kind, Memory, Reason, Result},
-    features::{Context, present::present_flagged},
+    domain::{Kind, Memory},
     language::tokeniser,
     search::{
-        index::{self, Facts, TextHash},
+        index::{self, TextHash},
         ranking::{Ranked, Search, Signal, Signals},
     },
-    store::{Access, Record, Seq, Tx},
 };
 
 /// A longer text is also given as the passage that matched, filled out to about this size.
@@ -21,41 +19,12 @@ const EXCERPT_BYTES: usize = 600;
 const MIDDLING_POINTS: f32 = 5.0;
 const POINTS_PER_STEP: f32 = 3.0;
 
-/// A hit, and where it is stored.
-pub(super) struct Placed {
-    pub(super) space: usize,
-    pub(super) seq: Seq,
-    pub(super) hit: Hit,
-}
-
-/// The first `limit` of `ranked`. Where the store suspects that one memory supersedes another,
-/// the outdated one never comes first: its rival is put before it, and takes its score.
-pub(super) fn read(
-    spaces: &[Context],
+pub(super) fn hit(
     search: &Search<'_>,
-    ranked: &[Ranked],
-    limit: usize,
-) -> Result<Vec<Placed>> {
-    let mut placing =
-        Placing { spaces, search, ranked, reading: None, seen: Vec::new(), hits: Vec::new() };
-    for entry in ranked {
-        placing.place(entry)?;
-        if placing.hits.len() >= limit {
-            break;
-        }
-    }
-    placing.hits.truncate(limit);
-    Ok(placing.hits)
-}
-
-fn admits(search: &Search<'_>, Record { memory, .. }: &Record) -> bool {
-    let facts = Facts::of(memory);
-    index::is_searchable(memory)
-        && search.scope.admits(&facts)
-        && (search.query.archived || !facts.archived)
-}
-
-fn hit(search: &Search<'_>, mut memory: Memory, entry: &Ranked) -> Hit {
+    mut memory: Memory,
+    earlier: Vec<Earlier>,
+    entry: &Ranked,
+) -> Hit {
     let (mut passage, mut lines) = (None, None);
     if memory.kind == Kind::File {
         let span = excerpt(&memory, entry.passage, 0);
@@ -67,57 +36,7 @@ fn hit(search: &Search<'_>, mut memory: Memory, entry: &Ranked) -> Hit {
     }
     let score = rounded(1.0 / (1.0 + ((MIDDLING_POINTS - entry.points) / POINTS_PER_STEP).exp()));
     let explain = if search.query.explain { explain(&entry.signals) } else { Vec::new() };
-    Hit { memory, score, passage, lines, explain }
-}
-
-struct Placing<'a> {
-    spaces: &'a [Context],
-    search: &'a Search<'a>,
-    ranked: &'a [Ranked],
-    /// Hits of one space share a transaction, since beginning one is a round trip to a server.
-    reading: Option<(usize, Tx<'a>)>,
-    seen: Vec<(usize, Seq, Option<TextHash>)>,
-    hits: Vec<Placed>,
-}
-
-impl Placing<'_> {
-    fn place(&mut self, entry: &Ranked) -> Result<()> {
-        let Some((memory, rivals)) = self.read(entry)? else { return Ok(()) };
-        let identity =
-            (entry.space, entry.seq, entry.passage.filter(|_| memory.kind == Kind::File));
-        if self.seen.contains(&identity) {
-            return Ok(());
-        }
-        self.seen.push(identity);
-        for seq in rivals.into_iter().rev() {
-            let own =
-                self.ranked.iter().find(|other| (other.space, other.seq) == (entry.space, seq));
-            self.place(&Ranked { seq, points: entry.points, ..own.unwrap_or(entry).clone() })?;
-        }
-        let hit = hit(self.search, memory, entry);
-        self.hits.push(Placed { space: entry.space, seq: entry.seq, hit });
-        Ok(())
-    }
-
-    /// The memory and those that may supersede it, unless it has left the scope since its card was read.
-    fn read(&mut self, entry: &Ranked) -> Result<Option<(Memory, Vec<Seq>)>> {
-        let space = &self.spaces[entry.space];
-        self.reading.take_if(|(open, _)| *open != entry.space);
-        let (_, tx) = match &mut self.reading {
-            Some(reading) => reading,
-            none => none.insert((entry.space, space.store().begin(Access::Read)?)),
-        };
-        let Some(record) = tx.memory(entry.seq)?.filter(|record| admits(self.search, record))
-        else {
-            return Ok(None);
-        };
-        let flags = tx.flags_about(entry.seq)?;
-        let rivals = (flags.iter())
-            .filter(|flag| flag.open && flag.other == Some(entry.seq))
-            .filter(|flag| matches!(flag.reason, Reason::Duplicate | Reason::Contradiction))
-            .map(|flag| flag.seq);
-        Ok(Some((present_flagged(tx, &space.caller, record, &flags)?, rivals.collect())))
-    }
+    Hit { memory, score, passage, lines, explain, earlier }
 }
 
 /// The passage with this digest, or else the first, with as much around it as fits in `room` bytes.

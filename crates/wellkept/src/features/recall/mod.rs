@@ -2,13 +2,14 @@
 
 mod deep;
 mod hits;
+mod placing;
 mod reply;
 #[cfg(test)]
 mod tests;
 
 use std::collections::BTreeSet;
 
-pub use self::reply::{Contribution, Hit, Recalled};
+pub use self::reply::{Contribution, Earlier, Hit, Recalled};
 use super::{Context, anchors, usage};
 use crate::{
     domain::{Error, Result, Status},
@@ -25,9 +26,10 @@ pub(crate) fn recall(cx: &Context, query: &Query) -> Result<Recalled> {
     if limit == 0 {
         return Err(Error::invalid("the limit must be at least 1"));
     }
-    let text = &query.text[..query.text.floor_char_boundary(cx.caller.settings.limits.query_bytes)];
+
     let spaces = cx.with_shared();
     let search = Search::new(spaces.iter().map(Context::index).collect(), &cx.caller, query);
+    let text = search.text;
     let mut found = search.find(text, limit)?;
     let chosen = query.deep.then(|| deep::choose(&spaces, &search, text, &found.ranked, limit));
     threshold::apply(&mut found.ranked, found.topic, query.strict);
@@ -35,9 +37,9 @@ pub(crate) fn recall(cx: &Context, query: &Query) -> Result<Recalled> {
         Some(Ok(hits)) => hits,
         Some(Err(error)) => {
             found.warnings.push(format!("this is an ordinary recall, not a deep one: {error}"));
-            hits::read(&spaces, &search, &found.ranked, limit)?
+            placing::place(&spaces, &search, &found.ranked, limit)?
         }
-        None => hits::read(&spaces, &search, &found.ranked, limit)?,
+        None => placing::place(&spaces, &search, &found.ranked, limit)?,
     };
 
     threshold::apply(&mut found.archived, found.topic, query.strict);
@@ -46,7 +48,9 @@ pub(crate) fn recall(cx: &Context, query: &Query) -> Result<Recalled> {
         found.archived.iter().filter(|entry| entry.points > to_beat).take(limit).count();
 
     let used: BTreeSet<_> = (hits.iter())
-        .filter(|placed| placed.hit.memory.status == Status::Active)
+        .filter(|placed| {
+            placed.hit.memory.status == Status::Active && placed.hit.memory.valid_until.is_none()
+        })
         .map(|placed| (placed.space, placed.seq))
         .collect();
     let mut hits: Vec<_> = hits.into_iter().map(|placed| placed.hit).collect();

@@ -1,8 +1,19 @@
 //! What recall answers.
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{domain::Memory, language::render, search::ranking::Signal};
+use crate::{
+    domain::{Id, Memory},
+    language::{render, text},
+    search::ranking::Signal,
+};
+
+/// Enough of an earlier value to recognise it by.
+const EARLIER_BYTES: usize = 600;
+
+/// How many superseded memories an entry quotes.
+const EARLIER_QUOTED: usize = 2;
 
 /// The result of [`Space::recall`](crate::Space::recall).
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -37,6 +48,31 @@ pub struct Hit {
     /// What made the score, the largest part first, if the query asked.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub explain: Vec<Contribution>,
+    /// Up to ten values that this one took the place of, the latest first.
+    #[serde(default)]
+    pub earlier: Vec<Earlier>,
+}
+
+/// A value that is no longer true.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[non_exhaustive]
+pub struct Earlier {
+    /// What it said; of a long text, the beginning.
+    pub text: String,
+    /// When it was said.
+    pub from: Timestamp,
+    /// When its successor was said.
+    pub until: Timestamp,
+    /// Its memory. Of an earlier version, that is the hit's own.
+    pub id: Id,
+}
+
+impl Earlier {
+    pub(super) fn of(memory: &Memory) -> Option<Self> {
+        let text = text::shorten(&memory.text, EARLIER_BYTES).into_owned();
+        Some(Self { text, from: memory.valid_from, until: memory.valid_until?, id: memory.id })
+    }
 }
 
 /// One signal's part in a score.
@@ -53,8 +89,22 @@ pub struct Contribution {
 }
 
 impl Hit {
-    /// The hit as one entry for a language model: of a long memory, the passage that matched.
+    /// The hit as one entry for a language model: of a long memory, the passage that matched. It ends
+    /// with the memories that it superseded last, since the judge may have been wrong.
     pub fn to_entry(&self) -> String {
+        let superseded = self.earlier.iter().filter(|earlier| earlier.id != self.memory.id);
+        let quote = |Earlier { text, until, id, .. }: &Earlier| {
+            let day = self.memory.said().time_zone().to_datetime(*until).date();
+            format!(
+                "\n  {}",
+                render::item(&format!("{id} earlier; ended {day}"), text).replace('\n', "\n  ")
+            )
+        };
+        self.to_plain_entry() + &superseded.take(EARLIER_QUOTED).map(quote).collect::<String>()
+    }
+
+    /// As [`Self::to_entry`], with nothing that is no longer true.
+    pub(crate) fn to_plain_entry(&self) -> String {
         let place = match (self.lines, &self.passage) {
             (Some([first, last]), _) => format!("; lines {first}-{last}"),
             (None, Some(_)) => "; a passage: read the id for the rest".into(),

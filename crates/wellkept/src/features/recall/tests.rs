@@ -13,7 +13,7 @@ use super::{Query, Recalled};
 use crate::{
     api::{Engine, EngineBuilder, Space},
     domain::{
-        Clock, Draft, Edit, Error, Memory, Result, Role, SpaceId, WarningCode,
+        Clock, Draft, Edit, Error, Memory, Result, Role, SpaceId,
         model::{Encoder, Encoding, Purpose},
     },
     language::tokeniser,
@@ -172,17 +172,6 @@ fn recency_decides_only_between_near_equals() {
     save(&space, json!({"text": "Boiler serviced: pump", "kind": "episode", "at": "2029-01-01"}));
     assert_eq!(texts(&space, json!("boiler"))[0], "Boiler serviced: valve");
     assert_eq!(texts(&space, json!("boiler pump"))[0], "Boiler serviced: pump");
-}
-
-#[test]
-fn an_outdated_memory_comes_after_its_rival_even_when_it_matches_better() {
-    let (_home, space) = scratch();
-    save(&space, json!({"text": "The staging server listens on port 8080", "at": "2031-01-01"}));
-    let newer = save(&space, json!("The staging server listens on port 9090"));
-    let hits = ask(&space, json!("staging port 8080")).hits;
-    assert_eq!(hits[0].memory.id, newer.id);
-    assert_eq!(hits[1].memory.warnings[0].code, WarningCode::Outdated);
-    assert!(hits[0].score >= hits[1].score);
 }
 
 #[test]

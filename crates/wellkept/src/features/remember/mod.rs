@@ -2,14 +2,14 @@
 
 mod advice;
 mod echo;
+mod verdicts;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Context, anchors, encode, own_rules, pairs, present::present_written, project, usage};
+use super::{Context, anchors, encode, judge, own_rules, present::present_written, project, usage};
 use crate::{
     commit::{Commit, Screened, Write, Written, gate::Secrets},
     domain::{Draft, Memory, Outcome, Result, Trigger},
-    language::wording::{self, Likeness},
     store::Counter,
 };
 
@@ -22,6 +22,9 @@ pub struct Remembered {
     pub outcome: Outcome,
     /// The memory that now stands; if the write was held, the one that waits.
     pub memory: Memory,
+    /// The memories that this write retired. Restoring one says for good that it still holds.
+    #[serde(default)]
+    pub supersedes: Vec<Memory>,
     /// Stored memories on the same subject. If the write corrects one, repeat it with `replaces`.
     pub related: Vec<Memory>,
     /// What the writer should know, and how to make the entry stronger.
@@ -29,6 +32,13 @@ pub struct Remembered {
     /// What is degraded, such as search by meaning. The write itself is safe.
     #[serde(default)]
     pub warnings: Vec<String>,
+}
+
+impl Remembered {
+    fn new(outcome: Outcome, memory: Memory) -> Self {
+        let (supersedes, related, advice, warnings) = Default::default();
+        Self { outcome, memory, supersedes, related, advice, warnings }
+    }
 }
 
 pub(crate) fn remember(cx: &Context, draft: Draft) -> Result<Remembered> {
@@ -42,36 +52,32 @@ pub(crate) fn remember(cx: &Context, draft: Draft) -> Result<Remembered> {
     anchors::note(cx, [&mut write]);
     if let Some(memory) = echo::original(cx, &write.get().new.text)? {
         let advice = vec!["This is Wellkept's own output; there is no need to save it.".into()];
-        let (related, warnings) = Default::default();
-        return Ok(Remembered { outcome: Outcome::Unchanged, memory, related, advice, warnings });
+        return Ok(Remembered { advice, ..Remembered::new(Outcome::Unchanged, memory) });
     }
     let offered = write.get().clone();
     let written = cx.write(|commit| {
-        let today = commit.caller.now().date();
-        commit.tx().add_tally(today, Counter::Offered, 1)?;
+        commit.tally(Counter::Offered)?;
         write.resolve_project(commit)?;
         own_rules::adopt(commit, write.get())?.map_or_else(|| apply_and_count(commit, write), Ok)
     })?;
 
     // The write is safe by now, so nothing below may be reported as its failure.
-    let mut warnings = encode::written(cx, &[written.record.seq]);
-    let mut related = Vec::new();
-    if matches!(written.outcome, Outcome::Added | Outcome::Updated) {
-        match pairs::relate(cx, &written.record) {
-            Ok(found) => related = found,
-            Err(error) => warnings.push(format!("related memories were not looked for: {error}")),
+    let warnings = encode::written(cx, &[written.record.seq]);
+    let advice = advice::advise(cx, &offered, &written);
+    let Written { outcome, record, .. } = written;
+    let mut reply =
+        Remembered { advice, warnings, ..Remembered::new(outcome, record.memory.clone()) };
+    let mut standing = record.clone();
+    if matches!(outcome, Outcome::Added | Outcome::Updated) {
+        match judge::written(cx, record.seq) {
+            Ok(compared) => standing = verdicts::report(cx, record, compared, &mut reply),
+            Err(error) => {
+                reply.warnings.push(format!("related memories were not looked for: {error}"))
+            }
         }
     }
-    let new = &written.record.memory;
-    let is_reworded = |old: &&Memory| {
-        new.kind.is_claim() && wording::compare(&old.text, &new.text) == Some(Likeness::Duplicate)
-    };
-    if let Some(old) = related.iter().find(is_reworded) {
-        usage::count_rewording(cx, new, old);
-    }
-    let advice = advice::advise(cx, &offered, &written);
-    let memory = present_written(cx, written.record);
-    Ok(Remembered { outcome: written.outcome, memory, related, advice, warnings })
+    reply.memory = present_written(cx, standing);
+    Ok(reply)
 }
 
 /// Applies a write, and counts it if it was a repeat.

@@ -93,13 +93,23 @@ pub(super) fn gather(
     Record { seq, memory }: Record,
 ) -> Result<Exported> {
     let mut review = Vec::new();
-    for Flag { id, reason, seq: subject, other, revision, note, open, created } in
+    for Flag { id, reason, seq: subject, other, revision, note, judge, open, created } in
         tx.flags_about(seq)?
     {
         if caller.writer() == Writer::Person && subject.max(other.unwrap_or_default()) == seq {
             let mut id_of = |seq| tx.linked_memory(seq).map(|record| record.memory.id);
             let (memory, other) = (id_of(subject)?, other.map(id_of).transpose()?);
-            review.push(ExportedFlag { id, reason, memory, other, revision, note, open, created });
+            review.push(ExportedFlag {
+                id,
+                reason,
+                memory,
+                other,
+                revision,
+                note,
+                judge,
+                open,
+                created,
+            });
         }
     }
     let (history, more_history, project_aliases) = Default::default();

@@ -16,7 +16,7 @@ use super::{
 use crate::{
     commit::{Commit, Screened, Write, WriteFile},
     domain::{Digest, Draft, Error, ErrorCode, Memory, Outcome, Result, Status},
-    features::{Context, anchors, pairs},
+    features::{Context, anchors, judge},
     language::{guard, text},
     policy::merge,
     search::index::Progress,
@@ -48,8 +48,7 @@ pub struct Import<'a> {
     /// The projects, other than the current one, that entries of other tools have named.
     other_projects: HashSet<String>,
     began: Timestamp,
-    /// The change before the first batch was written.
-    since: Option<i64>,
+
     report: ImportReport,
 }
 
@@ -65,7 +64,7 @@ pub(crate) fn import(cx: &Context, dry_run: bool) -> Result<Import<'_>> {
         unlisted_warnings: 0,
         other_projects: HashSet::new(),
         began: cx.caller.now().timestamp(),
-        since: None,
+
         report: ImportReport::default(),
     })
 }
@@ -123,9 +122,7 @@ impl Import<'_> {
         }
         if !self.dry_run {
             self.report.warnings.extend(self.space.index().embed_missing(progress));
-            if let Some(since) = self.since {
-                pairs::compare_since(self.space, since, false)?;
-            }
+            self.report.unjudged = judge::waiting(self.space)?;
         }
         Ok(self.report)
     }
@@ -157,7 +154,6 @@ impl Import<'_> {
         }
         anchors::note(self.space, batch.iter_mut().filter_map(|(_, prepared)| prepared.as_write()));
         self.space.write_unless(self.dry_run, |commit| {
-            self.since.get_or_insert(commit.tx().change - 1);
             for (at, prepared) in batch {
                 self.report.masked += usize::from(defer_reverts && prepared.is_masked());
                 let stored = match prepared {

@@ -24,6 +24,9 @@ pub struct ImportReport {
     pub held: usize,
     /// Had a secret masked. Each is also counted under its outcome.
     pub masked: usize,
+    /// How many memories of the space now wait for the judge, which upkeep runs.
+    #[serde(default)]
+    pub unjudged: usize,
     /// The entries that could not be imported, up to a thousand.
     pub failed: Vec<ImportFailure>,
     /// How many more failed than are listed.
@@ -52,6 +55,7 @@ impl ImportReport {
         self.kept += other.kept;
         self.held += other.held;
         self.masked += other.masked;
+        self.unjudged += other.unjudged;
         self.failed.extend(other.failed);
         self.more_failed += other.more_failed + self.failed.len().saturating_sub(FAILURES_LISTED);
         self.failed.truncate(FAILURES_LISTED);

@@ -7,17 +7,14 @@
 mod ageing;
 mod command;
 mod compact;
-
 mod propose;
-
 mod schedule;
 mod summariser;
-
 mod survey;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, time::Duration};
 
 use serde::{Deserialize, Serialize};
 
@@ -25,11 +22,17 @@ pub(crate) use self::schedule::upkeep_if_due;
 use self::survey::Entry;
 use super::{
     Context, audit, erase,
-    pairs::{self, Compared},
+    judge::{self, CaughtUp},
     throttle::Throttle,
     verify::{self, Verification},
 };
-use crate::domain::{Id, Kind, Memory, Result};
+use crate::{
+    domain::{Id, Kind, Memory, Result},
+    search::index::Progress,
+};
+
+/// How long a run judges when nobody is watching its progress: well within a request's time limit.
+pub(crate) const PATIENCE: Duration = Duration::from_secs(15);
 
 /// Beyond this many, what was archived is only counted.
 const ARCHIVED_LISTED: usize = 100;
@@ -61,8 +64,23 @@ pub struct UpkeepReport {
     pub condensed: usize,
     /// Summaries that were begun or extended.
     pub summaries: usize,
-    /// Likely duplicates and contradictions that were newly queued for review.
+    /// Always 0: the judge settles duplicates and contradictions, and none goes to review.
     pub queued: usize,
+    /// Memories that the judge compared with their neighbours.
+    #[serde(default)]
+    pub judged: usize,
+    /// Memories whose place a newer one has taken.
+    #[serde(default)]
+    pub superseded: usize,
+    /// Restatements that were merged into another memory.
+    #[serde(default)]
+    pub merged: usize,
+    /// Memories that were marked as outdated.
+    #[serde(default)]
+    pub marked: usize,
+    /// Memories that still wait for the judge.
+    #[serde(default)]
+    pub unjudged: usize,
     /// Memories that are stale.
     pub stale: usize,
     /// Review items for which the language model proposed an answer.
@@ -99,6 +117,26 @@ impl UpkeepReport {
     }
 }
 
+impl From<CaughtUp> for UpkeepReport {
+    fn from(CaughtUp { judged, retired, marked, left, warnings }: CaughtUp) -> Self {
+        let superseded = retired.iter().filter(|memory| memory.superseded_by.is_some()).count();
+        let merged = retired.len() - superseded;
+        let mut report = Self {
+            judged,
+            superseded,
+            merged,
+            marked,
+            unjudged: left,
+            warnings,
+            ..Self::default()
+        };
+        for memory in &retired {
+            report.list(memory, memory.archived_because.as_deref().unwrap_or_default());
+        }
+        report
+    }
+}
+
 /// One run in progress.
 struct Run<'a> {
     space: &'a Context,
@@ -109,10 +147,31 @@ struct Run<'a> {
     report: UpkeepReport,
 }
 
-pub(crate) fn upkeep(cx: &Context, request: &UpkeepRequest) -> Result<UpkeepReport> {
+pub(crate) fn upkeep(
+    cx: &Context,
+    request: &UpkeepRequest,
+    patience: Duration,
+    progress: Progress<'_>,
+) -> Result<UpkeepReport> {
     cx.caller.require_person("run upkeep")?;
     cx.caller.require_writer()?;
-    tend(cx, request, cx.read(survey::survey)?, BTreeSet::new())
+    let report = match request.dry_run {
+        true => UpkeepReport { unjudged: judge::waiting(cx)?, ..Default::default() },
+        false => judge_first(cx, patience, progress)?,
+    };
+    tend(cx, request, cx.read(survey::survey)?, BTreeSet::new(), report)
+}
+
+/// The judge's part of a run. It goes first, so that what has changed is not archived as idle.
+fn judge_first(cx: &Context, patience: Duration, progress: Progress<'_>) -> Result<UpkeepReport> {
+    let mut caught_up = judge::catch_up(cx, patience, progress)?;
+    judge::settle_marks(cx, &mut caught_up)?;
+    Ok(caught_up.into())
+}
+
+pub(crate) fn judge_backlog(cx: &Context, patience: Duration) -> Result<UpkeepReport> {
+    cx.caller.require_person("run upkeep")?;
+    judge::catch_up(cx, patience, &|_, _| {}).map(Into::into)
 }
 
 fn tend(
@@ -120,10 +179,10 @@ fn tend(
     request: &UpkeepRequest,
     mut active: Vec<Entry>,
     spared: BTreeSet<Option<String>>,
+    report: UpkeepReport,
 ) -> Result<UpkeepReport> {
     let space = &cx.unmetered().with(|caller| caller.actor = "upkeep".into());
-    let (throttle, report) = (Throttle::new(), UpkeepReport::default());
-    let mut run = Run { space, request, spared, throttle, report };
+    let mut run = Run { space, request, spared, throttle: Throttle::new(), report };
     run.archive_expired(&mut active)?;
     // Episodes go first, so that a summary about to take in more of them is not found idle.
     let begun = run.compact(&mut active)?;
@@ -135,18 +194,13 @@ fn tend(
     if !dry_run && space.services.encoder.is_some() {
         report.warnings.extend(space.index().embed_missing(&|_, _| {}));
     }
-    let Compared { queued, up_to } =
-        pairs::compare_since(space, space.read(|tx| tx.compared())?, dry_run)?;
-    report.queued = queued;
+
     if space.workspace.is_some() {
         let stale = verify::verify(space, &Verification { dry_run, ..Default::default() })?.stale;
         report.stale = stale.len();
     }
     if !dry_run {
-        space.write(|commit| {
-            commit.tx().put_compared(up_to)?;
-            audit::trim_records(commit.tx(), &space.caller)
-        })?;
+        space.write(|commit| audit::trim_records(commit.tx(), &space.caller))?;
         if space.services.database.has_unfinished_erasures()? {
             report.warnings.extend(erase::finish_erasures(&space.services)?.notes);
         }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 
-use super::{Entry, UpkeepReport, UpkeepRequest, survey, tend};
+use super::{Entry, PATIENCE, UpkeepReport, UpkeepRequest, judge_first, survey, tend};
 use crate::{
     domain::{Kind, Result},
     features::{Context, project::fingerprint},
@@ -28,9 +28,10 @@ pub(crate) fn upkeep_if_due(cx: &Context) -> Result<Option<UpkeepReport>> {
     if !claimed {
         return Ok(None);
     }
+    let report = judge_first(cx, PATIENCE, &|_, _| {})?;
     let active = cx.read(survey::survey)?;
     let spared = spared(cx, &active, now)?;
-    tend(cx, &UpkeepRequest::default(), active, spared).map(Some)
+    tend(cx, &UpkeepRequest::default(), active, spared, report).map(Some)
 }
 
 /// Brings the habits up to date, and returns the projects to spare.

@@ -185,8 +185,13 @@ fn the_automatic_run_spares_a_project_until_a_week_after_its_break() {
 fn the_language_model_proposes_an_answer_once_and_decides_nothing() {
     let replies = ["not JSON", r#"{"approve": true, "because": "Ana has moved."}"#];
     let (_home, space, _) = with_model(&replies);
-    note(&space, Kind::Fact, "Ana lives in Berlin");
-    note(&space, Kind::Fact, "Ana lives in Lisbon");
+    for (text, source) in
+        [("Ana lives in Berlin", Source::User), ("Ana lives in Lisbon", Source::Tool)]
+    {
+        space
+            .remember(Draft { key: Some("city".into()), source: Some(source), ..Draft::new(text) })
+            .unwrap();
+    }
     space.remember(Draft { source: Some(Source::External), ..Draft::new("A web page") }).unwrap();
     let run = || space.upkeep(&UpkeepRequest::default()).unwrap();
 
@@ -195,7 +200,7 @@ fn the_language_model_proposes_an_answer_once_and_decides_nothing() {
     let proposals: Vec<_> =
         space.review().unwrap().into_iter().filter_map(|item| item.proposal).collect();
     assert!(matches!(&proposals[..], [one] if one.approve && one.because == "Ana has moved."));
-    assert_eq!(active(&space, Kind::Fact).len(), 2);
+    assert_eq!(active(&space, Kind::Fact).len(), 1);
 }
 
 #[test]

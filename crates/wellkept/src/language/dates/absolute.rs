@@ -80,7 +80,7 @@ impl Reader<'_> {
     }
 
     /// "the first week of June", "the end of 2022", "early March".
-    fn part(&self, at: usize) -> Option<Found> {
+    pub(super) fn part(&self, at: usize) -> Option<Found> {
         let start = self.words.skip(at, "the");
         let (which, size, length) = match self.words.starting(start) {
             [which, size @ ("day" | "week" | "weekend" | "half"), "of" | "in", ..] => {
@@ -121,7 +121,7 @@ impl Reader<'_> {
         let Some(month) = calendar::month(word) else {
             // Seasons depend on the hemisphere: a fair guess for ranking, but not one to store.
             return calendar::season(word)
-                .filter(|_| self.setting == Setting::Query)
+                .filter(|_| self.setting == Setting::Query || word.starts_with('q'))
                 .map(|first| (first, 3));
         };
         let next = self.words.get(at + 1);

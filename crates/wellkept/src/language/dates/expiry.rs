@@ -6,8 +6,8 @@
 use jiff::ZonedDateTime;
 
 use super::{
-    calendar::{self, Direction},
-    relative::{Reader, Setting, is_part_of_day},
+    calendar::{self, Days, Direction, Unit},
+    relative::{Amount, Found, Reader, Setting, is_part_of_day},
     tense::{is_habit, is_negation, tense},
     words::Words,
 };
@@ -37,25 +37,108 @@ const OUTLIVING: &[&str] = &[
 const SECOND_CLAIM: &[&str] =
     &[".", ";", "but", "who", "which", "then", "although", "though", "afterwards"];
 
-/// The span after "until", "till" or "through", when it bounds how long the whole of `text` holds.
-pub(crate) fn until(text: &str, said: &ZonedDateTime) -> Option<DateSpan> {
+/// What a person or a thing is for a while, and then is no longer.
+#[rustfmt::skip]
+const STATES: &[&str] = &[
+    "away", "blocked", "busy", "closed", "covering", "down", "duty", "fasting", "freeze", "frozen",
+    "holiday", "ill", "offline", "on-call", "ooo", "paused", "pto", "remotely", "sick", "staying",
+    "traveling", "travelling", "unavailable", "vacation", "visiting", "wfh",
+];
+
+/// The phrase that bounds how long the whole of `text` holds, with its days.
+pub(crate) fn end(text: &str, said: &ZonedDateTime) -> Option<DateSpan> {
+    read(text, said, |reader| until(reader).or_else(|| expires(reader)).or_else(|| passing(reader)))
+}
+
+/// As [`end`], only for a state that a phrase such as "this week" confines.
+pub(crate) fn end_of_state(text: &str, said: &ZonedDateTime) -> Option<DateSpan> {
+    read(text, said, passing)
+}
+
+fn read(
+    text: &str,
+    said: &ZonedDateTime,
+    find: fn(&Reader<'_>) -> Option<(usize, Found)>,
+) -> Option<DateSpan> {
     let text = text.trim();
     let lower = text.to_ascii_lowercase();
-    if !lower.contains("til") && !lower.contains("thr") {
-        return None;
-    }
     let words = Words::new(text, &lower);
-    let reader = Reader { words: &words, today: said.date(), setting: Setting::Deadline };
-    let (at, found) = (0..words.len())
-        .filter(|at| is_bound(&words, *at))
-        .find_map(|at| Some((at, reader.date(after_time(&words, at + 1))?)))?;
-
+    let (at, found) =
+        find(&Reader { words: &words, today: said.date(), setting: Setting::Deadline })?;
     let holds = found.days.to >= said.date()
         && tense(&words, at) != Some(Direction::Back)
         && !is_habit(&words, at)
-        && is_one_claim(words.before(at))
         && adds_no_claim(&words, at, found.end);
     holds.then(|| found.days.named(words.written(at..found.end)))
+}
+
+/// "… until Friday", "… through the end of Q2".
+fn until(reader: &Reader<'_>) -> Option<(usize, Found)> {
+    let words = reader.words;
+    let (at, found) = (0..words.len())
+        .filter(|at| is_bound(words, *at))
+        .find_map(|at| Some((at, reader.date(after_time(words, at + 1))?)))?;
+    let claim = words.before(at);
+    (is_one_claim(claim) && !claim.iter().any(|word| OUTLIVING.contains(word)))
+        .then_some((at, found))
+}
+
+/// "… expires on 31 May 2027". After a weekday or "in 30 days", it may say how such things work.
+fn expires(reader: &Reader<'_>) -> Option<(usize, Found)> {
+    let words = reader.words;
+    let at = (0..words.len()).find(|at| words.get(*at) == "expires")?;
+    let date = at + 1 + usize::from(matches!(words.get(at + 1), "on" | "at" | "in"));
+    let found = (reader.calendar_day(date))
+        .or_else(|| reader.part(date))
+        .or_else(|| reader.named_period(date))?;
+    let claim = words.before(at);
+    (is_one_claim(claim) && !claim.iter().any(|word| is_negation(word))).then_some((at, found))
+}
+
+/// "I am on leave this week", "No deploys today", "Away for the next two weeks".
+fn passing(reader: &Reader<'_>) -> Option<(usize, Found)> {
+    let words = reader.words;
+    let (at, found) = (0..words.len()).find_map(|at| Some((at, reader.while_now(at)?)))?;
+    let is_start = matches!(words.previous(at), "from" | "starting" | "since" | "of" | "after");
+    let claim = if at == 0 { words.starting(words.skip(found.end, ",")) } else { words.before(at) };
+    let claim = claim.strip_suffix(&["."]).unwrap_or(claim);
+    (!is_start && !words.is_name(at..found.end) && is_one_claim(claim) && is_state(claim))
+        .then_some((at, found))
+}
+
+fn is_state(claim: &[&str]) -> bool {
+    let is_be =
+        |word: &str| matches!(word, "am" | "is" | "are" | "be" | "i'm" | "i’m" | "we're" | "we’re");
+    let is_pause = matches!(claim, ["no" | "don't" | "don’t", ..] | ["do", "not", ..]);
+    is_pause
+        || claim.iter().any(|word| STATES.contains(word))
+        || claim.windows(2).any(|pair| match pair {
+            ["on", "leave" | "call"] | ["annual" | "parental" | "unpaid", "leave"] => true,
+            ["working", "from"] | ["of", "office"] => true,
+            [verb, "out"] => is_be(verb) && claim.last() != Some(&"out"),
+            [verb, "in" | "at" | "off"] => is_be(verb),
+            _ => false,
+        })
+}
+
+impl Reader<'_> {
+    /// A short stretch of time that holds today or is about to begin.
+    fn while_now(&self, at: usize) -> Option<Found> {
+        let (days, end) = match self.words.starting(at) {
+            ["for", "the", "rest", "of", "the" | "this", unit, ..] => {
+                (Unit::parse(unit)?.whole(self.today, 0)?, at + 6)
+            }
+            ["for", "the", "next", ..] => {
+                let Amount { most, unit, end, .. } = self.amount(at + 3)?;
+                (Days { from: self.today, to: unit.add(self.today, most)? }, end)
+            }
+            ["today" | "tonight" | "tomorrow", ..]
+            | ["this", "morning" | "afternoon" | "evening", ..]
+            | ["this" | "next", "week" | "weekend" | "month", ..] => return self.relative(at),
+            _ => return None,
+        };
+        Some(Found { days, end })
+    }
 }
 
 fn is_bound(words: &Words, at: usize) -> bool {
@@ -103,7 +186,7 @@ fn is_one_claim(claim: &[&str]) -> bool {
                 )
             });
         let joins = *word == "," || (*word == "and" && at > LAST_PLAIN_AND);
-        !(tells_start || joins || SECOND_CLAIM.contains(word) || OUTLIVING.contains(word))
+        !(tells_start || joins || SECOND_CLAIM.contains(word))
     })
 }
 
@@ -113,7 +196,11 @@ fn adds_no_claim(words: &Words, bound: usize, end: usize) -> bool {
     let rest = rest.strip_suffix(&["."]).unwrap_or(rest);
     match rest.first().copied() {
         None => true,
-        Some(_) if bound == 0 => words.get(end) != "'s" && is_one_claim(rest),
+        Some(_) if bound == 0 => {
+            words.get(end) != "'s"
+                && is_one_claim(rest)
+                && !rest.iter().any(|word| OUTLIVING.contains(word))
+        }
         Some(
             "because" | "for" | "due" | "while" | "as" | "so" | "since" | "inclusive" | "please"
             | "(",

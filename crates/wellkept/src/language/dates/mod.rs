@@ -16,7 +16,7 @@ use jiff::ZonedDateTime;
 
 pub(crate) use self::{
     calendar::{MONTHS, month, number, weekday},
-    expiry::until,
+    expiry::{end, end_of_state},
     period::period_in,
 };
 use self::{

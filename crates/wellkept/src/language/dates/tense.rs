@@ -1,6 +1,9 @@
 //! What the rest of a sentence says about a date: whether it is past, to come, or a habit.
 
-use super::{calendar::Direction, words::Words};
+use super::{
+    calendar::{Direction, weekday},
+    words::Words,
+};
 
 /// How many words to either side are read. The bound keeps a text without full stops linear.
 const REACH: usize = 24;
@@ -32,10 +35,32 @@ pub(super) fn is_habit(words: &Words, at: usize) -> bool {
         "weekdays",
         "weekends",
     ];
-    neighbours(words, at).any(|at| {
-        // "The weekly report" is one report.
-        MARKS.contains(&words.get(at)) && !is_determiner(words.previous(at))
-    })
+    joins_weekdays(words, at)
+        || neighbours(words, at).any(|at| {
+            // "The weekly report" is one report.
+            MARKS.contains(&words.get(at)) && !is_determiner(words.previous(at))
+        })
+}
+
+/// "Friday deploys are held until Monday" and "Pickup is on Tuesday" speak of no week in particular.
+fn joins_weekdays(words: &Words, at: usize) -> bool {
+    if weekday(words.get(at + 1)).is_none() {
+        return false;
+    }
+    let mut before = (0..at).rev().take(REACH).take_while(|at| words.get(*at) != ".");
+    if words.get(at) == "on" {
+        let is_particular =
+            |word| is_determiner(word) || matches!(word, "'s" | "it" | "this" | "next");
+        return matches!(words.previous(at), "is" | "are")
+            && !before.any(|at| is_particular(words.get(at)));
+    }
+    matches!(words.get(at), "until" | "till" | "til" | "through")
+        && before.any(|at| {
+            let name = words.get(at).trim_end_matches('s');
+            (weekday(name).is_some() || name == "weekend")
+                && !matches!(words.previous(at), "this" | "next" | "last" | "from" | "the")
+                && words.get(at + 1) != "'s"
+        })
 }
 
 /// Whether a word before `at`, in the same sentence, passes `test`.

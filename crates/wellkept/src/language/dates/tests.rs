@@ -75,6 +75,8 @@ fn habits_durations_names_and_code_are_not_dates() {
         She reads USA Today and watches The Day After Tomorrow
         This may fail when he last sat down
         The launch is on Friday, 8 May
+        Pickup is on Tuesday
+        Friday deploys are held until Monday
         At the end of the day it works",
     );
 }
@@ -95,7 +97,7 @@ fn the_number_of_dates_is_capped() {
 #[test]
 fn until_bounds_a_single_claim() {
     check(
-        until,
+        end,
         "Freeze deploys until Friday => until Friday 2026-03-13
         Deploys paused until Wednesday. => until Wednesday 2026-03-18
         Do not merge till tomorrow because CI is down => till tomorrow 2026-03-12
@@ -111,7 +113,7 @@ fn until_bounds_a_single_claim() {
 #[test]
 fn a_doubtful_until_sets_no_expiry() {
     check(
-        until,
+        end,
         "The build was broken until yesterday
         Ana lived in Berlin until June
         Use the mirror until 2020-01-15
@@ -127,6 +129,41 @@ fn a_doubtful_until_sets_no_expiry() {
         Ana leads billing and covers support until Friday
         Use the old API until Friday, then the new one
         The payment will go through tomorrow",
+    );
+}
+
+#[test]
+fn an_expiry_date_or_a_passing_state_ends_a_claim() {
+    check(
+        end,
+        "The trial key expires on 31 May 2027 => expires on 31 May 2027 2027-05-31
+        The offer holds through the end of Q2 => through the end of Q2 2026-05-31..2026-06-30
+        I am on leave this week => this week 2026-03-09..2026-03-15
+        This week, Bo is in Oslo => This week 2026-03-09..2026-03-15
+        Working from home today because of the strike => today 2026-03-11
+        No deploys this weekend => this weekend 2026-03-14..2026-03-15
+        Ana is away for the next two weeks => for the next two weeks 2026-03-11..2026-03-25
+        Staging is down for the rest of the day => for the rest of the day 2026-03-11",
+    );
+}
+
+#[test]
+fn a_standing_practice_or_a_lasting_change_does_not_end() {
+    check(
+        end,
+        "Friday deploys are held until Monday
+        Orders placed on Saturday wait until Monday
+        A reset link expires in 30 days
+        The cache expires on Monday
+        The token never expires in March
+        I started a new job this week
+        I am moving to Oslo next week
+        I am off sugar from next week
+        I am off sugar from today on
+        The new API is live today
+        Version 2 is out today
+        I was away this week
+        The shop is closed today. It opens at nine on weekdays",
     );
 }
 
@@ -204,7 +241,7 @@ proptest! {
     ) {
         let text = pieces.join(" ");
         let said = date(year, 12, 1).to_zoned_datetime(TimeZone::UTC).unwrap();
-        for span in resolve(&text, &said).into_iter().chain(until(&text, &said)).chain(period_in(&text, &said)) {
+        for span in resolve(&text, &said).into_iter().chain(end(&text, &said)).chain(period_in(&text, &said)) {
             prop_assert!(span.from <= span.to && text.contains(&span.phrase), "{span:?}");
         }
     }

@@ -1,7 +1,6 @@
 //! Advice to the writer of a weak entry. It never stops a write.
 
 use super::{
-    pair::Likeness,
     phrases::{Phrase, Plain},
     terms::{Claim, Class, Term},
 };
@@ -23,6 +22,7 @@ const PASSING: &str = "current branch is|currently on branch|currently on the br
     has uncommitted changes|im on branch|we are on branch|were on branch|tests are failing|build is failing|\
     ci is failing|ci is red|build is broken";
 const PRESENT_MOMENT: &str = "right now|at the moment|at present|currently|still";
+const RECENT: &str = "for now|these days|recently|lately|temporarily|soon|upcoming|years old";
 const PASSING_STATES: &str =
     "failing|broken|down|red|running|branch|debugging|working on|in progress|blocked|waiting";
 /// These make a general statement of what would otherwise be passing state.
@@ -65,6 +65,13 @@ pub(crate) fn advise(memory: &Memory, project_notes: &[(String, String)]) -> Vec
     advice
 }
 
+/// Whether `text` speaks of the moment at which it was said, and so means little without that date.
+pub(crate) fn is_of_the_moment(text: &str) -> bool {
+    let plain = Plain::new(text);
+    let words = plain.words();
+    words.has(PRESENT_MOMENT) || words.has(RECENT) || is_passing(words)
+}
+
 fn is_chronicle(words: Phrase) -> bool {
     (words.has(CHRONICLE) || words.opens(CHRONICLE_OPENINGS))
         && !words.has(DECISIONS)
@@ -102,16 +109,11 @@ fn repeated_in<'a>(text: &str, project_notes: &'a [(String, String)]) -> Option<
 }
 
 fn covers(note: &Claim, claim: &Claim, needed: usize) -> bool {
-    if let Some(likeness) = note.compare(claim) {
-        return likeness == Likeness::Duplicate;
-    }
     let in_note = |term: &Term| {
-        note.terms
-            .iter()
-            .any(|other| other.stem == term.stem && other.lead.negated == term.lead.negated)
+        note.terms.iter().any(|other| other.stem == term.stem && other.negated == term.negated)
     };
-    let is_essential = |term: &Term| term.class != Class::Word || term.lead.negated;
-    let negations = |claim: &Claim| claim.terms.iter().any(|term| term.lead.negated);
+    let is_essential = |term: &Term| term.class != Class::Word || term.negated;
+    let negations = |claim: &Claim| claim.terms.iter().any(|term| term.negated);
     // A long sentence holds the words of many a short claim by chance.
     note.terms.len() <= 3 * claim.terms.len()
         && negations(note) == negations(claim)

@@ -1,156 +1,148 @@
-//! Reduces a claim to its content words, each with the grammar that stood before it.
+//! Reduces a claim to its content words, and tells whether two claims differ in a particular.
 
 use rust_stemmers::{Algorithm, Stemmer};
 
+use super::phrases::is_one_of;
 use crate::language::{dates, tokeniser};
 
-/// A text prepared for comparison with many others.
-#[derive(Clone, Debug)]
-pub(crate) struct Claim {
+const NEGATIONS: &str = "not|no|never|don't|doesn't|isn't|aren't|shouldn't|mustn't";
+const GRAMMAR: &str = "is|are|am|be|i'm|we're|use|uses|used|using|in|on|at|to|for|with|of|a|an|the|do|\
+    does|i|we|my|our|should|must|always|please";
+
+/// A text prepared for comparison with others.
+pub(super) struct Claim {
     pub(super) terms: Vec<Term>,
-    /// The position of the term that follows a sign of change, such as "now" or "moved to".
-    pub(super) changed_at: Option<usize>,
 }
 
 /// A content word.
-#[derive(Clone, Debug)]
 pub(super) struct Term {
-    /// In lower case.
-    pub(super) word: String,
+    /// In lower case; a number that was spelt is in figures.
+    word: String,
     pub(super) stem: String,
     pub(super) class: Class,
-    pub(super) lead: Lead,
+    /// A "not" stands between it and the term before.
+    pub(super) negated: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Class {
     Word,
-    /// Capitalised, which at the start of a claim need not make it a name.
-    Capitalised,
+    /// It has a capital at the start of a sentence, so it may be a name.
+    Opening,
+    /// A name, or a path or an identifier.
+    Name,
+    /// It has a figure in it, or spells one.
     Number,
 }
 
-/// The small words between a term and the one before it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Lead {
-    pub(super) verb: Option<Verb>,
-    pub(super) preposition: Option<Preposition>,
-    pub(super) negated: bool,
-    /// "A" or "an".
-    pub(super) indefinite: bool,
-}
-
-/// A verb that only links two things.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Verb {
-    Be,
-    Use,
-    /// The passive, "is used".
-    BeUsed,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Preposition {
-    /// "In" or "on", which writers swap freely.
-    Place,
-    At,
-    To,
-    For,
-    With,
-    Of,
+/// Whether one text has a number or a name that the other lacks. A word that takes the place of just
+/// one other counts as a name, since "npm" and "Ana" do not look like one.
+pub(crate) fn differ_in_particulars(one: &str, other: &str) -> bool {
+    let (one, other) = (Claim::new(one), Claim::new(other));
+    let unshared = [one.beyond(&other), other.beyond(&one)];
+    let has = |classes: &[Class], class| classes.contains(&class);
+    one.numbers().ne(other.numbers())
+        || unshared.iter().any(|classes| has(classes, Class::Name))
+        || unshared.iter().all(|classes| has(classes, Class::Opening))
+        || unshared.iter().all(|classes| classes.len() == 1)
 }
 
 impl Claim {
-    pub(crate) fn new(text: &str) -> Self {
+    pub(super) fn new(text: &str) -> Self {
         let stemmer = Stemmer::create(Algorithm::English);
-        let mut claim = Self { terms: Vec::new(), changed_at: None };
-        let mut lead = Lead::default();
-        let mut words = tokeniser::written(text).peekable();
-        while let Some(written) = words.next() {
-            let mut word = written.to_lowercase().replace('’', "'");
-            let next = words.peek().copied().unwrap_or_default();
-            // The "A" of "plan A" and the "on" of "logging is on" are content.
-            let is_label = matches!(written, "A" | "I") && !claim.terms.is_empty()
-                || matches!(written, "IT" | "AM")
-                || (word == "on" && matches!(next, "" | "in" | "for" | "by"));
-            if is_change(&word, next) && !(claim.terms.is_empty() && word.ends_with("ed")) {
-                claim.changed_at = Some(claim.terms.len());
-            } else if word == "longer" && lead.negated {
-                continue;
-            } else if is_label || !lead.absorb(&word) {
-                if word.ends_with("'s") {
-                    word.truncate(word.len() - 2);
-                }
-                let class = Class::of(&word, written);
+        let (mut terms, mut negated, mut opens) = (Vec::new(), false, true);
+        for piece in tokeniser::pieces(text).filter(|piece| !matches!(piece.word, "" | "-")) {
+            let ends = piece.closing.contains(['.', '!', '?']) || piece.then == Some('\n');
+            let is_opening = std::mem::replace(&mut opens, ends);
+            let word = piece.word.to_lowercase().replace('’', "'");
+            // The "A" of "plan A" is content.
+            let is_label = piece.word == "A" && !is_opening;
+            if is_one_of(&word, NEGATIONS) {
+                negated ^= true;
+            } else if is_label || !is_one_of(&word, GRAMMAR) {
+                let spelt = dates::number(&word).filter(|_| !is_label);
+                let word = match spelt {
+                    Some(number) => number.to_string(),
+                    None => word.strip_suffix("'s").unwrap_or(&word).to_owned(),
+                };
                 let is_plain = word.bytes().all(|byte| byte.is_ascii_alphabetic());
                 let stem = if is_plain { stemmer.stem(&word).into_owned() } else { word.clone() };
-                claim.terms.push(Term { word, stem, class, lead: std::mem::take(&mut lead) });
+                let class = Class::of(&word, piece.word, is_opening);
+                terms.push(Term { word, stem, class, negated: std::mem::take(&mut negated) });
             }
         }
-        // A closing "not" has no term to attach to, and must not be lost.
-        if lead.negated {
-            claim.terms.push(Term {
-                word: "not".into(),
-                stem: "not".into(),
-                class: Class::Word,
-                lead,
-            });
-        }
-        claim
+        Self { terms }
     }
 
     /// The stems of the content words, in order, repeats included.
-    pub(crate) fn stems(&self) -> impl Iterator<Item = &str> {
+    pub(super) fn stems(&self) -> impl Iterator<Item = &str> {
         self.terms.iter().map(|term| term.stem.as_str())
+    }
+
+    fn numbers(&self) -> impl Iterator<Item = &str> {
+        self.terms.iter().filter(|term| term.class == Class::Number).map(|term| term.word.as_str())
+    }
+
+    /// The classes of its terms that `other` lacks. Names agree exactly: "Robert" is not "Roberts".
+    fn beyond(&self, other: &Self) -> Vec<Class> {
+        let agree = |own: &Term, theirs: &Term| match own.class {
+            Class::Name => own.word == theirs.word,
+            _ => own.stem == theirs.stem,
+        };
+        let is_shared = |own: &&Term| other.terms.iter().any(|theirs| agree(own, theirs));
+        self.terms.iter().filter(|own| !is_shared(own)).map(|own| own.class).collect()
     }
 }
 
 impl Class {
-    fn of(word: &str, written: &str) -> Self {
-        let is_figure = word
-            .trim_start_matches(['v', '-', '$', '£', '€'])
-            .starts_with(|c: char| c.is_ascii_digit());
-        let is_spelt = word != "a" && dates::number(word).is_some();
-        if is_figure || is_spelt {
-            Self::Number
-        } else if written.starts_with(char::is_uppercase) {
-            Self::Capitalised
-        } else {
-            Self::Word
+    fn of(word: &str, written: &str, is_opening: bool) -> Self {
+        let is_prose = |letter: char| letter.is_alphabetic() || matches!(letter, '-' | '\'');
+        let mut capitals = written.chars().map(char::is_uppercase);
+        match (capitals.next() == Some(true), capitals.any(|is_capital| is_capital)) {
+            _ if word.contains(char::is_numeric) => Self::Number,
+            _ if !word.chars().all(is_prose) => Self::Name,
+            (true, false) if is_opening => Self::Opening,
+            (false, false) => Self::Word,
+            _ => Self::Name,
         }
     }
 }
 
-impl Lead {
-    /// Takes in `word` if it is grammar rather than content.
-    fn absorb(&mut self, word: &str) -> bool {
-        match word {
-            "is" | "are" | "am" | "be" | "i'm" | "we're" => self.verb = Some(Verb::Be),
-            "isn't" | "aren't" => (self.verb, self.negated) = (Some(Verb::Be), true),
-            "used" if self.verb == Some(Verb::Be) => self.verb = Some(Verb::BeUsed),
-            "use" | "uses" | "using" => self.verb = Some(Verb::Use),
-            "not" | "no" | "never" | "don't" | "doesn't" | "shouldn't" | "mustn't" => {
-                self.negated ^= true
-            }
-            "in" | "on" => self.preposition = Some(Preposition::Place),
-            "at" => self.preposition = Some(Preposition::At),
-            "to" => self.preposition = Some(Preposition::To),
-            "for" => self.preposition = Some(Preposition::For),
-            "with" => self.preposition = Some(Preposition::With),
-            "of" => self.preposition = Some(Preposition::Of),
-            "a" | "an" => self.indefinite = true,
-            "the" | "do" | "does" | "i" | "we" | "my" | "our" | "should" | "must" | "always"
-            | "please" => {}
-            _ => return false,
-        }
-        true
-    }
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-fn is_change(word: &str, next: &str) -> bool {
-    match word {
-        "now" | "nowadays" | "anymore" => true,
-        "moved" | "changed" | "switched" | "raised" | "lowered" | "rescheduled" => next == "to",
-        _ => false,
+    /// Each line is `one / other`.
+    fn check(expected: bool, table: &str) {
+        for (one, other) in table.lines().map(|line| line.trim().split_once(" / ").unwrap()) {
+            assert_eq!(differ_in_particulars(one, other), expected, "{one} / {other}");
+            assert_eq!(differ_in_particulars(other, one), expected, "{other} / {one}");
+        }
+    }
+
+    #[test]
+    fn another_number_or_name_is_a_particular() {
+        check(
+            true,
+            "Pump P-410 is due for service / Pump P-411 needs servicing soon
+            Retry three times / Make 4 attempts before giving up
+            Waits 3 of 5 days / Waits 5 of 3 days
+            Reviewer Ana approves schema changes / Schema changes need approval from Ava
+            Ana approves schema changes / Ava signs off on changes to the schema
+            The lead is Robert / The lead is Roberts
+            Install with bower / Install with yarn
+            Follow plan A / Follow plan B
+            Secrets live in config/prod / Secrets are kept under config/dev",
+        );
+    }
+
+    #[test]
+    fn other_words_are_not() {
+        check(
+            false,
+            "Indent with tabs / Tabs are used for indentation
+            Retry three times / Failed calls are retried 3 times
+            Ana owns the billing service / The owner of billing is Ana, who looks after it",
+        );
     }
 }

@@ -88,9 +88,12 @@ impl Cards {
 
     /// In the order of arrival.
     pub(crate) fn lines(&self) -> impl Iterator<Item = Line<'_>> {
-        self.0
-            .values()
-            .flat_map(|block| block.table.get_or_init(|| Table::of(&block.cards)).lines())
+        self.0.values().flat_map(|block| block.lines())
+    }
+
+    /// The first line of a memory.
+    pub(crate) fn line(&self, seq: Seq) -> Option<Line<'_>> {
+        self.0.get(&(seq / BLOCK_CARDS))?.lines().find(|line| line.row.card.seq == seq)
     }
 
     /// Puts a card in, or with `None` takes it out, and returns the one that was there.
@@ -103,6 +106,10 @@ impl Cards {
 }
 
 impl Block {
+    fn lines(&self) -> impl Iterator<Item = Line<'_>> {
+        self.table.get_or_init(|| Table::of(&self.cards)).lines()
+    }
+
     fn place(&self, seq: Seq) -> Result<usize, usize> {
         match self.cards.last() {
             Some(last) if last.seq >= seq => self.cards.binary_search_by_key(&seq, |card| card.seq),

@@ -50,6 +50,8 @@ pub(crate) struct Card {
 pub(crate) struct Facts {
     pub(crate) kind: Kind,
     pub(crate) archived: bool,
+    /// It is archived, and stands for its successor in a search.
+    pub(crate) superseded: bool,
     pub(crate) at: Timestamp,
     pub(crate) expires: Option<Timestamp>,
     pub(crate) project: Option<TextHash>,
@@ -71,6 +73,7 @@ impl Facts {
         Self {
             kind: memory.kind,
             archived: memory.status == Status::Archived,
+            superseded: memory.superseded_by.is_some(),
             at: memory.at,
             expires: memory.expires,
             project: memory.project.as_deref().map(hash),
@@ -165,8 +168,9 @@ impl Card {
         let facts = &self.facts;
         let instant = |at: Timestamp| at.as_nanosecond().to_le_bytes();
         let mut card = Writer::default();
+        let standing = u8::from(facts.archived) + u8::from(facts.superseded);
         // A kind is stored as its place in `Kind`, so new kinds go last.
-        card.put([VERSION, facts.kind as u8, facts.archived.into(), facts.questions]);
+        card.put([VERSION, facts.kind as u8, standing, facts.questions]);
         card.put(instant(facts.at));
         card.put(facts.day.to_le_bytes());
         card.list(facts.expires.into_iter().map(instant));
@@ -183,7 +187,7 @@ impl Card {
     pub(super) fn from_bytes(seq: Seq, bytes: &[u8]) -> Option<Self> {
         let instant = |bytes| Timestamp::from_nanosecond(i128::from_le_bytes(bytes)).ok();
         let mut card = Reader(bytes);
-        let [VERSION, kind, archived, questions] = card.take()? else { return None };
+        let [VERSION, kind, standing, questions] = card.take()? else { return None };
         let at = instant(card.take()?)?;
         let day = Day::from_le_bytes(card.take()?);
         let expires = card.list()?.first().copied().and_then(instant);
@@ -193,10 +197,10 @@ impl Card {
             card.list()?.as_chunks().0.iter().map(|days| days.map(Day::from_le_bytes)).collect();
         let speaker = card.list()?.into();
         let tags = card.list()?.iter().copied().map(TextHash::from_le_bytes).collect();
-        let (kind, archived) = (*Kind::ALL.get(usize::from(kind))?, archived != 0);
         let facts = Facts {
-            kind,
-            archived,
+            kind: *Kind::ALL.get(usize::from(kind))?,
+            archived: standing > 0,
+            superseded: standing > 1,
             at,
             expires,
             project,

@@ -24,6 +24,8 @@ pub(crate) use self::{
     vectors::{LookupTable, QueryVector, Signs, quantise},
     writing::{is_searchable, put, remove},
 };
+use jiff::Timestamp;
+
 use crate::{
     domain::{Result, model::Encoder},
     store::SpaceStore,
@@ -41,5 +43,26 @@ impl Index<'_> {
     /// The space's cards, with every change that has been committed.
     pub(crate) fn cards(&self) -> Result<Cards> {
         self.cache.cards(self.store)
+    }
+
+    /// The same, with the words that each revised claim had at `time`. Earlier versions are not
+    /// encoded, so they borrow the vector of the current one, which is on the same subject.
+    pub(crate) fn cards_at(&self, time: Timestamp) -> Result<Cards> {
+        let mut cards = self.cards()?;
+        self.store.read(|tx| {
+            for seq in tx.versioned_by(time)? {
+                let is_later = |card: &&Card| card.facts.kind.is_claim() && card.facts.at > time;
+                let Some(current) = cards.get(seq).filter(is_later) else { continue };
+                let Some(then) = tx.versions_by(seq, time, 1)?.pop().filter(is_searchable) else {
+                    continue;
+                };
+                let vector = |_| Some(current.passages().next()?.vector);
+                let mut card = Card::new(seq, &then, &parts(&then), current.model, vector);
+                let Facts { archived, superseded, project, .. } = current.facts;
+                card.facts = Facts { archived, superseded, project, ..card.facts };
+                cards.set(seq, Some(card));
+            }
+            Ok(cards)
+        })
     }
 }

@@ -23,7 +23,7 @@ use std::{
     thread,
 };
 
-use jiff::ZonedDateTime;
+use jiff::{Timestamp, ZonedDateTime};
 
 use self::{
     analysis::{EncodedQuery, ParsedQuery, Topic},
@@ -50,6 +50,8 @@ pub(crate) struct Search<'a> {
     now: ZonedDateTime,
     pub(crate) scope: Scope,
     pub(crate) query: &'a Query,
+    /// As much of the query's text as is read.
+    pub(crate) text: &'a str,
 }
 
 /// What a search found, the best first, before any threshold.
@@ -72,7 +74,9 @@ pub(crate) enum Baseline {
 impl<'a> Search<'a> {
     pub(crate) fn new(spaces: Vec<Index<'a>>, caller: &'a Caller, query: &'a Query) -> Self {
         let (project, now) = (caller.project(), caller.now());
-        Self { spaces, scope: Scope::new(query, project, &now), project, now, query }
+        let text =
+            &query.text[..query.text.floor_char_boundary(caller.settings.limits.query_bytes)];
+        Self { spaces, scope: Scope::new(query, text, project, &now), project, now, query, text }
     }
 
     /// Ranks at least `wanted` entries for `text`, if there are so many.
@@ -141,13 +145,19 @@ impl<'a> Search<'a> {
     /// Each space's cards, and those of them that the project hides with keys of its own.
     fn cards(&self) -> Result<Vec<(Cards, HashSet<Seq>)>> {
         let load = |index: &Index<'_>| {
-            let cards = index.cards()?;
-            let hidden = match self.project.filter(|_| self.scope.may_have_keys(&cards)) {
+            let until = Some(self.scope.until).filter(|until| *until != Timestamp::MAX);
+            let cards = until.map_or_else(|| index.cards(), |until| index.cards_at(until))?;
+            let mut hidden = match self.project.filter(|_| self.scope.may_have_keys(&cards)) {
                 Some(project) => {
                     index.store.read(|tx| tx.hidden_in(project, self.now.timestamp()))?
                 }
                 None => HashSet::new(),
             };
+            if until.is_some() && !hidden.is_empty() {
+                let keys = self.scope.keys_in_project(&cards);
+                let key = |seq: &Seq| cards.get(*seq)?.facts.slot;
+                hidden.retain(|seq| key(seq).is_some_and(|key| keys.contains(&key)));
+            }
             Ok((cards, hidden))
         };
         self.spaces.iter().map(load).collect()
@@ -157,14 +167,13 @@ impl<'a> Search<'a> {
     /// say in which words are rare.
     fn scans<'c>(&self, parsed: &ParsedQuery, cards: &'c [(Cards, HashSet<Seq>)]) -> [Scan<'c>; 2] {
         [true, false].map(|is_searched| {
-            let wanted = |archived: bool| is_searched == (self.query.archived || !archived);
             let mut scan = Scan::new(if is_searched {
                 cards.iter().map(|(cards, _)| cards.len()).sum()
             } else {
                 0
             });
             for (space, (cards, hidden)) in cards.iter().enumerate() {
-                scan.add(parsed, space, self.scope.select(cards, hidden, wanted));
+                scan.add(parsed, space, self.scope.select(cards, hidden, is_searched));
             }
             scan.weigh(parsed);
             scan

@@ -10,7 +10,8 @@ use crate::domain::{Kind, Moment};
 #[serde(default)]
 #[non_exhaustive]
 pub struct Query {
-    /// A question, a request or some words. A period that it names, such as "in March", is preferred.
+    /// A question, a request or some words. A period that it names, such as "in March", is preferred,
+    /// and brings what was true then.
     #[serde(rename = "query")]
     pub text: String,
     /// At most this many hits; five by default.
@@ -23,6 +24,8 @@ pub struct Query {
     pub since: Option<Moment>,
     /// Only what was said or happened at or before this time.
     pub until: Option<Moment>,
+    /// Answer with what was true at this time.
+    pub as_of: Option<Moment>,
     /// Look in every project, not only the current one.
     pub all_projects: bool,
     /// Search the archive too.

@@ -13,6 +13,7 @@ pub(super) const STEPS: &[&str] = &[
     include_str!("0005_upkeep.sql"),
     include_str!("0006_tenants.sql"),
     include_str!("0007_revisions.sql"),
+    include_str!("0008_judge.sql"),
 ];
 
 /// The version of a store that has taken every step.

@@ -102,6 +102,9 @@ fn actions(visit: &Visit, memory: &Memory) -> Markup {
                 Status::Archived => button.primary name="do" value="restore" { "Restore" },
                 Status::Pending => a.button href="/review" { "Decide in Review" },
                 _ => {
+                    @if memory.warnings.iter().any(|warning| warning.other.is_some()) {
+                        button name="do" value="restore" { "It still holds" }
+                    }
                     @if memory.pinned {
                         button name="do" value="unpin" { "Unpin" }
                     } @else if memory.kind != Kind::File {

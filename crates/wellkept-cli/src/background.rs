@@ -1,0 +1,62 @@
+//! Work that no command waits for: above all, fetching the judge.
+
+use std::{
+    fs::{self, File},
+    io,
+    process::{Command, Stdio},
+    thread,
+    time::Duration,
+};
+
+use wellkept::{Result, model::Judge};
+
+use crate::context::Context;
+
+/// Held by the one process of a home that waits for the download.
+const LOCK_FILE: &str = "judge.lock";
+
+/// What a download's process has not judged by then is left to upkeep.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+/// Starts a process that outlives this one, and holds none of its pipes.
+pub fn detach(command: &mut Command) -> io::Result<()> {
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    // A host ends its hooks' process groups as it exits, and so does Ctrl-C.
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(command, 0);
+    command.spawn().map(drop)
+}
+
+/// For a command that soon ends: has another process fetch the judge, if it is on and missing.
+pub fn fetch_judge(context: &Context) {
+    if context.judge().ok().flatten().is_some_and(|judge| !judge.is_ready())
+        && let Err(error) =
+            context.child().and_then(|mut child| detach(child.args(["upkeep", "--fetch-judge"])))
+    {
+        tracing::warn!(%error, "the judge is not being fetched; `wellkept upkeep` does that");
+    }
+}
+
+/// What the process that [`fetch_judge`] starts does: fetches, and judges what was written meanwhile.
+pub fn fetch_and_judge(context: &Context) -> Result<()> {
+    let (Some(judge), home) = (context.judge()?, context.home()?) else { return Ok(()) };
+    let lock = File::create(home.join(LOCK_FILE));
+    if lock.as_ref().is_ok_and(|lock| lock.try_lock().is_err()) {
+        return Ok(());
+    }
+    let fetched = judge.prepare();
+    // If the lock has gone, so has the home, which must not be made again.
+    let has_home = fs::remove_file(home.join(LOCK_FILE)).is_ok();
+    if fetched.is_ok() && (has_home || context.globals.database.is_some()) {
+        context.local_space()?.judge_backlog(PATIENCE)?;
+    }
+    fetched
+}
+
+/// For a process that lives on: fetches the judge in a thread.
+pub fn fetch_judge_here(context: &Context) {
+    let Ok(Some(judge)) = context.judge() else { return };
+    thread::spawn(move || {
+        judge.prepare().inspect_err(|error| tracing::warn!(%error, "the judge is not in use"))
+    });
+}

@@ -1,0 +1,137 @@
+//! Which memories have a claim to a place in the briefing, and which claim is the stronger.
+
+use std::{cmp::Reverse, collections::HashMap};
+
+use jiff::Timestamp;
+
+use crate::{
+    domain::{Kind, Result, Source},
+    features::{Context, timeline},
+    policy::{Caller, authority::Authority, budget::Section},
+    store::{Outline, Record, Selection, Seq, Tx},
+};
+
+/// An agent that is not told of a correction makes the same mistake again.
+const CORRECTION_MERIT: u32 = 4;
+
+/// Whoever is not told of a change may go by the old value.
+const CHANGE_MERIT: u32 = 1;
+
+/// Each doubling of its uses earns a memory one, up to this. A single use may be chance.
+const MOST_USE_MERIT: u32 = 4;
+
+pub(super) struct Candidate {
+    pub(super) outline: Outline,
+    pub(super) shared: bool,
+    pub(super) in_project: bool,
+}
+
+/// Where an entry stands in its section; smaller is earlier.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Order {
+    /// What is marked as outdated follows the likelier memory.
+    is_marked: bool,
+    /// A person's, the pinned, the better sourced.
+    weight: (bool, bool, Source),
+    /// The closer to hand, the newer.
+    nearness: (bool, Reverse<Timestamp>, bool, Reverse<Seq>),
+}
+
+impl Candidate {
+    pub(super) fn section(&self) -> Section {
+        match self.outline.kind {
+            Kind::Rule => Section::Rules,
+            Kind::Profile => Section::Profile,
+            _ if self.outline.pinned => Section::Pinned,
+            _ => Section::Index,
+        }
+    }
+
+    pub(super) fn order(&self, is_marked: bool) -> Order {
+        let Outline { pinned, source, updated, seq, .. } = self.outline;
+        let weight = (!self.is_persons(), !pinned, source);
+        let nearness = (!self.in_project, Reverse(updated), self.shared, Reverse(seq));
+        Order { is_marked, weight, nearness }
+    }
+
+    /// Whether a person wrote or approved it, so that nothing an agent writes may crowd it out.
+    pub(super) fn is_persons(&self) -> bool {
+        self.outline.authority.is_protected()
+    }
+}
+
+/// What could be briefed from a space and the shared one, the most important first: by section and
+/// weight, then by corrections and use. Age decides only among equals.
+pub(super) fn candidates(spaces: &[Context], as_of: Option<Timestamp>) -> Result<Vec<Candidate>> {
+    let mut ranked = Vec::new();
+    for (space, shared) in spaces.iter().zip([false, true]) {
+        space.read(|tx| {
+            let [local, global] = match as_of {
+                Some(time) => outlines_at(tx, &space.caller, time)?,
+                None => outlines(tx, &space.caller)?,
+            };
+            if local.is_empty() && global.is_empty() {
+                return Ok(());
+            }
+            let (uses, successors) = (tx.repeated_uses()?, tx.successors()?);
+            let merit = |Outline { seq, is_correction, .. }: &Outline| {
+                u32::from(*is_correction) * CORRECTION_MERIT
+                    + u32::from(successors.contains(seq)) * CHANGE_MERIT
+                    + uses.get(seq).map_or(0, |uses| uses.ilog2().min(MOST_USE_MERIT))
+            };
+            for (outlines, in_project) in [(local, true), (global, false)] {
+                let rank = |outline| (merit(&outline), Candidate { outline, shared, in_project });
+                ranked.extend(outlines.into_iter().map(rank));
+            }
+            Ok(())
+        })?;
+    }
+    ranked.sort_by_key(|(merit, candidate)| {
+        let Order { weight, nearness, .. } = candidate.order(false);
+        (candidate.section(), weight, Reverse(*merit), nearness)
+    });
+    Ok(ranked.into_iter().map(|(_, candidate)| candidate).collect())
+}
+
+/// What is in force in the caller's project, and in every project.
+fn outlines(tx: &mut Tx<'_>, caller: &Caller) -> Result<[Vec<Outline>; 2]> {
+    let now = caller.now().timestamp();
+    let (mut local, mut global) = (Vec::new(), tx.outlines(None)?);
+    if let Some(project) = caller.project() {
+        let hidden = tx.hidden_in(project, now)?;
+        global.retain(|outline| !hidden.contains(&outline.seq));
+        local = tx.outlines(Some(project))?;
+    }
+    for outlines in [&mut local, &mut global] {
+        outlines.retain(|outline| outline.expires.is_none_or(|end| end >= now));
+    }
+    Ok([local, global])
+}
+
+/// As [`outlines`], at `time`. No index has that, so every memory is read.
+fn outlines_at(tx: &mut Tx<'_>, caller: &Caller, time: Timestamp) -> Result<[Vec<Outline>; 2]> {
+    let (mut local, mut global, mut keys) = (Vec::new(), Vec::new(), HashMap::new());
+    tx.visit(Selection::default(), |tx, record| {
+        let (seq, memory) = (record.seq, &record.memory);
+        if (memory.kind.is_claim() || memory.pinned)
+            && caller.is_in_project_of(memory)
+            && let Some(memory) = timeline::value_at(tx, caller, record, time)?
+        {
+            let (slot, is_local) = (memory.slot(), memory.project.is_some());
+            let outline = Outline::of(&Record { seq, memory });
+            if is_local {
+                keys.extend(slot.map(|slot| (slot, outline.authority)));
+                local.push(outline);
+            } else {
+                global.push((slot, outline));
+            }
+        }
+        Ok(())
+    })?;
+    let is_hidden =
+        |slot: &String, global| keys.get(slot).is_some_and(|own: &Authority| own.hides(global));
+    global.retain(|(slot, outline)| {
+        !slot.as_ref().is_some_and(|slot| is_hidden(slot, outline.authority))
+    });
+    Ok([local, global.into_iter().map(|(_, outline)| outline).collect()])
+}

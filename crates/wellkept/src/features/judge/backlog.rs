@@ -1,0 +1,82 @@
+//! Judging what imports, earlier releases and writes without a judge have left.
+
+use std::{
+    collections::HashSet,
+    time::{Duration, Instant},
+};
+
+use super::compare;
+use crate::{
+    commit::Effect,
+    domain::{Memory, Result},
+    features::Context,
+    search::index::{Card, Progress},
+};
+
+/// What [`catch_up`] did.
+#[derive(Default)]
+pub(crate) struct CaughtUp {
+    pub(crate) judged: usize,
+    /// The memories that were superseded or merged.
+    pub(crate) retired: Vec<Memory>,
+    pub(crate) marked: usize,
+    /// How many still wait.
+    pub(crate) left: usize,
+    pub(crate) warnings: Vec<String>,
+}
+
+impl CaughtUp {
+    pub(super) fn count(&mut self, effect: Effect) {
+        match effect {
+            Effect::Marked(_) => self.marked += 1,
+            Effect::Superseded(record) | Effect::Folded { folded: record, .. } => {
+                self.retired.push(record.memory);
+            }
+        }
+    }
+}
+
+/// How many claims wait for the judge. Without one, none does.
+pub(crate) fn waiting(cx: &Context) -> Result<usize> {
+    cx.services.judge.as_ref().map_or(Ok(0), |_| cx.read(|tx| tx.count_unjudged()))
+}
+
+/// Judges the claims that wait, in the order in which they were said, for about as long as
+/// `patience`. Each meets the neighbours that it would have met, had it been judged at the time.
+pub(crate) fn catch_up(
+    cx: &Context,
+    patience: Duration,
+    progress: Progress<'_>,
+) -> Result<CaughtUp> {
+    let Some(judge) = &cx.services.judge else { return Ok(CaughtUp::default()) };
+    let mut queue = cx.read(|tx| tx.unjudged())?;
+    let mut report = CaughtUp { left: queue.len(), ..CaughtUp::default() };
+    if let Err(error) = judge.prepare() {
+        report.warnings.push(format!("nothing was judged: {error}"));
+    }
+    if queue.is_empty() || !report.warnings.is_empty() {
+        return Ok(report);
+    }
+    if cx.services.encoder.is_some() {
+        cx.index().embed_missing(&|_, _| {});
+    }
+    let cards = cx.index().cards()?;
+    queue.sort_by_cached_key(|seq| (cards.get(*seq).map(|card| card.facts.at), *seq));
+    let (mut unmet, began): (HashSet<_>, _) = (queue.iter().copied().collect(), Instant::now());
+    for (done, &seq) in queue.iter().enumerate() {
+        if done > 0 && began.elapsed() > patience {
+            break;
+        }
+        progress(done, queue.len());
+        let compared = compare(cx, seq, |card: &Card| !unmet.contains(&card.seq))?;
+        if let Some(error) = compared.put_off {
+            report.warnings.push(format!("the judge stopped: {error}"));
+            break;
+        }
+        unmet.remove(&seq);
+        compared.effects.into_iter().for_each(|effect| report.count(effect));
+    }
+    report.left = waiting(cx)?;
+    report.judged = queue.len().saturating_sub(report.left);
+    Ok(report)
+}
