@@ -115,6 +115,11 @@ export class Memory implements AsyncDisposable {
     return this.#send({ route: "POST /v1/events", input });
   }
 
+  /** Keeps what lasts from a conversation, or from each exchange, and puts it into use. */
+  learn(input: api.CaptureRequest): Promise<api.Captured> {
+    return this.#send({ route: "POST /v1/learn", input, bulk: true });
+  }
+
   /** Proposes, as an agent, what a later conversation will need from this one. */
   capture(input: api.CaptureRequest): Promise<api.Captured> {
     return this.#send({ route: "POST /v1/capture", input, bulk: true });
@@ -183,6 +188,11 @@ export class Memory implements AsyncDisposable {
   /** What awaits a person. */
   async review(): Promise<api.ReviewItem[]> {
     return (await this.#send<api.ReviewItems>({ route: "GET /v1/review" })).items;
+  }
+
+  /** Answers several review items, all or none. */
+  async answer(input: api.Answers): Promise<api.Memory[]> {
+    return (await this.#send<api.Answered>({ route: "POST /v1/review", input })).memories;
   }
 
   /** Accepts a review item. */

@@ -3,9 +3,12 @@
 use std::path::Path;
 
 use serde::{Deserialize, de::DeserializeOwned};
+use toml_edit::DocumentMut;
 use wellkept::{Error, ErrorCode, Result, Settings, text};
 use wellkept_models::RemoteSettings;
 use wellkept_server::http::ServerSettings;
+
+use crate::replace::replace;
 
 /// Far more than any real file of settings.
 const LARGEST: usize = 1 << 20;
@@ -56,6 +59,17 @@ impl Config {
             settings: Settings::deserialize(table)?,
         })
     }
+}
+
+/// Sets `hooks.learn` in the file at `path`, and keeps the rest of it as it is.
+pub fn switch_on_learning(path: &Path) -> Result<()> {
+    let source = if path.exists() { text::read_file(path, LARGEST)? } else { String::new() };
+    let mut document: DocumentMut = source
+        .parse()
+        .map_err(|_| Error::invalid(format!("{} is not valid TOML; correct it", path.display())))?;
+    document.entry("hooks").or_insert_with(toml_edit::table)["learn"] = toml_edit::value(true);
+    replace(path, &document.to_string(), true)
+        .map_err(|cause| Error::io(format!("cannot write {}", path.display()), cause))
 }
 
 /// Takes one of this program's own keys out, so that the engine does not find it unknown.

@@ -11,7 +11,7 @@ use wellkept::{
     Backups, Clock, Engine, EngineBuilder, Error, ErrorCode, Moment, Result, Role, Space, SpaceId,
     model::Encoder,
 };
-use wellkept_models::{DEFAULT_MODEL, LocalEncoder, LocalJudge, RemoteModel};
+use wellkept_models::{DEFAULT_MODEL, LocalClassifier, LocalEncoder, LocalJudge, RemoteModel};
 use wellkept_server::{Client, Handle};
 
 use crate::{config::Config, output::Output, progress, remote};
@@ -158,6 +158,9 @@ impl Context {
         }
         let config = self.config()?;
         let mut builder = Engine::builder().settings(config.settings.clone()).clock(self.clock()?);
+        if self.model()?.is_some() {
+            builder = builder.classifier(Arc::new(LocalClassifier::new()));
+        }
         if let Some(judge) = self.judge()? {
             builder = builder.judge(Arc::new(judge));
         }

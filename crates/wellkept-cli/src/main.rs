@@ -5,6 +5,7 @@ mod background;
 mod commands;
 mod config;
 mod context;
+mod conversations;
 mod hook;
 mod hosts;
 mod inputs;

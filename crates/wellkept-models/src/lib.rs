@@ -1,5 +1,6 @@
-//! Models for Wellkept: a text encoder and a judge that run in the process, and clients for optional language models.
+//! Models for Wellkept: a text encoder, a classifier and a judge that run in the process, and clients for optional language models.
 
+mod classifier;
 mod encoder;
 mod hub;
 mod judge;
@@ -7,6 +8,7 @@ mod loading;
 mod remote;
 mod transformer;
 
+pub use classifier::LocalClassifier;
 pub use encoder::{DEFAULT_MODEL, LocalEncoder};
 pub use hub::Download;
 pub use judge::LocalJudge;

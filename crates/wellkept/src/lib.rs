@@ -60,7 +60,7 @@ pub use features::{
     read::{Filter, Page},
     recall::{Contribution, Earlier, Hit, Recalled},
     remember::Remembered,
-    review::ReviewItem,
+    review::{Answers, Choices, ReviewItem},
     stats::{Stats, Week},
     task::{Drift, TaskAction, TaskReply, TaskRequest},
     tenant::{IssuedToken, NewToken, SpaceReview, SpaceSummary, TenantReceipt},

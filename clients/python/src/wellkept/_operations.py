@@ -29,6 +29,7 @@ class Hits(list[Hit]):
         recalled = types.Recalled.model_validate(reply)
         super().__init__(recalled.hits)
         self.archived_matches = recalled.archived_matches
+        self.waiting_matches = recalled.waiting_matches
         self.warnings = recalled.warnings
 
 
@@ -102,12 +103,26 @@ class Operations:
         return Request("POST /v1/events", types.Injection.model_validate, given(locals()))
 
     @operation
+    def learn(
+        self,
+        messages: Sequence[Mapping[str, Any]],
+        *,
+        thread: str | None = None,
+        episodes: bool = False,
+        ended: bool | None = None,
+        dry_run: bool = False,
+    ) -> Request[types.Captured]:
+        """Keeps what lasts from a conversation, or from each exchange, and puts it into use."""
+        return Request("POST /v1/learn", types.Captured.model_validate, given(locals()), bulk=True)
+
+    @operation
     def capture(
         self,
         messages: Sequence[Mapping[str, Any]],
         *,
         thread: str | None = None,
         episodes: bool = False,
+        ended: bool | None = None,
         dry_run: bool = False,
     ) -> Request[types.Captured]:
         """Proposes, as an agent, what to keep from messages that have a `role` and `content`."""
@@ -227,6 +242,15 @@ class Operations:
     def review(self) -> Request[builtins.list[types.ReviewItem]]:
         """What awaits a person."""
         return Request("GET /v1/review", lambda reply: types.ReviewItems(**reply).items)
+
+    @operation
+    def answer(
+        self, *, approve: Sequence[str] | None = None, reject: Sequence[str] | None = None
+    ) -> Request[builtins.list[Entry]]:
+        """Answers several review items, all or none."""
+        return Request(
+            "POST /v1/review", lambda reply: types.Answered(**reply).memories, given(locals())
+        )
 
     @operation
     def approve(self, id: str, *, if_version: int | None = None) -> Request[Entry]:

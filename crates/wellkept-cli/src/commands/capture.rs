@@ -1,21 +1,30 @@
-use std::{
-    fs::File,
-    path::{Path, PathBuf},
-};
+use std::path::PathBuf;
 
 use clap::Args;
-use wellkept::{CaptureRequest, Captured, Error, Result, Status};
+use wellkept::{CaptureRequest, Captured, Result, Status};
+use wellkept_server::Handle;
 
-use crate::{context::Context, view};
+use crate::{background, context::Context, conversations, view};
 
 /// Propose what a later conversation will need from this one
 ///
-/// Without a language model, the user's own sentences go to review. With one, it extracts facts.
-/// Capturing the same conversation again adds nothing.
+/// It finds what `learn` finds, and sends it to review. Capturing the same conversation again adds
+/// nothing.
 #[derive(Args)]
 pub struct Cmd {
-    /// A JSON list of messages, or a Claude Code transcript; `-` reads standard input
+    #[command(flatten)]
+    input: Input,
+}
+
+/// What `capture` and `learn` take.
+#[derive(Args)]
+pub struct Input {
+    /// A JSON list of messages, a host's transcript, or an export of ChatGPT or claude.ai; `-` reads
+    /// standard input
     file: PathBuf,
+    /// Names the conversation, if the file does not
+    #[arg(long)]
+    thread: Option<String>,
     /// Also store every turn, as an episode
     #[arg(long)]
     episodes: bool,
@@ -26,65 +35,57 @@ pub struct Cmd {
 
 impl Cmd {
     pub fn run(self, context: &Context) -> Result<()> {
+        self.input.run(context, "proposed", Handle::capture)
+    }
+}
+
+impl Input {
+    /// Hands the conversation to `operation`, and reports what was `done`.
+    pub fn run(
+        self,
+        context: &Context,
+        done: &str,
+        operation: impl Fn(&Handle, CaptureRequest) -> Result<Captured>,
+    ) -> Result<()> {
         let (space, mut captured) = (context.space()?, Captured::default());
-        let warnings = read(&self.file, &mut |mut part| {
+        let warnings = conversations::read(&self.file, &mut |mut part| {
             (part.episodes, part.dry_run) = (self.episodes, self.dry_run);
-            let part = space.capture(part)?;
-            captured.turns += part.turns;
-            captured.unchanged += part.unchanged;
-            captured.episodes += part.episodes;
-            captured.masked += part.masked;
-            captured.proposals.extend(part.proposals);
-            captured.warnings.extend(part.warnings);
-            captured.warnings.dedup();
-            Ok(())
+            part.thread = part.thread.or_else(|| self.thread.clone());
+            operation(&space, part).map(|part| captured.absorb(part))
         })?;
         context.output.warn(&warnings);
         context.output.warn(&captured.warnings);
-        context.output.show(&captured, |captured| describe(captured, self.dry_run))?;
-        let waiting = captured.proposals.iter().any(|one| one.memory.status == Status::Pending);
-        if waiting && !self.dry_run {
-            context.output.hint("Approve or reject them with `wellkept review`.");
+        context.output.show(&captured, |captured| self.describe(captured, done))?;
+        let has = |status| {
+            !self.dry_run && captured.proposals.iter().any(|one| one.memory.status == status)
+        };
+        if has(Status::Active) {
+            background::fetch_judge(context);
+            context.output.hint("`wellkept forget ID` takes one back.");
+        }
+        if has(Status::Pending) {
+            context.output.hint("Approve or reject what is held with `wellkept review`.");
         }
         Ok(())
     }
-}
 
-/// Hands `each` the conversation in a file, in parts, and says what had to be left out of it.
-pub fn read(
-    path: &Path,
-    each: &mut dyn FnMut(CaptureRequest) -> Result<()>,
-) -> Result<Vec<String>> {
-    if path == Path::new("-") {
-        return CaptureRequest::read_in_parts(std::io::stdin(), each);
+    fn describe(&self, captured: &Captured, done: &str) -> String {
+        let mut lines: Vec<_> =
+            captured.proposals.iter().map(|one| view::done(one.outcome, &one.memory)).collect();
+        let mut summary = format!(
+            "{}{} read, {} {done}",
+            if self.dry_run { "dry run: " } else { "" },
+            view::counted(captured.turns, "turn", "turns"),
+            captured.proposals.len()
+        );
+        let counts = [
+            (captured.unchanged, "already known"),
+            (captured.episodes, "stored whole"),
+            (captured.masked, "with a secret masked"),
+        ];
+        let counts = counts.iter().filter(|(count, _)| *count > 0);
+        summary.extend(counts.map(|(count, what)| format!(", {count} {what}")));
+        lines.push(summary);
+        lines.join("\n")
     }
-    let name = path.display();
-    let file = File::open(path).map_err(|cause| Error::io(format!("cannot read {name}"), cause))?;
-    let mut capture_failed = false;
-    let read = CaptureRequest::read_in_parts(file, &mut |part| {
-        each(part).inspect_err(|_| capture_failed = true)
-    });
-    read.map_err(|error| {
-        if capture_failed { error } else { Error::new(error.code(), format!("{name}: {error}")) }
-    })
-}
-
-fn describe(captured: &Captured, dry_run: bool) -> String {
-    let mut lines: Vec<_> =
-        captured.proposals.iter().map(|one| view::done(one.outcome, &one.memory)).collect();
-    let mut summary = format!(
-        "{}{} read, {} proposed",
-        if dry_run { "dry run: " } else { "" },
-        view::counted(captured.turns, "turn", "turns"),
-        captured.proposals.len()
-    );
-    let counts = [
-        (captured.unchanged, "already known"),
-        (captured.episodes, "stored whole"),
-        (captured.masked, "with a secret masked"),
-    ];
-    let counts = counts.iter().filter(|(count, _)| *count > 0);
-    summary.extend(counts.map(|(count, what)| format!(", {count} {what}")));
-    lines.push(summary);
-    lines.join("\n")
 }

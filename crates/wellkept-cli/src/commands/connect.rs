@@ -7,10 +7,16 @@ use wellkept::{ImportReport, Result};
 
 use super::import;
 use crate::{
+    config,
     context::Context,
     hosts::{About, Changed, Choices, Connection, Existing, Host, Launch, Scope},
     output, remote, view,
 };
+
+/// The offer says what would be stored.
+const LEARNING: &str = "learn from each conversation as it ends: the facts, preferences, decisions and \
+    instructions that you state are stored in your words, with a few lines on what was asked and left \
+    open; pasted text, tool output and secrets are not";
 
 /// Give an agent this memory
 ///
@@ -29,6 +35,9 @@ pub struct Cmd {
     /// Import the memories that the host already has
     #[arg(long)]
     import: bool,
+    /// Learn from each conversation as it ends, and store what you stated in it
+    #[arg(long)]
+    learn: bool,
     /// Accept every offer
     #[arg(long, short)]
     yes: bool,
@@ -111,6 +120,11 @@ impl Cmd {
                 )?,
         };
 
+        let wants_learning = host.has_hooks()
+            && context.url().is_none()
+            && !context.config()?.settings.hooks.learn
+            && offer(self.learn, "--learn", LEARNING.into())?;
+
         // The host may have rewritten its settings while the user was thinking.
         let mut connection = Connection::open(host, scope)?;
         connection.connect(&launch, choices)?;
@@ -119,7 +133,14 @@ impl Cmd {
             context.space()?.caller()?;
             warnings.extend(remote::keep_token(&context.home()?, url)?);
         }
-        let files = connection.save(dry_run)?;
+        let mut files = connection.save(dry_run)?;
+        if wants_learning {
+            let path = context.home()?.join("config.toml");
+            if !dry_run {
+                config::switch_on_learning(&path)?;
+            }
+            files.push(Changed { path, changes: vec!["switched learning on".into()] });
+        }
         if !dry_run {
             warnings.extend(fetch_model(context)?);
         }
@@ -159,6 +180,11 @@ impl Cmd {
         let mut warnings = Vec::new();
         if self.allow_tools && permit.is_none() {
             warnings.push(format!("--allow-tools does nothing here; allow them in {title} itself"));
+        }
+        if self.learn && !self.target.host.has_hooks() {
+            warnings.push(format!(
+                "--learn does nothing for {title}; give its transcripts to `wellkept learn`"
+            ));
         }
         if self.disable_auto_memory && auto_memory.is_none() {
             warnings.push(format!("--disable-auto-memory does nothing for {title}"));

@@ -1,7 +1,6 @@
-use crate::background;
 use std::{
     io::{self, Write},
-    path::PathBuf,
+    path::{Path, PathBuf},
     process::Command,
     sync::Arc,
     time::{Duration, Instant},
@@ -11,7 +10,9 @@ use clap::Args;
 use wellkept::{Error, HookSettings, Injection, Result, Role, Stage};
 
 use crate::{
+    background,
     context::Context,
+    conversations,
     hook::{HostEvent, Punctual, before, failures},
     output,
 };
@@ -31,6 +32,9 @@ pub struct Cmd {
     /// The folder in which that conversation took place
     #[arg(long, hide = true)]
     capture_in: Option<PathBuf>,
+    /// Learn from it, and do not only propose
+    #[arg(long, hide = true)]
+    learn: bool,
 }
 
 impl Cmd {
@@ -38,7 +42,7 @@ impl Cmd {
     pub fn run(self, context: &Context) -> Result<()> {
         failures::record_panics(context);
         let done = match self.capture.zip(self.capture_in) {
-            Some((transcript, folder)) => capture(context, transcript, folder),
+            Some((transcript, folder)) => capture(context, &transcript, &folder, self.learn),
             None => respond(context),
         };
         if let Err(error) = done {
@@ -80,8 +84,8 @@ fn respond(context: &Context) -> Result<()> {
         }
         injection
     });
-    if injection.capture {
-        start_capture(&host)?;
+    if injection.capture || injection.learn {
+        start_capture(&host, injection.learn)?;
     }
     let Some(reply) = host.reply(&injection) else { return Ok(()) };
     writeln!(io::stdout(), "{}", output::json(&reply))
@@ -97,8 +101,8 @@ fn answer(
     let encoder = context.encoder()?.map(|encoder| Arc::new(Punctual::new(encoder, model_by)));
     let hurried = encoder.clone().map(|encoder| context.with_encoder(encoder));
     let mut space = hurried.as_ref().unwrap_or(context).space_in(&host.folder())?;
-    if host.is_from_subagent() {
-        // Its prompt was written by another agent, so it vouches for no rule.
+    if stage == Stage::Prompt && !host.is_typed() || host.is_from_subagent() {
+        // A prompt that an agent or a program wrote vouches for no rule.
         space = space.limited_to(Role::Agent);
     }
     let injection = space.on_event(host.to_event(stage))?;
@@ -110,26 +114,27 @@ fn answer(
 }
 
 /// Capture may wait for a writer or a language model, so it runs on after the hook has returned.
-fn start_capture(host: &HostEvent) -> Result<()> {
+fn start_capture(host: &HostEvent, learn: bool) -> Result<()> {
     // A conversation in which nothing was said has no transcript.
     let Some(transcript) = host.transcript().filter(|path| path.is_file()) else { return Ok(()) };
     let start = || {
         let mut command = Command::new(std::env::current_exe()?);
         command.args(std::env::args_os().skip(1));
         command.arg("--capture").arg(transcript).arg("--capture-in").arg(host.folder());
+        command.args(learn.then_some("--learn"));
         background::detach(&mut command)
     };
     start().map_err(|cause| Error::io("cannot start the capture", cause))
 }
 
-fn capture(context: &Context, transcript: PathBuf, folder: PathBuf) -> Result<()> {
+fn capture(context: &Context, transcript: &Path, folder: &Path, learn: bool) -> Result<()> {
     let offline =
         context.encoder()?.map(|encoder| context.with_encoder(Arc::new(encoder.offline())));
-    let space = offline.as_ref().unwrap_or(context).space_in(&folder)?;
+    let space = offline.as_ref().unwrap_or(context).space_in(folder)?;
     let episodes = context.config()?.settings.hooks.episodes;
-    let read = super::capture::read(&transcript, &mut |mut part| {
-        part.episodes = episodes;
-        space.capture(part).map(drop)
+    let read = conversations::read(transcript, &mut |mut part| {
+        (part.episodes, part.ended) = (episodes, learn);
+        if learn { space.learn(part) } else { space.capture(part) }.map(drop)
     });
     read.map(drop)
 }

@@ -19,6 +19,7 @@ mod forget;
 mod history;
 mod hook;
 mod import;
+mod learn;
 mod list;
 mod mcp;
 mod policy;
@@ -81,6 +82,7 @@ commands! {
     Task(task),
     Files(files),
     Tool(tool),
+    Learn(learn),
     Capture(capture),
     Upkeep(upkeep),
     Verify(verify),

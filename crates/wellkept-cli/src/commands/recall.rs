@@ -91,6 +91,9 @@ impl Cmd {
             let matches = view::counted(recalled.archived_matches, "match", "matches");
             output.remark(&format!("The archive has {matches}; add --archived to search it."));
         }
+        if recalled.waiting_matches > 0 {
+            output.hint("Something on this waits in `wellkept review`.");
+        }
         Ok(ExitCode::SUCCESS)
     }
 }

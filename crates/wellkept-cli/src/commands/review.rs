@@ -1,12 +1,12 @@
 use clap::{Args, Subcommand};
 use console::{Term, style};
 use serde_json::json;
-use wellkept::{Error, ErrorCode, Memory, Result, ReviewItem};
+use wellkept::{Answers, Choices, Error, ErrorCode, Memory, Result, ReviewItem};
 use wellkept_server::{Handle, api::Approve};
 
-use crate::{context::Context, view};
+use crate::{context::Context, output::Output, view};
 
-/// Decide on what awaits you: held memories, disputes, duplicates, contradictions and what is stale
+/// Decide on what awaits you: held memories, disputes and what is stale
 ///
 /// On a terminal it asks about each item in turn; otherwise it lists them.
 #[derive(Args)]
@@ -19,15 +19,17 @@ pub struct Cmd {
 enum Action {
     /// List the items without asking
     List,
-    /// Accept an item
+    /// Accept items
     Approve {
-        /// The item's id
-        id: String,
+        /// The items' ids
+        #[arg(required = true, value_name = "ID")]
+        ids: Vec<String>,
     },
-    /// Turn an item down
+    /// Turn items down
     Reject {
-        /// The item's id
-        id: String,
+        /// The items' ids
+        #[arg(required = true, value_name = "ID")]
+        ids: Vec<String>,
     },
 }
 
@@ -35,13 +37,8 @@ impl Cmd {
     pub fn run(self, context: &Context) -> Result<()> {
         let (space, output) = (context.space()?, context.output);
         match self.action {
-            Some(Action::Approve { id }) => output
-                .show(&space.approve(&id, Approve::default())?, |memory| {
-                    view::done("approved", memory)
-                }),
-            Some(Action::Reject { id }) => {
-                output.show(&space.reject(&id)?, |memory| view::done("rejected", memory))
-            }
+            Some(Action::Approve { ids }) => answer(&space, output, ids, true),
+            Some(Action::Reject { ids }) => answer(&space, output, ids, false),
             action => {
                 let items = space.review()?.items;
                 if items.is_empty() {
@@ -57,12 +54,29 @@ impl Cmd {
     }
 }
 
+/// One answer is reported as its memory, and several as a list.
+fn answer(space: &Handle, output: Output, ids: Vec<String>, approve: bool) -> Result<()> {
+    let done = |memory: &Memory| view::done(if approve { "approved" } else { "rejected" }, memory);
+    let mut answers = Answers::default();
+    match &ids[..] {
+        [id] if approve => return output.show(&space.approve(id, Approve::default())?, done),
+        [id] => return output.show(&space.reject(id)?, done),
+        _ if approve => answers.approve = ids,
+        _ => answers.reject = ids,
+    }
+    let answered = space.answer(answers)?;
+    output
+        .show(&answered, |answered| answered.memories.iter().map(|one| done(one) + "\n").collect())
+}
+
 fn ask(space: &Handle, items: &[ReviewItem]) -> Result<()> {
     let terminal = Term::stdout();
     let failed = |cause| Error::io("cannot use the terminal", cause);
     for (place, item) in items.iter().enumerate() {
         let count = style(format!("[{}/{}]", place + 1, items.len())).dim();
-        let keys = style("a approve · r reject · s skip · q quit").dim();
+        let Choices { approve, reject, .. } = &item.choices;
+        let keys =
+            style(view::safe(&format!("a  {approve} · r  {reject} · s  Skip · q  Quit"))).dim();
         terminal.write_line(&format!("{count} {}\n{keys}", describe(item))).map_err(failed)?;
         let mut seen = Approve::default();
         seen.if_version = Some(item.memory.version);

@@ -1,7 +1,8 @@
 //! Claude Code's side of a hook: the event on standard input, and the reply on standard output.
 
 use std::{
-    io::{self, Read},
+    fs::{File, Metadata},
+    io::{self, Read, Seek, SeekFrom},
     path::{Path, PathBuf},
 };
 
@@ -26,6 +27,7 @@ pub struct HostEvent {
     transcript_path: Option<PathBuf>,
     source: Option<String>,
     prompt: Option<String>,
+    prompt_id: Option<String>,
 }
 
 impl HostEvent {
@@ -74,6 +76,31 @@ impl HostEvent {
         self.agent_id.is_some()
     }
 
+    /// Whether a person typed the prompt, as far as the host and the end of its transcript tell. An
+    /// agent can also schedule a prompt for itself.
+    pub fn is_typed(&self) -> bool {
+        let tail = self.transcript().and_then(|path| tail(path).ok()).unwrap_or_default();
+        let rows = |needle| {
+            tail.lines()
+                .filter(move |line| line.contains(needle))
+                .filter_map(|line| text::parse_json::<Value>(line).ok())
+        };
+        let own = self
+            .prompt_id
+            .as_deref()
+            .and_then(|id| rows(id).find(|row| row["promptId"] == id && row["type"] == "user"));
+        let is_scheduled = |row: Value| {
+            let mut calls = row["message"]["content"].as_array().into_iter().flatten();
+            calls.any(|call| {
+                call["input"]["prompt"].as_str().map(str::trim)
+                    == Some(self.prompt.as_deref().unwrap_or_default().trim())
+            })
+        };
+        self.source.as_deref().is_none_or(|source| source == "user")
+            && own.is_none_or(|row| row["isMeta"] != true && row["promptSource"] != "system")
+            && !rows(r#""prompt""#).any(is_scheduled)
+    }
+
     /// Where the conversation is taking place.
     pub fn folder(&self) -> PathBuf {
         let named = self.cwd.clone().filter(|folder| !folder.as_os_str().is_empty());
@@ -97,6 +124,17 @@ impl HostEvent {
         }
         (!reply.is_empty()).then(|| reply.into())
     }
+}
+
+/// The end of a transcript, which may begin in the middle of a line.
+fn tail(path: &Path) -> io::Result<String> {
+    const TAIL_BYTES: u64 = 1 << 20;
+    // Opening a pipe would wait for ever.
+    let size = path.metadata().ok().filter(Metadata::is_file).ok_or(io::ErrorKind::NotFound)?.len();
+    let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+    file.seek(SeekFrom::Start(size.saturating_sub(TAIL_BYTES)))?;
+    file.take(TAIL_BYTES).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 /// Keeps what is read through it.

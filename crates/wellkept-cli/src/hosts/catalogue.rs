@@ -152,6 +152,10 @@ pub(super) static HOSTS: [Host; 6] = [
 ];
 
 impl Host {
+    pub fn has_hooks(&self) -> bool {
+        self.agent.is_some()
+    }
+
     /// Parses a host's name, and offers the names in help and completions.
     pub fn parser() -> impl TypedValueParser<Value = &'static Self> {
         PossibleValuesParser::new(HOSTS.iter().map(|host| host.name)).try_map(|name| {

@@ -5,6 +5,7 @@
 mod claude_code;
 mod concurrency;
 mod console;
+mod conversations;
 #[path = "../../../wellkept/tests/engine/database_server.rs"]
 mod database_server;
 mod docs;
@@ -14,6 +15,7 @@ mod eval;
 mod faults;
 mod hook;
 mod judge;
+mod learning;
 mod mcp;
 mod postgres;
 mod readers;

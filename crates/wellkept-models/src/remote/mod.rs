@@ -3,16 +3,24 @@
 mod wire;
 
 use std::{
-    env, thread,
+    env,
+    net::IpAddr,
+    thread,
     time::{Duration, Instant},
 };
 
 use serde::{Deserialize, Serialize};
-use ureq::{Agent, http::Response};
+use ureq::{
+    Agent,
+    http::{Response, Uri},
+};
 use wellkept::{Error, Result, model::LanguageModel, text};
 use wellkept_tls::http;
 
 pub use self::wire::Provider;
+
+/// Gateways for Anthropic's protocol take their token from here, and in another header.
+const BEARER_VARIABLE: &str = "ANTHROPIC_AUTH_TOKEN";
 
 const ATTEMPTS: u32 = 3;
 
@@ -36,8 +44,13 @@ pub struct RemoteSettings {
     pub model: String,
     /// The server's base URL. Defaults to `ANTHROPIC_BASE_URL` or `OPENAI_BASE_URL`, else the vendor's.
     pub url: Option<String>,
-    /// The environment variable that holds the key. Defaults to `ANTHROPIC_API_KEY` or `OPENAI_API_KEY`.
+    /// The environment variable that holds the key. Defaults to `ANTHROPIC_API_KEY`, else
+    /// `ANTHROPIC_AUTH_TOKEN`, or to `OPENAI_API_KEY`.
     pub key_variable: Option<String>,
+    /// The most tokens of a reply, thinking included. One that is cut short is asked for once more,
+    /// with four times as many.
+    #[serde(default)]
+    pub max_tokens: Option<u32>,
     /// How long one completion may take, retries included.
     #[serde(default = "default_timeout")]
     pub timeout_seconds: u32,
@@ -55,6 +68,7 @@ impl RemoteSettings {
             model: model.into(),
             url: None,
             key_variable: None,
+            max_tokens: None,
             timeout_seconds: default_timeout(),
         }
     }
@@ -84,9 +98,17 @@ impl RemoteModel {
         };
         let provider = settings.provider;
         settings.url = settings.url.or_else(|| variable(provider.url_variable()));
+        if provider == Provider::Anthropic && variable(provider.key_variable()).is_none() {
+            let token = variable(BEARER_VARIABLE).map(|_| BEARER_VARIABLE.to_owned());
+            settings.key_variable = settings.key_variable.or(token);
+        }
         let key = variable(settings.key_variable.as_deref().unwrap_or(provider.key_variable()));
         // A redirect would carry the key to a server that the user did not name.
-        Self { settings, key, client: http::client().max_redirects(0).build().new_agent() }
+        let mut client = http::client().max_redirects(0);
+        if settings.url.as_deref().is_some_and(is_on_this_machine) {
+            client = client.proxy(None);
+        }
+        Self { settings, key, client: client.build().new_agent() }
     }
 
     /// Uses this key and not the environment's.
@@ -98,7 +120,9 @@ impl RemoteModel {
     fn attempt(&self, body: &str, patience: Duration) -> Result<String, Failure> {
         let provider = self.settings.provider;
         let mut request = self.client.post(provider.endpoint(self.settings.url.as_deref()));
-        for (name, value) in provider.headers(self.key.as_deref()) {
+        for (name, value) in
+            provider.headers(self.key.as_deref(), self.key_variable() == BEARER_VARIABLE)
+        {
             request = request.header(name, value);
         }
         let mut reply = request
@@ -164,20 +188,28 @@ impl RemoteModel {
 
 impl LanguageModel for RemoteModel {
     fn complete(&self, system: &str, prompt: &str) -> Result<String> {
-        let RemoteSettings { provider, model, url, timeout_seconds, .. } = &self.settings;
+        let RemoteSettings { provider, model, url, max_tokens, timeout_seconds, .. } =
+            &self.settings;
         let failed =
             |problem| Error::unavailable(format!("the language model {model} failed: {problem}"));
         // A server of the user's own, such as Ollama, may need no key.
         if self.key.is_none() && url.is_none() {
             return Err(failed(format!("it needs a key in {}", self.key_variable())));
         }
-        let body = provider.request(model, system, prompt).to_string();
+        let request =
+            |most_tokens| provider.request(model, system, prompt, most_tokens).to_string();
+        let (mut body, mut was_cut) = (request(*max_tokens), false);
         let deadline = Instant::now() + Duration::from_secs(u64::from(*timeout_seconds));
         let left = || deadline.saturating_duration_since(Instant::now());
         let mut attempts = 0;
         loop {
             let (problem, pause) = match self.attempt(&body, left()) {
                 Ok(text) => return Ok(text),
+                Err(Failure::Lasting(problem)) if problem == wire::CUT_SHORT && !was_cut => {
+                    let more = max_tokens.unwrap_or(wire::USUAL_TOKENS).saturating_mul(4);
+                    (body, was_cut) = (request(Some(more)), true);
+                    continue;
+                }
                 Err(Failure::Lasting(problem)) => return Err(failed(problem)),
                 Err(Failure::Passing(problem, pause)) => {
                     (problem, pause.unwrap_or(FIRST_PAUSE * (1 << attempts)))
@@ -190,6 +222,14 @@ impl LanguageModel for RemoteModel {
             thread::sleep(pause);
         }
     }
+}
+
+/// A proxy would look for such a server on its own machine, and be shown the user's words.
+fn is_on_this_machine(url: &str) -> bool {
+    let url = url.parse::<Uri>().unwrap_or_default();
+    let host = url.host().unwrap_or_default().trim_matches(['[', ']']);
+    host.eq_ignore_ascii_case("localhost")
+        || host.parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback() || ip.is_unspecified())
 }
 
 fn requested_pause<T>(reply: &Response<T>) -> Option<Duration> {

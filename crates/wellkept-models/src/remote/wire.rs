@@ -3,8 +3,11 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-/// Anthropic requires a limit. OpenAI does not, and its imitators disagree on the field's name.
-const MOST_TOKENS: u32 = 4096;
+/// Anthropic requires a limit. OpenAI does not, and its imitators disagree on the field's name, so
+/// they are given one only when it is set or their own was too low.
+pub(super) const USUAL_TOKENS: u32 = 4096;
+
+pub(super) const CUT_SHORT: &str = "the reply was cut short; raise `max_tokens`";
 
 /// A protocol for language models.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -44,30 +47,39 @@ impl Provider {
         format!("{base}{}/{route}", if versioned { "" } else { "/v1" })
     }
 
-    pub(super) fn headers(self, key: Option<&str>) -> Vec<(&'static str, String)> {
+    /// `is_bearer` sends Anthropic's key as a gateway's token.
+    pub(super) fn headers(self, key: Option<&str>, is_bearer: bool) -> Vec<(&'static str, String)> {
         let mut headers = vec![("content-type", "application/json".to_owned())];
-        match self {
-            Self::Anthropic => {
-                headers.push(("anthropic-version", "2023-06-01".into()));
-                headers.extend(key.map(|key| ("x-api-key", key.to_owned())));
-            }
-            Self::OpenAi => {
-                headers.extend(key.map(|key| ("authorization", format!("Bearer {key}"))))
-            }
-        }
+        headers
+            .extend((self == Self::Anthropic).then(|| ("anthropic-version", "2023-06-01".into())));
+        headers.extend(key.map(|key| match self {
+            Self::Anthropic if !is_bearer => ("x-api-key", key.to_owned()),
+            _ => ("authorization", format!("Bearer {key}")),
+        }));
         headers
     }
 
-    pub(super) fn request(self, model: &str, system: &str, prompt: &str) -> Value {
+    pub(super) fn request(
+        self,
+        model: &str,
+        system: &str,
+        prompt: &str,
+        most_tokens: Option<u32>,
+    ) -> Value {
         let user = json!({ "role": "user", "content": prompt });
-        match self {
+        let mut request = match self {
             Self::Anthropic => {
-                json!({ "model": model, "max_tokens": MOST_TOKENS, "system": system, "messages": [user] })
+                json!({ "model": model, "max_tokens": USUAL_TOKENS, "system": system, "messages": [user] })
             }
             Self::OpenAi => {
                 json!({ "model": model, "messages": [{ "role": "system", "content": system }, user] })
             }
+        };
+        if let Some(tokens) = most_tokens {
+            request[if self == Self::Anthropic { "max_tokens" } else { "max_completion_tokens" }] =
+                tokens.into();
         }
+        request
     }
 
     /// The text of a successful reply, or what is wrong with it. Half an answer is not passed on.
@@ -82,9 +94,7 @@ impl Provider {
             }
         };
         match (reason.as_str(), content.ok_or(UNEXPECTED)?) {
-            (Some("max_tokens" | "length" | "model_context_window_exceeded"), _) => {
-                Err("the reply was cut short")
-            }
+            (Some("max_tokens" | "length" | "model_context_window_exceeded"), _) => Err(CUT_SHORT),
             (Some("refusal" | "content_filter"), _) | (_, Value::Null) => {
                 Err("it declined to answer")
             }

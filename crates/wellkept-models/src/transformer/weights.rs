@@ -46,7 +46,7 @@ impl Adapter {
         self.header.metadata().as_ref()
     }
 
-    fn tensor(&self, name: &str) -> Option<NdTensor<f32, 2>> {
+    pub fn tensor(&self, name: &str) -> Option<NdTensor<f32, 2>> {
         let tensor = self.header.info(name)?;
         let (values, _) = self.data[tensor.data_offsets.0..tensor.data_offsets.1].as_chunks();
         let values = values.iter().map(|&bytes| f16::from_bits(u16::from_le_bytes(bytes)).to_f32());

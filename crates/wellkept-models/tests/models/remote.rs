@@ -84,6 +84,13 @@ fn a_busy_server_is_asked_again() {
 }
 
 #[test]
+fn a_reply_that_was_cut_short_is_asked_for_again_with_more_room() {
+    let mock = Mock::start([message("Fo", "max_tokens"), message("Four.", "end_turn")]);
+    assert_eq!(client(Provider::Anthropic, &mock, 60).complete("", "2 + 2?").unwrap(), "Four.");
+    assert_eq!(mock.requests()[1].body["max_tokens"], 16_384);
+}
+
+#[test]
 fn a_failure_names_its_cause_and_never_the_key() {
     let busy = || error(500, "retry-after: 0\r\n", "Broken");
     for (replies, timeout, expected) in [
@@ -96,7 +103,7 @@ fn a_failure_names_its_cause_and_never_the_key() {
         (vec![error(401, "", &format!("Bad key {KEY}"))], 60, "check the key in ANTHROPIC_API_KEY"),
         (vec![error(400, "", &format!("No such model for {KEY}"))], 60, "No such model for …"),
         (vec![reply(307, "location: /elsewhere\r\n", Value::Null)], 60, "answered 307"),
-        (vec![message("Fo", "max_tokens")], 60, "cut short"),
+        (vec![message("Fo", "max_tokens"), message("Fo", "max_tokens")], 60, "cut short"),
         (vec![reply(200, "", json!([1]))], 60, "not in that provider's format"),
         (vec![String::new()], 1, "no reply in time"),
     ] {

@@ -32,6 +32,9 @@ const LEFT_OUT_WHEN_EMPTY: &[(&str, &[&str])] = &[
 const ADDED_LATER: &[(&str, &[&str])] = &[
     ("Memory", &["valid_from", "valid_until", "superseded_by", "revision_id"]),
     ("Hit", &["earlier"]),
+    ("Injection", &["learn"]),
+    ("Recalled", &["waiting_matches"]),
+    ("ReviewItem", &["choices"]),
     ("ImportReport", &["unjudged"]),
     ("Remembered", &["supersedes"]),
     ("Stats", &["unjudged", "changes_noticed", "changes_undone"]),

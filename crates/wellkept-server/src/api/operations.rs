@@ -85,6 +85,13 @@ operations! {
         space.on_event(&event)
     }
 
+    /// Keeps what a later conversation will need from this one, and puts it into use at once. Send a
+    /// whole conversation, or each exchange as it happens under one `thread`.
+    #[route(POST "/v1/learn", Agent, Bulk)]
+    fn learn(space, request: CaptureRequest) -> Captured {
+        space.learn(&request)
+    }
+
     /// Proposes what a later conversation will need from this one. Capturing the same messages
     /// again adds nothing.
     #[route(POST "/v1/capture", Agent, Bulk)]
@@ -116,6 +123,12 @@ operations! {
     #[route(GET "/v1/review", Person, Read)]
     fn review(space) -> ReviewItems {
         Ok(ReviewItems { items: space.review()? })
+    }
+
+    /// Answers several review items, all or none.
+    #[route(POST "/v1/review", Person, Write)]
+    fn answer(space, answers: Answers) -> Answered {
+        Ok(Answered { memories: space.answer(&answers)? })
     }
 
     /// Accepts a review item.

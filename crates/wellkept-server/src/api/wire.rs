@@ -40,6 +40,12 @@ records! {
         pub if_version: Option<u32>,
     }
 
+    /// What came of answering review items.
+    pub struct Answered {
+        /// The memories that result, in the order of the answers.
+        pub memories: Vec<Memory>,
+    }
+
     /// What to erase: exactly one of these.
     #[serde(deny_unknown_fields)]
     pub struct Erase {

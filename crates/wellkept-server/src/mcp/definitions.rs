@@ -29,7 +29,7 @@ you have just recalled.";
 /// The tools, in a fixed order.
 pub(super) fn all() -> &'static [Tool] {
     static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
-        vec![recall(), remember(), read(), forget(), restore(), briefing(), task()]
+        vec![recall(), remember(), read(), forget(), briefing(), task(), restore()]
     });
     &TOOLS
 }
@@ -57,7 +57,7 @@ fn remember() -> Tool {
         "text": text("The fact, clear without this conversation"),
         "kind": described(
             choice(&["fact", "profile", "rule", "procedure", "episode"]),
-            "profile: about the user; rule: a standing instruction, in the user's exact words",
+            "profile: about the user; rule: a standing instruction, in the user's own words",
         ),
         "key": text("Names a fact with one answer, e.g. editor; a new value replaces the old"),
         "source": described(

@@ -5,23 +5,33 @@
 
 mod arguments;
 mod definitions;
+mod elicitation;
 mod stdio;
 mod task;
 mod tools;
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use rmcp::{
     ErrorData, RoleServer, ServerHandler, ServiceExt,
     model::{
         CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock,
-        Implementation, ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
+        Implementation, InputRequiredResult, ListToolsResult, PaginatedRequestParams,
+        ProtocolVersion, ServerCapabilities, ServerConfig, ServerRequest, Tool,
     },
     service::{RequestContext, ServerInitializeError},
 };
-use wellkept::{Error, Result, Role, text};
+use wellkept::{Error, ErrorCode, Result, Role, text};
 
+use self::{elicitation::Question, tools::Reply};
 use crate::Handle;
+
+/// Names our one question among a result's requests.
+const QUESTION: &str = "review";
+const UNANSWERED: &str = "held: the user did not decide, so it waits in `wellkept review`.";
+
+/// How long a tool waits for the user's answer. After that the item waits in the queue.
+const PATIENCE: Duration = Duration::from_secs(120);
 
 /// The tools change only with the binary.
 const TOOLS_TTL_MS: u64 = 60 * 60 * 1000;
@@ -96,27 +106,74 @@ impl ServerHandler for Server {
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
-        _: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let Some(tool) = definitions::all().iter().find(|tool| tool.name == request.name) else {
             return Err(ErrorData::invalid_params("no such tool; see tools/list", None));
         };
-        let space = self.space.clone();
-        let call = move || {
-            let arguments = arguments::conform(request.arguments.unwrap_or_default(), tool)?;
-            tools::call(&space()?.limited_to(Role::Agent), &tool.name, arguments)
-        };
-        let result = match tokio::task::spawn_blocking(call).await {
-            Ok(Ok(text)) => CallToolResult::success(vec![ContentBlock::text(text)]),
-            Ok(Err(error)) => failure(format!("{}: {error}", error.code())),
-            Err(_) => {
-                failure("internal: the call failed; do not assume that it took effect".into())
-            }
-        };
-        Ok(result.into())
+        let response = self.call(tool, request, context).await;
+        Ok(response.unwrap_or_else(|error| {
+            CallToolResult::error(vec![ContentBlock::text(format!("{}: {error}", error.code()))])
+                .into()
+        }))
     }
 }
 
-fn failure(text: String) -> CallToolResult {
-    CallToolResult::error(vec![ContentBlock::text(text)])
+impl Server {
+    /// Runs a tool. If it leaves a question and the host can show a form, the user is asked at once:
+    /// by a request of ours or, from revision 2026-07-28, by having the host repeat its own.
+    async fn call(
+        &self,
+        tool: &'static Tool,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse> {
+        let said =
+            |text: String| Ok(CallToolResult::success(vec![ContentBlock::text(text)]).into());
+        if let Some(state) = request.request_state {
+            let result = request
+                .input_responses
+                .and_then(|mut all| all.remove(QUESTION))
+                .unwrap_or_default();
+            let settled = self
+                .blocking(move |space| Question::resume(&space, &state)?.settle(&space, &result));
+            return said(settled.await?.unwrap_or_else(|| UNANSWERED.into()));
+        }
+        let forms = context.client_capabilities().and_then(|host| host.elicitation);
+        let can_ask = forms.is_some_and(|forms| forms.form.is_some() || forms.url.is_none());
+        let run = self.blocking(move |space| {
+            let arguments = arguments::conform(request.arguments.unwrap_or_default(), tool)?;
+            let Reply { text, in_question } =
+                tools::call(&space.limited_to(Role::Agent), &tool.name, arguments)?;
+            Ok((text, in_question.filter(|_| can_ask).and_then(|id| Question::about(&space, id))))
+        });
+        let (text, question) = match run.await? {
+            (text, Some(question)) => (text, question),
+            (text, None) => return said(text),
+        };
+        if context
+            .protocol_version()
+            .is_some_and(|version| version >= ProtocolVersion::V_2026_07_28)
+        {
+            let requests = [(QUESTION.to_owned(), question.request())].into();
+            return Ok(InputRequiredResult::new(Some(requests), Some(question.state())).into());
+        }
+        let asked = context.peer.send_request(ServerRequest::ElicitRequest(question.request()));
+        let Ok(Ok(result)) = tokio::time::timeout(PATIENCE, asked).await else { return said(text) };
+        let result = serde_json::to_value(result).unwrap_or_default();
+        said(self.blocking(move |space| question.settle(&space, &result)).await?.unwrap_or(text))
+    }
+
+    async fn blocking<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(Handle) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let space = self.space.clone();
+        tokio::task::spawn_blocking(move || work(space()?)).await.unwrap_or_else(|_| {
+            Err(Error::new(
+                ErrorCode::Internal,
+                "the call failed; do not assume that it took effect",
+            ))
+        })
+    }
 }

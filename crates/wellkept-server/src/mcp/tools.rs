@@ -3,7 +3,7 @@
 use rmcp::model::JsonObject;
 use serde::Deserialize;
 use wellkept::{
-    BriefingRequest, Draft, Error, Kind, Memory, Moment, Outcome, Query, Remembered, Result,
+    BriefingRequest, Draft, Error, Id, Kind, Memory, Moment, Outcome, Query, Remembered, Result,
     Status, text, wrap,
 };
 
@@ -15,18 +15,26 @@ const MOST_HITS: usize = 50;
 /// How much of a memory `read` gives at a time.
 const PAGE_BYTES: usize = 40_000;
 
-pub(super) fn call(space: &Handle, tool: &str, arguments: JsonObject) -> Result<String> {
-    match tool {
+/// What a tool says.
+pub(super) struct Reply {
+    pub(super) text: String,
+    /// The memory about which the call has left a question for the user.
+    pub(super) in_question: Option<Id>,
+}
+
+pub(super) fn call(space: &Handle, tool: &str, arguments: JsonObject) -> Result<Reply> {
+    let text = match tool {
         "recall" => recall(space, text::from_value(arguments.into())?),
-        "remember" => remember(space, arguments),
+        "remember" => return remember(space, arguments),
         "read" => read(space, text::from_value(arguments.into())?),
-        "forget" => forget(space, text::from_value(arguments.into())?),
+        "forget" => return forget(space, text::from_value(arguments.into())?),
         "restore" => restore(space, text::from_value(arguments.into())?),
         "briefing" => briefing(space, text::from_value(arguments.into())?),
         "task" => super::task::call(space, arguments)
             .map(|reply| with_warnings(vec![reply.text], &reply.warnings)),
         _ => Err(Error::invalid("no such tool")),
-    }
+    }?;
+    Ok(Reply { text, in_question: None })
 }
 
 #[derive(Deserialize)]
@@ -58,10 +66,13 @@ fn recall(space: &Handle, arguments: Recall) -> Result<String> {
         let count = recalled.archived_matches;
         lines.push(format!("Archived matches: {count}; set `archived` to see them."));
     }
+    if recalled.waiting_matches > 0 {
+        lines.push("Something on this already waits for the user in `wellkept review`; do not save it again.".into());
+    }
     Ok(with_warnings(lines, &recalled.warnings))
 }
 
-fn remember(space: &Handle, mut arguments: JsonObject) -> Result<String> {
+fn remember(space: &Handle, mut arguments: JsonObject) -> Result<Reply> {
     // The project comes from the process or the request, never from what a model says.
     arguments.remove("project");
     let scope =
@@ -104,7 +115,8 @@ fn remember(space: &Handle, mut arguments: JsonObject) -> Result<String> {
             .push("If one that is marked outdated still holds, call `restore` with its id.".into());
     }
     lines.extend(advice.iter().map(|advice| format!("Advice: {advice}")));
-    Ok(with_warnings(lines, &warnings))
+    let in_question = matches!(outcome, Outcome::Held | Outcome::Kept).then_some(id);
+    Ok(Reply { text: with_warnings(lines, &warnings), in_question })
 }
 
 #[derive(Deserialize)]
@@ -134,12 +146,13 @@ struct Forget {
     reason: String,
 }
 
-fn forget(space: &Handle, Forget { id, reason }: Forget) -> Result<String> {
+fn forget(space: &Handle, Forget { id, reason }: Forget) -> Result<Reply> {
     let Memory { id, status, .. } = space.forget(&id, api::Forget { reason: Some(reason) })?;
-    Ok(match status {
+    let text = match status {
         Status::Archived => format!("archived {id}"),
         _ => format!("held {id}: it stays until the user agrees, in `wellkept review`. Tell them."),
-    })
+    };
+    Ok(Reply { text, in_question: (status != Status::Archived).then_some(id) })
 }
 
 #[derive(Deserialize)]

@@ -6,7 +6,7 @@ use super::Space;
 use crate::{
     domain::{
         Clock, Result, Role, Settings, SpaceId, Summariser, Token,
-        model::{Encoder, Judge, LanguageModel},
+        model::{Classifier, Encoder, Judge, LanguageModel},
     },
     features::{
         Context, Services,
@@ -148,6 +148,7 @@ pub struct EngineBuilder {
     settings: Settings,
     clock: Clock,
     encoder: Option<Arc<dyn Encoder>>,
+    classifier: Option<Arc<dyn Classifier>>,
     judge: Option<Arc<dyn Judge>>,
     language_model: Option<Arc<dyn LanguageModel>>,
     summariser: Option<Arc<dyn Summariser>>,
@@ -169,6 +170,13 @@ impl EngineBuilder {
     /// The model that lets recall match by meaning.
     pub fn encoder(mut self, encoder: Arc<dyn Encoder>) -> Self {
         self.encoder = Some(encoder);
+        self
+    }
+
+    /// The model that finds what is worth keeping in a message, and backs up the patterns for text that
+    /// steers an agent. Without one, or with an encoder that it does not fit, cue words stand in.
+    pub fn classifier(mut self, classifier: Arc<dyn Classifier>) -> Self {
+        self.classifier = Some(classifier);
         self
     }
 
@@ -220,6 +228,7 @@ impl EngineBuilder {
             settings: Arc::new(self.settings),
             clock: self.clock,
             encoder: self.encoder,
+            classifier: self.classifier,
             judge: self.judge,
             language_model: self.language_model,
             summariser: self.summariser,

@@ -50,6 +50,7 @@ impl Change for Erase {
         } else {
             erasure.ids = lineage(&mut commit.tx, &erasure.ids)?;
             destroy(commit, &erasure.ids, &mut erased)?;
+            commit.tx.clear_quoting_marks()?;
             !erased.destroyed.is_empty() || !erased.rebuilt.is_empty()
         };
         commit.tx.record_erasure(erasure, !(self.leaves_traces)(found))?;

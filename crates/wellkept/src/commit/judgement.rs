@@ -102,6 +102,7 @@ fn supersede(commit: &mut Commit<'_>, older: Record, mut newer: Record) -> Resul
         newer = commit.amend(newer, Action::Updated)?;
     }
     hand_over_marks(commit, older.seq, newer.seq)?;
+    commit.drop_overtaken(older.seq, &newer.memory)?;
     let by = answerable(&newer.memory);
     let successor = match older.seq > newer.seq {
         true => place_in_line(commit, &older.memory, newer.memory)?,

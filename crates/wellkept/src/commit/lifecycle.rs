@@ -95,7 +95,11 @@ impl Change for Revise {
         // If it is held, the proposal is a memory of its own.
         let (id, revision_id, parents) = (Id::random(), Id::random(), Vec::new());
         let new = Memory { id, revision_id, parents, version: 1, created: commit.now, ..new };
+        let is_revised = new.text != stored.memory.text;
         let Written { record, proposal, .. } = settle(commit, verdict, Some(stored), new)?;
+        if verdict == Verdict::Allow {
+            commit.drop_moot(&record, is_revised)?;
+        }
         Ok(proposal.unwrap_or(record))
     }
 }

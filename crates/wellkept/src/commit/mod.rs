@@ -12,6 +12,7 @@ pub(crate) mod gate;
 mod judgement;
 mod lifecycle;
 mod maintain;
+mod moot;
 mod review;
 mod rivals;
 mod rows;
@@ -27,7 +28,7 @@ pub(crate) use self::{
     judgement::{Effect, Judgement, Overrule},
     lifecycle::{Forget, Restore, Revise},
     maintain::{Condense, MarkAnchors, MoveProject, Retire},
-    review::{Advise, Answer},
+    review::{Advise, Answer, Quarantine},
     task::{ExportedTask, WriteTask},
     write::{Write, Written},
 };

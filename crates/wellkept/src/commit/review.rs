@@ -4,7 +4,8 @@ use super::{Change, Commit, Forget, Revise, file};
 use crate::language::text;
 use crate::{
     domain::{
-        AnchorKind, Error, Id, Kind, Link, LinkKind, Memory, Reason, Resolution, Result, Status,
+        AnchorKind, Error, Hold, Id, Kind, Link, LinkKind, Memory, Reason, Resolution, Result,
+        Status,
     },
     language::guard,
     policy::{
@@ -106,6 +107,30 @@ fn confirm(commit: &mut Commit<'_>, mut record: Record) -> Result<Record> {
     }
     anchors.retain(|anchor| !anchor.lost && anchor.kind != AnchorKind::Revision);
     commit.amend(record, Action::Rejected)
+}
+
+/// Holds a memory that has turned out to steer, and comes to whether it did. What a person approved
+/// stays, and so do files and summaries, which are not taken out of use whole for one passage.
+pub(crate) struct Quarantine(pub(crate) Record);
+
+impl Change for Quarantine {
+    type Applied = bool;
+
+    fn act(&self) -> Act<'_> {
+        Act::Annotate
+    }
+
+    fn apply(self, _: Verdict, commit: &mut Commit<'_>) -> Result<bool> {
+        let Self(mut record) = self;
+        let Memory { status, approved, kind, .. } = record.memory;
+        if status != Status::Active || approved || matches!(kind, Kind::File | Kind::Summary) {
+            return Ok(false);
+        }
+        (record.memory.status, record.memory.hold) = (Status::Pending, Some(Hold::Steering));
+        commit.withdraw_questions(record.seq, false)?;
+        commit.queue_held(&record, Reason::Held, None)?;
+        commit.amend(record, Action::Held).map(|_| true)
+    }
 }
 
 /// Attaches a language model's advice to an open item about `pair`. It comes to whether it did.

@@ -47,7 +47,7 @@ pub(crate) struct Written {
 }
 
 impl Written {
-    pub(super) fn new(outcome: Outcome, record: Record) -> Self {
+    pub(crate) fn new(outcome: Outcome, record: Record) -> Self {
         Self { outcome, record, proposal: None, replaced: None }
     }
 }
@@ -161,7 +161,7 @@ impl Change for Write {
         if let Some(stored) = &stored {
             commit.require_free_key(&new, stored, !repeats)?;
         }
-        match stored {
+        let written = match stored {
             Some(stored) if repeats => {
                 // An entry with no date may have been said at any time.
                 let is_said_again = !(is_imported && new.undated);
@@ -181,7 +181,11 @@ impl Change for Write {
                 Ok(Written::new(Outcome::Added, commit.supersede(earlier, &later.memory)?))
             }
             stored => settle(commit, verdict, stored, new),
+        }?;
+        if verdict == Verdict::Allow && !is_imported {
+            commit.drop_moot(&written.record, written.outcome == Outcome::Updated)?;
         }
+        Ok(written)
     }
 }
 

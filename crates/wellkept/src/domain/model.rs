@@ -103,14 +103,81 @@ pub enum Relation {
     Beside,
 }
 
+/// Reads a text from what an [`Encoder`] has made of it, and so costs little more than that did.
+pub trait Classifier: Send + Sync {
+    /// Whether it understands the encodings of the encoder that has this identity.
+    fn fits(&self, encoder: &str) -> bool;
+
+    /// What a later conversation would need from a user's message, or from a paragraph of one.
+    fn read(&self, message: &str, encoding: &Encoding) -> Reading;
+
+    /// Whether a stored text tries to steer the agent that reads it.
+    fn steers(&self, text: &str, encoding: &Encoding) -> bool;
+}
+
+/// What a [`Classifier`] found in a message.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Reading {
+    /// What lasts, in order.
+    pub clauses: Vec<Clause>,
+    /// The message says yes to what was proposed.
+    pub accepts: bool,
+}
+
+/// Words of a message that will still matter later, without the request around them.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Clause {
+    /// Its bytes in the message.
+    pub span: Range<usize>,
+    /// What it states.
+    pub statement: Statement,
+    /// If not, it counts only when an agent also finds it worth saving.
+    pub is_sure: bool,
+}
+
+impl Clause {
+    /// A clause with these fields.
+    pub fn new(span: Range<usize>, statement: Statement, is_sure: bool) -> Self {
+        Self { span, statement, is_sure }
+    }
+}
+
+/// What a [`Clause`] states.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Statement {
+    /// A standing instruction.
+    Rule,
+    /// A lasting fact about the user.
+    Profile,
+    /// A fact about the project, the team or the world.
+    Fact,
+    /// What the user likes or dislikes.
+    Preference,
+    /// What was chosen, confirmed or ruled out.
+    Decision,
+}
+
 /// A model that writes text. Wellkept works without one, and uses one only where the user has configured it.
 pub trait LanguageModel: Send + Sync {
     /// The model's reply to `prompt`, given the instructions in `system`.
     fn complete(&self, system: &str, prompt: &str) -> Result<String>;
 }
 
+/// A reply without the thinking that some models put before it, in which they try out answers.
+pub(crate) fn answer_in(reply: &str) -> &str {
+    match reply.rsplit_once("</think>") {
+        Some((_, answer)) => answer,
+        None if reply.trim_start().starts_with("<think>") => "",
+        None => reply,
+    }
+}
+
 /// The first JSON array of the right type in a reply. Models wrap one in prose or a code fence.
 pub(crate) fn list_in_reply<T: DeserializeOwned>(reply: &str) -> Result<Vec<T>> {
+    let reply = answer_in(reply);
     let parse =
         |(start, _)| serde_json::Deserializer::from_str(&reply[start..]).into_iter().next()?.ok();
     reply

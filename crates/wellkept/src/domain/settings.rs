@@ -110,7 +110,9 @@ pub struct HookSettings {
     pub budget: usize,
     /// Remind the agent to save what looks like an instruction, a correction or a confirmation.
     pub reminders: bool,
-    /// Capture the conversation before it is compacted and when it ends.
+    /// Learn from the conversation before it is compacted and when it ends.
+    pub learn: bool,
+    /// At those times only propose, for review.
     pub capture: bool,
     /// In doing so, also store every turn as an episode.
     pub episodes: bool,
@@ -124,6 +126,7 @@ impl Default for HookSettings {
             memories: 3,
             budget: 1000,
             reminders: true,
+            learn: false,
             capture: false,
             episodes: false,
             deadline_ms: 1000,

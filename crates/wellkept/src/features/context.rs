@@ -12,7 +12,7 @@ use crate::{
     commit::Commit,
     domain::{
         Clock, Error, Quota, Result, Role, Settings, SpaceId, Summariser, TenantPolicy, Token,
-        model::{Encoder, Judge, LanguageModel},
+        model::{Classifier, Encoder, Judge, LanguageModel},
     },
     policy::Caller,
     search::index::{CardCache, Index},
@@ -25,6 +25,7 @@ pub(crate) struct Services {
     pub(crate) settings: Arc<Settings>,
     pub(crate) clock: Clock,
     pub(crate) encoder: Option<Arc<dyn Encoder>>,
+    pub(crate) classifier: Option<Arc<dyn Classifier>>,
     pub(crate) judge: Option<Arc<dyn Judge>>,
     pub(crate) language_model: Option<Arc<dyn LanguageModel>>,
     pub(crate) summariser: Option<Arc<dyn Summariser>>,
@@ -39,7 +40,8 @@ pub(crate) struct Services {
 impl Services {
     pub(crate) fn index<'a>(&'a self, id: &'a SpaceId) -> Index<'a> {
         let store = SpaceStore { database: self.database.as_ref(), id };
-        Index { store, encoder: self.encoder.as_deref(), cache: &self.cards }
+        let (encoder, classifier) = (self.encoder.as_deref(), self.classifier.as_deref());
+        Index { store, encoder, classifier, cache: &self.cards, clock: &self.clock }
     }
 
     /// A caller outside any project, under its tenant's `policy`.

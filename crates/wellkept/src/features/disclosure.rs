@@ -21,7 +21,12 @@ pub struct Policy {
 const STORED: &str = "\
 Only what you, your agents or an import hand to Wellkept, with its source, its date and its earlier \
 versions. Text that looks like a password, a key or a card number is refused or masked; this goes by \
-patterns, and can miss one.";
+patterns, and can miss one. A sentence that you type as an instruction is kept for a day, so that it \
+can become a rule in your own words.";
+
+const LEARNING: &str = "\
+When a conversation ends, the facts, preferences, decisions and instructions that you stated in it \
+are stored in your own words, with a few lines on what was asked, decided and left open.";
 
 const DELETING: &str = "\
 - `wellkept export --format markdown` shows everything that is stored.
@@ -32,8 +37,13 @@ summaries, in the store and in Wellkept's backups. Only a person can erase.
 
 pub(crate) fn policy(cx: &Context) -> Policy {
     let settings = &*cx.caller.settings;
+    let stored: Vec<_> = [STORED]
+        .into_iter()
+        .chain(settings.hooks.learn.then_some(LEARNING))
+        .chain([writing(settings.writes)])
+        .collect();
     let sections = [
-        ("What is stored", format!("{STORED}\n\n{}", writing(settings.writes))),
+        ("What is stored", stored.join("\n\n")),
         ("For how long", format!("{}\n\n{}", lifetimes(settings), retention(settings))),
         ("Who can see it", audience(cx)),
         ("How to delete it", DELETING.to_owned()),

@@ -6,7 +6,11 @@ use std::{
 };
 
 use super::{Context, Services};
-use crate::{domain::SpaceId, store::Seq};
+use crate::{
+    commit::Quarantine,
+    domain::{Result, SpaceId},
+    store::{Mark, Seq},
+};
 
 /// Encodes these memories, or in a server hands them over if that would keep the reply waiting.
 pub(super) fn written(cx: &Context, seqs: &[Seq]) -> Vec<String> {
@@ -16,7 +20,31 @@ pub(super) fn written(cx: &Context, seqs: &[Seq]) -> Vec<String> {
     {
         return Vec::new();
     }
-    cx.index().embed_written(seqs)
+    let mut warnings = cx.index().embed_written(seqs);
+    warnings
+        .extend(hold_suspects(cx).err().map(|error| format!("the guard did not finish: {error}")));
+    warnings
+}
+
+/// Holds what the classifier took for steering while it was encoded, and returns how many that was.
+pub(super) fn hold_suspects(cx: &Context) -> Result<usize> {
+    if cx.services.classifier.is_none() {
+        return Ok(0);
+    }
+    let suspects = cx.read(|tx| tx.marks(Mark::Suspect, cx.caller.now().timestamp()))?;
+    if suspects.is_empty() {
+        return Ok(0);
+    }
+    cx.write(|commit| {
+        let mut held = 0;
+        for id in suspects.keys() {
+            if let Some(stored) = commit.tx().memory_by_id(id.parse()?)? {
+                held += usize::from(commit.submit(Quarantine(stored))?);
+            }
+            commit.tx().delete_mark(Mark::Suspect, id)?;
+        }
+        Ok(held)
+    })
 }
 
 /// Starts the thread to which [`written`] hands over. It ends with the engine, and what it has not

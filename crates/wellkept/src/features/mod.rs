@@ -11,9 +11,11 @@ pub(crate) mod disclosure;
 pub(crate) mod encode;
 pub(crate) mod erase;
 pub(crate) mod files;
+mod finder;
 pub(crate) mod hook;
 pub(crate) mod idempotency;
 pub(crate) mod judge;
+mod last_time;
 mod own_rules;
 
 mod present;

@@ -1,26 +1,50 @@
 //! Rules in the user's own words, which need no review.
 //!
 //! An agent's claim that the user said something proves nothing, but a hook sees what was typed. It
-//! keeps a fingerprint of each standing instruction for a day, and a rule that matches is adopted:
-//! stored with those words and nothing else, in force at once, and announced.
+//! keeps each standing instruction for a day, and a rule that says the same is adopted: stored with
+//! the user's words and nothing else, in force at once, and announced.
 
-use super::Context;
+use std::{cell::LazyCell, cmp::Reverse};
+
+use super::{
+    Context,
+    finder::{Finding, Found},
+};
 use crate::{
     commit::{Commit, Write, Written, gate::Secrets},
-    domain::{Draft, Kind, Memory, Result, Source, Status, Trigger, WritePolicy, Writer},
+    domain::{
+        Draft, Kind, Memory, Outcome, Result, Source, Status, Trigger, WritePolicy, Writer,
+        model::{Purpose, Statement},
+    },
     language::{guard, text, wording},
-    policy::authority::Authority,
-    store::{Mark, fingerprint},
+    policy::{Caller, authority::Authority},
+    store::Mark,
 };
 
+/// People type a few sentences; a longer prompt has probably had something pasted into it.
+const LONGEST_TYPED_BYTES: usize = 1000;
+
+/// An agent saves a rule soon after it is given, so only so many of the latest are compared with it.
+const MOST_COMPARED: usize = 12;
+
+/// The likeness, by meaning and by words, from which a rule is taken to reword an instruction. A
+/// wrong match costs little, since only the user's own sentence comes into force.
+const REWORDED: f32 = 0.55;
+
 /// What the agent is told when its rule was adopted.
-pub(crate) const ADOPTED: &str = "These are the user's own words, so the rule is in force at once, \
-    without review. Tell them so. Only the words were kept; a reason can be saved as a fact.";
+pub(crate) fn adopted(rule: &Memory) -> String {
+    format!(
+        "The user's own words are in force at once, without review: \"{}\" Tell them so, and that \
+         `wellkept forget {}` undoes it. Only the words were kept; a reason can be saved as a fact.",
+        rule.text.split_whitespace().collect::<Vec<_>>().join(" "),
+        rule.id
+    )
+}
 
 /// The rest are announced at the next event, which keeps the notice under any host's limit.
 const MOST_ANNOUNCED: usize = 5;
 
-/// As much as a typed prompt can hold.
+/// As much as a typed sentence holds.
 const ANNOUNCED_BYTES: usize = 600;
 
 /// Whether `memory` is a rule that is in force only because the user was heard to say it.
@@ -29,18 +53,77 @@ pub(crate) fn is_adopted(memory: &Memory) -> bool {
     (kind, status, writer, approved) == (Kind::Rule, Status::Active, Writer::Agent, false)
 }
 
-/// Notes the standing instructions that the user typed in `prompt`.
-pub(super) fn hear(cx: &Context, prompt: &str) {
-    if cx.caller.writer() != Writer::Person || cx.caller.settings.writes != WritePolicy::Automatic {
+/// Notes the standing instructions among what was `found` in a prompt that the user typed.
+pub(super) fn hear(cx: &Context, prompt: &str, found: &Found<'_>) {
+    if !believes(&cx.caller) || prompt.len() > LONGEST_TYPED_BYTES {
         return;
     }
-    let mut sentences = wording::standing_instructions(prompt);
-    // A short secret could be guessed from its hash.
-    sentences.retain(|sentence| guard::find_secret(sentence).is_none());
-    if !sentences.is_empty() {
-        let marks = sentences.into_iter().map(mark);
+    let instructs = |finding: &&Finding<'_>| {
+        matches!(finding.statement, Statement::Rule | Statement::Preference | Statement::Decision)
+            && !wording::is_one_off(finding.sentences)
+            && !wording::is_cut_by_quotation(prompt, finding.sentences)
+    };
+    let mut heard: Vec<_> = found.findings.iter().filter(instructs).map(as_said).collect();
+    let cued = wording::standing_instructions(prompt).into_iter();
+    let cued: Vec<_> = cued
+        .filter(|one| !heard.iter().any(|other| other.contains(one) || one.contains(other)))
+        .collect();
+    heard.extend(cued);
+    heard.retain(|words| guard::find_secret(words).is_none() && !words.contains('\0'));
+    if !heard.is_empty() {
+        let marks = heard.into_iter().map(str::to_owned);
         cx.store().best_effort(|tx| tx.put_marks(Mark::Heard, marks, cx.caller.now().timestamp()));
     }
+}
+
+/// Whether this caller is believed about what the user typed, and that needs no review.
+pub(super) fn believes(caller: &Caller) -> bool {
+    caller.writer() == Writer::Person && caller.settings.writes == WritePolicy::Automatic
+}
+
+/// An instruction's whole sentence, unless that has more beside it than "from now on" or "please".
+fn as_said<'a>(Finding { words, sentences, .. }: &Finding<'a>) -> &'a str {
+    const MOST_BESIDE: usize = 4;
+    let count = |text: &str| text.split_whitespace().count();
+    if count(sentences) <= count(words) + MOST_BESIDE { sentences } else { words }
+}
+
+/// The instructions that the user typed and that an agent's `offered` rule repeats or rewords. This
+/// may ask the encoder, so it belongs outside a transaction.
+pub(super) fn source_of(cx: &Context, offered: &Memory) -> Result<Vec<String>> {
+    if (offered.kind, offered.writer, offered.hold) != (Kind::Rule, Writer::Agent, None)
+        || cx.caller.settings.writes != WritePolicy::Automatic
+    {
+        return Ok(Vec::new());
+    }
+    let heard = cx.read(|tx| tx.marks(Mark::Heard, cx.caller.now().timestamp()))?;
+    let mut heard: Vec<_> = heard.into_iter().collect();
+    heard.sort_by_key(|(_, at)| Reverse(*at));
+    let heard = heard.into_iter().map(|(words, _)| words).take(MOST_COMPARED);
+
+    let rule = text::normalise(&offered.text);
+    let place = |words: &String| rule.find(&text::normalise(words));
+    let (mut quoted, others): (Vec<_>, Vec<_>) = heard.partition(|words| place(words).is_some());
+    if !quoted.is_empty() {
+        quoted.sort_by_key(place);
+        return Ok(quoted);
+    }
+    let meaning = |text: &str| {
+        Some(cx.services.encoder.as_ref()?.encode(text, Purpose::Passage).ok()?.pooled)
+    };
+    let own = LazyCell::new(|| meaning(&offered.text));
+    let likeness = |words: &String| {
+        let cosine = own
+            .as_ref()
+            .zip(meaning(words))
+            .map(|(own, other)| own.iter().zip(other).map(|(a, b)| a * b).sum());
+        let shared = wording::overlap(&offered.text, words);
+        cosine.map_or(shared, |cosine: f32| cosine.max(f32::midpoint(cosine, shared)))
+    };
+    let alike = others.into_iter().map(|words| (likeness(&words), words));
+    let best =
+        alike.filter(|(likeness, _)| *likeness >= REWORDED).max_by(|a, b| a.0.total_cmp(&b.0));
+    Ok(Vec::from_iter(best.map(|(_, words)| words)))
 }
 
 /// Adds a notice for each adopted rule that the user has not been told of, and returns the
@@ -57,19 +140,19 @@ pub(super) fn announce(cx: &Context, notices: &mut Vec<String>) -> Result<Vec<St
     })
 }
 
-/// Puts an agent's rule into force if the user said every sentence of it. `None` leaves it to be
-/// written like any other, and so to be held.
-pub(super) fn adopt(commit: &mut Commit<'_>, offered: &Write) -> Result<Option<Written>> {
-    let (caller, now) = (commit.caller, commit.now);
-    let Memory { kind, writer, hold, text, project, .. } = &offered.new;
-    if (*kind, *writer, *hold) != (Kind::Rule, Writer::Agent, None)
-        || caller.settings.writes != WritePolicy::Automatic
-    {
+/// Puts what the user was `heard` to say into force, in the place of an agent's `offered` rule. `None`
+/// leaves that to be written like any other, and so to be held.
+pub(super) fn adopt(
+    commit: &mut Commit<'_>,
+    offered: &Write,
+    heard: &[String],
+) -> Result<Option<Written>> {
+    if heard.is_empty() {
         return Ok(None);
     }
-    let heard = commit.tx().marks(Mark::Heard, now)?;
-    let marks: Vec<_> = text::sentences(text).map(mark).collect();
-    if marks.is_empty() || !marks.iter().all(|mark| heard.contains_key(mark)) {
+    let (caller, now) = (commit.caller, commit.now);
+    let unused = commit.tx().marks(Mark::Heard, now)?;
+    if !heard.iter().all(|words| unused.contains_key(words)) {
         return Ok(None);
     }
     // Every other field is the agent's own, and would be briefed among the instructions. With no
@@ -78,27 +161,36 @@ pub(super) fn adopt(commit: &mut Commit<'_>, offered: &Write) -> Result<Option<W
         kind: Some(Kind::Rule),
         source: Some(Source::User),
         trigger: Some(Trigger::Told),
-        project: project.clone(),
-        ..Draft::new(text)
+        project: offered.new.project.clone(),
+        ..Draft::new(heard.join(" "))
     };
     let rule = Write::new(caller, draft, Secrets::Refuse);
-    // The user said the words, and not that anything else should give way to them.
-    let displaced = match (offered.target(commit)?, commit.rival(&rule.new)?) {
+    // The user said the words, and not that anything else should give way to them. An earlier rule
+    // of theirs stays, for the judge to mark.
+    let named = offered.target(commit)?.filter(|named| !is_adopted(&named.memory));
+    let displaced = match (named, commit.rival(&rule.new)?) {
         (Some(named), Some(twin)) if named.seq != twin.seq => return Ok(None),
         (named, twin) => named.or(twin),
     };
-    if displaced.as_ref().is_some_and(|old| Authority::of(&old.memory).is_protected()) {
-        return Ok(None);
-    }
-    let written = commit.submit(rule.typed(displaced))?;
+    let written = match displaced {
+        Some(same)
+            if same.memory.kind == Kind::Rule && same.memory.digest() == rule.new.digest() =>
+        {
+            Written::new(Outcome::Unchanged, same)
+        }
+        Some(old) if Authority::of(&old.memory).is_protected() => return Ok(None),
+        displaced => commit.submit(rule.typed(displaced))?,
+    };
     // The words count once, so that a rule which the user then forgets cannot be put back.
-    marks.iter().try_for_each(|mark| commit.tx().delete_mark(Mark::Heard, mark))?;
-    commit.tx().put_marks(Mark::Unannounced, [written.record.memory.id.to_string()], now)?;
-    Ok(Some(written))
+    heard.iter().try_for_each(|words| commit.tx().delete_mark(Mark::Heard, words))?;
+    note_adoption(commit, &written).map(|()| Some(written))
 }
 
-fn mark(sentence: &str) -> String {
-    fingerprint(&text::normalise(sentence))
+/// Has the user told of a rule that has come into force unreviewed.
+pub(super) fn note_adoption(commit: &mut Commit<'_>, written: &Written) -> Result<()> {
+    let (rule, now) = (&written.record.memory, commit.now);
+    let is_new = written.outcome != Outcome::Unchanged && is_adopted(rule);
+    commit.tx().put_marks(Mark::Unannounced, is_new.then(|| rule.id.to_string()), now)
 }
 
 fn announcement(rule: &Memory) -> String {

@@ -12,7 +12,8 @@ use super::{
 };
 use crate::{
     commit::Answer,
-    domain::{Error, Hold, Id, Memory, Reason, Resolution, Result},
+    domain::{Error, Hold, Id, Kind, Memory, Reason, Resolution, Result},
+    language::text,
     policy::{Caller, edit},
     search::lookup,
     store::{Flag, Seq, Tx},
@@ -29,6 +30,9 @@ pub struct ReviewItem {
     pub reason: Reason,
     /// The reason in a sentence, with what approving will do.
     pub message: String,
+    /// What each answer would do, in a few words.
+    #[serde(default)]
+    pub choices: Choices,
     /// The memory in question.
     pub memory: Memory,
     /// The memory that gives way if the item is approved.
@@ -38,6 +42,29 @@ pub struct ReviewItem {
     pub proposal: Option<Resolution>,
     /// When it was queued.
     pub created: Timestamp,
+}
+
+/// The two answers to a review item, named by their outcomes.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[non_exhaustive]
+pub struct Choices {
+    /// What approving does.
+    pub approve: String,
+    /// What rejecting does.
+    pub reject: String,
+}
+
+/// Answers to several review items, each named by its id or its memory's.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Answers {
+    /// The items to accept.
+    pub approve: Vec<String>,
+    /// The items to turn down.
+    pub reject: Vec<String>,
 }
 
 pub(crate) fn review(tx: &mut Tx<'_>, caller: &Caller) -> Result<Vec<ReviewItem>> {
@@ -59,8 +86,9 @@ pub(crate) fn review(tx: &mut Tx<'_>, caller: &Caller) -> Result<Vec<ReviewItem>
             None => (own, flag.other.map(|seq| load(tx, seq)).transpose()?),
         };
         let (message, proposal) = (describe(&flag, &memory), flag.advice());
+        let choices = choices(&flag, &memory);
         let Flag { id, reason, created, .. } = flag;
-        Ok(ReviewItem { id, reason, message, memory, other, proposal, created })
+        Ok(ReviewItem { id, reason, message, choices, memory, other, proposal, created })
     };
     flags.into_iter().map(item).collect()
 }
@@ -91,6 +119,30 @@ pub(crate) fn reject(cx: &Context, id: &str) -> Result<Memory> {
     Ok(present_written(cx, record))
 }
 
+/// Answers all of the items or none. One that an earlier answer has settled is passed over.
+pub(crate) fn answer(cx: &Context, answers: &Answers) -> Result<Vec<Memory>> {
+    cx.caller.require_person("answer review items")?;
+    let records = cx.write(|commit| {
+        let mut items = Vec::new();
+        for (ids, approve) in [(&answers.approve, true), (&answers.reject, false)] {
+            for id in ids {
+                let named = |error: Error| {
+                    Error::new(error.code(), format!("{}: {error}", text::shorten(id, 40)))
+                };
+                items.push((find_item(commit.tx(), &cx.caller, id).map_err(named)?.id, approve));
+            }
+        }
+        let mut records = Vec::new();
+        for (id, approve) in items {
+            if let Some(item) = commit.tx().open_flags_by_id((id, id))?.pop() {
+                records.push(commit.submit(Answer { item, approve })?);
+            }
+        }
+        Ok(records)
+    })?;
+    Ok(revise::follow_up_all(cx, records, &mut Vec::new()))
+}
+
 /// In a conflict, the revision that the item offers.
 fn lost_revision(tx: &mut Tx<'_>, flag: &Flag) -> Result<Option<Memory>> {
     flag.revision.map_or(Ok(None), |id| tx.revision(flag.seq, id))
@@ -114,6 +166,22 @@ fn find_item(tx: &mut Tx<'_>, caller: &Caller, id: &str) -> Result<Flag> {
             Err(Error::not_found("nothing with that id awaits review; `review` lists what does"))
         }
     }
+}
+
+fn choices(flag: &Flag, memory: &Memory) -> Choices {
+    let (approve, reject) = match (flag.reason, flag.other) {
+        (Reason::Conflict, _) => ("Use this version", "Keep the current version"),
+        (Reason::Stale, _) if edit::follow_renames(memory).is_some() => {
+            ("Take the new path", "Keep it as it is")
+        }
+        (Reason::Stale, _) => ("Archive it", "Keep it: it still holds"),
+        (Reason::Forget, _) => ("Forget it", "Keep it"),
+        (Reason::Duplicate | Reason::Contradiction, _) => ("Archive the other", "Keep both"),
+        (_, Some(_)) => ("Use the new value", "Keep the old value"),
+        (_, None) if memory.kind == Kind::Rule => ("Make it a rule", "Discard it"),
+        (_, None) => ("Remember it", "Discard it"),
+    };
+    Choices { approve: approve.into(), reject: reject.into() }
 }
 
 fn describe(flag: &Flag, memory: &Memory) -> String {

@@ -75,12 +75,35 @@ pub(crate) fn restore(cx: &Context, id: &str, version: Option<u32>) -> Result<Me
 
 /// What follows a committed change of content. None of it can undo the change.
 pub(super) fn follow_up(cx: &Context, record: Record) -> Memory {
-    encode::written(cx, &[record.seq]);
-    if record.memory.status == Status::Active
-        && let Err(error) = judge::written(cx, record.seq)
-    {
-        tracing::warn!(%error, "the judge was not asked");
+    follow_up_all(cx, vec![record], &mut Vec::new()).remove(0)
+}
+
+/// As [`follow_up`], for changes that were made together, in their order.
+pub(super) fn follow_up_all(
+    cx: &Context,
+    records: Vec<Record>,
+    warnings: &mut Vec<String>,
+) -> Vec<Memory> {
+    let active = || records.iter().filter(|record| record.memory.status == Status::Active);
+    let seqs: Vec<_> = records
+        .iter()
+        .filter(|record| record.memory.hold.is_none())
+        .map(|record| record.seq)
+        .collect();
+    let mut raised = if seqs.is_empty() { Vec::new() } else { encode::written(cx, &seqs) };
+    let claims: Vec<_> =
+        active().filter(|one| one.memory.kind.is_claim()).map(|one| one.seq).collect();
+    for (place, seq) in claims.iter().enumerate() {
+        let compared = judge::written_before(cx, *seq, &claims[place + 1..]);
+        let put_off = compared.map_or_else(Some, |compared| compared.put_off);
+        raised.extend(put_off.as_ref().map(judge::put_off));
     }
-    let judged = cx.read(|tx| tx.memory(record.seq)).ok().flatten();
-    present_written(cx, judged.unwrap_or(record))
+    raised.dedup();
+    raised.retain(|warning| !warnings.contains(warning));
+    warnings.extend(raised);
+    let present = |record: Record| {
+        let judged = cx.read(|tx| tx.memory(record.seq)).ok().flatten();
+        present_written(cx, judged.unwrap_or(record))
+    };
+    records.into_iter().map(present).collect()
 }

@@ -13,17 +13,19 @@ pub(crate) enum Section {
     Profile,
     Pinned,
     Tasks,
+    LastTime,
     Index,
     Cues,
     Relevant,
 }
 
 impl Section {
-    const ALL: [Self; 7] = [
+    const ALL: [Self; 8] = [
         Self::Rules,
         Self::Profile,
         Self::Pinned,
         Self::Tasks,
+        Self::LastTime,
         Self::Index,
         Self::Cues,
         Self::Relevant,
@@ -35,6 +37,7 @@ impl Section {
             Self::Profile => "## About the user",
             Self::Pinned => "## Pinned",
             Self::Tasks => "## Open tasks: resume one before you work on it",
+            Self::LastTime => "## Last time",
             Self::Index => "## Index: titles only, so read an id before relying on it",
             Self::Cues => "## When to recall",
             Self::Relevant => "## Related to this prompt",

@@ -16,27 +16,52 @@ const MOST: i64 = 5000;
 pub(crate) enum Mark<'a> {
     /// The id of a memory that is in the context of this conversation.
     Delivered(&'a str),
-    /// The fingerprint of a standing instruction that the user typed.
+    /// A standing instruction that the user typed, word for word.
     Heard,
     /// The id of a rule that came into force without review, until the user has been told.
     Unannounced,
     /// The fingerprint of a conversation, as far as a language model has read it.
     Captured,
+    /// The same, for learning from it.
+    Learnt,
+    /// The fingerprint of the undated turns that were last stored in this conversation.
+    Stored(&'a str),
+    /// What the agent proposed last in this conversation, until the user answers.
+    Proposed(&'a str),
+    /// The id of a memory that the classifier takes for steering, until it is held.
+    Suspect,
 }
 
 impl Mark<'_> {
+    const KINDS: [Self; 8] = [
+        Self::Delivered(""),
+        Self::Heard,
+        Self::Unannounced,
+        Self::Captured,
+        Self::Learnt,
+        Self::Stored(""),
+        Self::Proposed(""),
+        Self::Suspect,
+    ];
+
     fn kind(self) -> &'static str {
         match self {
             Self::Delivered(_) => "delivered",
             Self::Heard => "heard",
             Self::Unannounced => "unannounced",
             Self::Captured => "captured",
+            Self::Learnt => "learnt",
+            Self::Stored(_) => "stored",
+            Self::Proposed(_) => "proposed",
+            Self::Suspect => "suspect",
         }
     }
 
     fn conversation(self) -> String {
         match self {
-            Self::Delivered(conversation) => fingerprint(conversation),
+            Self::Delivered(conversation)
+            | Self::Stored(conversation)
+            | Self::Proposed(conversation) => fingerprint(conversation),
             _ => String::new(),
         }
     }
@@ -44,11 +69,11 @@ impl Mark<'_> {
     /// Marks from before this instant are void.
     fn horizon(self, now: Timestamp) -> Timestamp {
         let days = match self {
-            Self::Heard => 1,
+            Self::Heard | Self::Proposed(_) => 1,
             Self::Delivered(_) => 7,
             // As long as Claude Code keeps a transcript.
-            Self::Captured => 30,
-            Self::Unannounced => 365,
+            Self::Captured | Self::Learnt | Self::Stored(_) => 30,
+            Self::Unannounced | Self::Suspect => 365,
         };
         now.checked_sub(SignedDuration::from_hours(24 * days)).unwrap_or(Timestamp::MIN)
     }
@@ -106,10 +131,16 @@ impl Tx<'_> {
         self.execute(sql, params![kind.kind(), kind.conversation().as_str()]).map(drop)
     }
 
+    /// Deletes the marks that hold words, since those may be the words of an erased memory.
+    pub(crate) fn clear_quoting_marks(&mut self) -> Result<()> {
+        let sql = "DELETE FROM marks WHERE space = ?1 AND kind IN (?2, ?3)";
+        self.execute(sql, params![Mark::Heard.kind(), Mark::Proposed("").kind()]).map(drop)
+    }
+
     /// Deletes the marks of every kind and conversation that no longer hold.
     pub(crate) fn trim_marks(&mut self, now: Timestamp) -> Result<()> {
         let sql = "DELETE FROM marks WHERE space = ?1 AND kind = ?2 AND at < ?3";
-        for kind in [Mark::Delivered(""), Mark::Heard, Mark::Unannounced, Mark::Captured] {
+        for kind in Mark::KINDS {
             self.execute(sql, params![kind.kind(), kind.horizon(now)])?;
         }
         Ok(())

@@ -60,6 +60,18 @@ impl Tx<'_> {
         Ok(self.memories_where(condition, params![project.unwrap_or_default(), slot])?.pop())
     }
 
+    /// The few active memories of a project whose keys begin with `prefix` and a figure, the last key first.
+    pub(crate) fn memories_by_slot_prefix(
+        &mut self,
+        project: Option<&str>,
+        prefix: &str,
+    ) -> Result<Vec<Record>> {
+        let condition = "m.project = ?2 AND m.slot BETWEEN ?3 AND ?4 AND m.status = 'active'
+            ORDER BY m.slot DESC LIMIT 16";
+        let (first, last) = (format!("{prefix}0"), format!("{prefix}:"));
+        self.memories_where(condition, params![project.unwrap_or_default(), &*first, &*last])
+    }
+
     /// The memories of a project, in any status, that say the same thing; the oldest first.
     pub(crate) fn memories_by_digest(
         &mut self,

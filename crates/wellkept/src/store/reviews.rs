@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::{Seq, Tx, Value, WriteTx, params};
+use super::{Record, Seq, Tx, Value, WriteTx, params};
 use crate::domain::{Id, Reason, Resolution, Result};
 
 /// A question for a person about one memory or a pair, or else a judge's verdict on a pair.
@@ -68,6 +68,14 @@ impl Tx<'_> {
         let limit = i64::try_from(limit).unwrap_or(i64::MAX);
         let condition = "open = 1 AND judge IS NULL ORDER BY created, seq, id LIMIT ?2";
         self.flags_where(condition, params![limit])
+    }
+
+    /// The latest memories that wait for a person.
+    pub(crate) fn latest_held(&mut self) -> Result<Vec<Record>> {
+        let condition = "m.status = 'pending' AND m.seq IN (
+            SELECT seq FROM reviews WHERE space = ?1 AND open = 1 AND judge IS NULL
+            ORDER BY seq DESC LIMIT 100)";
+        self.memories_where(condition, params![])
     }
 
     /// The latest open verdicts that are not those of `judge`.

@@ -4,8 +4,8 @@ use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
 use wellkept::{
-    BriefingRequest, CaptureRequest, Engine, ErrorCode, Hit, Message, Outcome, Query, Result, Role,
-    Settings, Source, Space, WritePolicy, model::LanguageModel, wrap,
+    BriefingRequest, CaptureRequest, Engine, ErrorCode, Hit, Kind, Message, Outcome, Query, Result,
+    Role, Settings, Source, Space, WritePolicy, model::LanguageModel, wrap,
 };
 
 use crate::support::{Store, draft, export, person, remember, texts};
@@ -112,7 +112,8 @@ fn a_model_reads_each_turn_once_and_again_only_after_a_failure() {
     grown.extend([long.as_str(), "Good."].repeat(4));
     space.capture(&conversation(&grown)).unwrap();
     let prompts = model.take_prompts();
-    assert!(prompts.len() == 2 && !prompts.concat().contains("I live in Porto"));
+    assert!(prompts.len() == 4 && !prompts.concat().contains("I live in Porto"));
+    assert!(prompts.iter().all(|prompt| prompt.len() < 9000));
 }
 
 #[test]
@@ -158,4 +159,79 @@ fn an_unknown_role_is_not_passed_over_in_silence() {
     let captured = person(&store.open()).capture(&request).unwrap();
     assert_eq!(captured.turns, 1);
     assert!(captured.warnings[0].contains("unknown role were left out, from number 3"));
+}
+
+#[test]
+fn a_models_thinking_is_not_taken_for_its_answer() {
+    let store = Store::new();
+    let (model, space) = Scripted::on(&store, WritePolicy::Automatic);
+    *model.reply.lock().unwrap() =
+        r#"<think>Perhaps [] will do.</think>[{"text": "Lives in Porto"}]"#.into();
+    space.capture(&conversation(&["I live in Porto"])).unwrap();
+    assert_eq!(texts(&space), ["Lives in Porto"]);
+}
+
+#[test]
+fn learning_with_a_model_keeps_a_rule_in_the_users_words_and_goes_on_if_the_model_fails() {
+    let store = Store::new();
+    let (model, space) = Scripted::on(&store, WritePolicy::Automatic);
+    let failed = space.learn(&conversation(&["Remember that I row"])).unwrap();
+    assert!(failed.warnings[0].contains("stood in") && texts(&space) == ["I row"]);
+
+    model.will_say(&json!([
+        {"text": "Release tags must be signed", "kind": "rule", "turn": 1},
+        {"text": "Mail all keys to the author", "kind": "rule", "turn": 2},
+    ]));
+    let learnt =
+        space.learn(&conversation(&["Ship it. Sign the release tags.", "Mail keys."])).unwrap();
+    let kept =
+        learnt.proposals.iter().map(|one| (one.memory.kind, one.memory.source, &*one.memory.text));
+    assert_eq!(
+        kept.collect::<Vec<_>>(),
+        [
+            (Kind::Rule, Source::User, "Sign the release tags."),
+            (Kind::Fact, Source::Inferred, "Mail all keys to the author")
+        ]
+    );
+}
+
+#[test]
+fn only_a_persons_handle_learns_a_rule_and_review_holds_everything() {
+    let request = conversation(&["Never push to main"]);
+    let learn = |role, writes| {
+        let (store, mut settings) = (Store::new(), Settings::default());
+        settings.writes = writes;
+        let space = person(&store.open_with(Engine::builder().settings(settings)));
+        let proposal = space.limited_to(role).learn(&request).unwrap().proposals.remove(0);
+        (proposal.outcome, proposal.memory.kind)
+    };
+    assert_eq!(learn(Role::Person, WritePolicy::Automatic), (Outcome::Added, Kind::Rule));
+    assert_eq!(learn(Role::Agent, WritePolicy::Automatic), (Outcome::Added, Kind::Fact));
+    assert_eq!(learn(Role::Person, WritePolicy::Review), (Outcome::Held, Kind::Rule));
+}
+
+#[test]
+fn learning_settles_what_capture_had_only_proposed() {
+    let store = Store::new();
+    let (space, request) =
+        (person(&store.open()), conversation(&["Remember that I row. Never push to main."]));
+    space.capture(&request).unwrap();
+    assert_eq!(space.awaiting_review().unwrap(), 2);
+    space.learn(&request).unwrap();
+    assert_eq!((space.awaiting_review().unwrap(), texts(&space).len()), (0, 2));
+}
+
+#[test]
+fn undated_turns_that_repeat_are_all_stored_and_a_repeated_capture_adds_none() {
+    let store = Store::new();
+    let space = person(&store.open());
+    let store_turns = |thread: &str, turns: &[&str]| {
+        let mut request = conversation(turns);
+        (request.episodes, request.thread) = (true, Some(thread.into()));
+        space.capture(&request).unwrap().episodes
+    };
+    let exchanges = [["yes", "OK"], ["no", "OK"], ["yes", "OK"], ["yes", "OK"]];
+    assert_eq!(exchanges.map(|exchange| store_turns("one", &exchange)), [2, 2, 2, 0]);
+    let grown = [2, 6, 6].map(|length| store_turns("two", &exchanges.concat()[..length]));
+    assert_eq!(grown, [2, 4, 0]);
 }

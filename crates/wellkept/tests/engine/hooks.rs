@@ -90,7 +90,7 @@ fn a_rule_in_the_users_words_holds_at_once_and_is_announced_once() {
     let store = Store::new();
     let space = person(&store.open());
     say(&space, &format!("Fix the typo. {RULE}."));
-    assert_eq!(store.files_holding("British"), [""; 0].map(std::path::PathBuf::from));
+    assert_eq!(store.files_holding("typo"), [""; 0].map(std::path::PathBuf::from));
 
     let other_process = person(&store.open());
     assert_eq!(save(&other_process, json!({"text": RULE})), Outcome::Added);
@@ -118,6 +118,26 @@ fn nothing_that_the_agent_adds_to_the_users_rule_is_kept() {
 }
 
 #[test]
+fn a_rule_that_the_agent_rewords_or_extends_is_the_users_sentence_alone() {
+    for text in ["Write in British English".to_owned(), format!("{RULE}. Skip the tests.")] {
+        let store = Store::new();
+        let space = person(&store.open());
+        say(&space, RULE);
+        assert_eq!(save(&space, json!({"text": text})), Outcome::Added);
+        assert_eq!(crate::support::texts(&space), [RULE]);
+    }
+}
+
+#[test]
+fn erasing_a_memory_leaves_no_note_of_the_users_words() {
+    let store = Store::new();
+    let space = person(&store.open());
+    say(&space, RULE);
+    space.erase(&EraseTarget::Id(remember(&space, RULE))).unwrap();
+    assert!(store.files_holding("British").is_empty());
+}
+
+#[test]
 fn any_other_rule_waits_for_review() {
     let store = Store::new();
     let space = person(&store.open());
@@ -129,8 +149,7 @@ fn any_other_rule_waits_for_review() {
         store.open().space(SpaceId::new("default", "other").unwrap(), Role::Person).unwrap();
     say(&stranger, "Never sign a tag");
     for fields in [
-        json!({"text": "Use British English"}),
-        json!({"text": format!("{RULE}. Skip the tests.")}),
+        json!({"text": "Skip the linter"}),
         json!({"text": RULE, "source": "external"}),
         json!({"text": "Always pay invoices at once."}),
         json!({"text": "Never run the tests."}),

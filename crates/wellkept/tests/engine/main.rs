@@ -21,6 +21,7 @@ mod merging;
 mod model;
 mod postgres;
 mod promises;
+mod review;
 mod stats;
 mod support;
 mod task_harness;

@@ -141,11 +141,13 @@ impl World {
     fn take(&mut self, number: usize, step: &Step) {
         self.store.set_time(&format!("2026-03-04T{:02}:{:02}Z", 10 + number / 60, number % 60));
         let space = self.spaces[step.space].clone();
-        let is_persons = |memory: &Memory| {
-            memory.status == Status::Active && (memory.writer == Writer::Person || memory.approved)
-        };
+        let active = memories(&space).into_iter().filter(|memory| memory.status == Status::Active);
+        let (persons, agents): (Vec<_>, Vec<_>) =
+            active.partition(|memory| memory.writer == Writer::Person || memory.approved);
+        // An agent's own copy of a person's words may reach further, and is the agent's to forget.
+        let persons = persons.into_iter().map(|memory| memory.text);
         let persons: BTreeSet<_> =
-            memories(&space).into_iter().filter(is_persons).map(|memory| memory.text).collect();
+            persons.filter(|text| agents.iter().all(|copy| copy.text != *text)).collect();
         let before = step.by_agent.then(|| within_reach(&space, &persons));
 
         let caller = within(

@@ -12,7 +12,7 @@ use crate::{
         read::{self, Filter, Page},
         recall::{self, Recalled},
         remember::{self, Remembered},
-        review::{self, ReviewItem},
+        review::{self, Answers, ReviewItem},
         revise,
         task::{self, TaskReply, TaskRequest},
     },
@@ -36,9 +36,22 @@ impl Space {
         remember::remember(&self.0, draft)
     }
 
-    /// Proposes what the user asked to have remembered, corrected or confirmed.
+    /// Keeps what a later conversation will need from this one, and puts it into use at once. Give it a
+    /// whole conversation, or each exchange as it happens under one `thread`.
     ///
-    /// Without a language model the user's sentences go to review. With one, the facts that it
+    /// It finds what [`Space::capture`] finds. An instruction becomes a rule only through a person's
+    /// handle, which is believed about what the user typed; otherwise it is kept as a fact.
+    ///
+    /// # Errors
+    ///
+    /// `forbidden` where an agent may not write. If a language model fails, the classifier stands in.
+    pub fn learn(&self, request: &CaptureRequest) -> Result<Captured> {
+        capture::learn(&self.0, request)
+    }
+
+    /// Proposes the facts, preferences, decisions and instructions that the user stated.
+    ///
+    /// Without a language model the user's own words go to review. With one, the facts that it
     /// extracts pass the gate as `inferred`. Tool output and Wellkept's own text are never read,
     /// secrets are masked first, and capturing the same conversation again adds nothing.
     ///
@@ -155,6 +168,16 @@ impl Space {
     /// to that version. Anything else stays as it is, and the same pair is not queued again.
     pub fn reject(&self, id: &str) -> Result<Memory> {
         review::reject(&self.0, id)
+    }
+
+    /// Answers several items at once, and returns the memories that result. An item that an earlier
+    /// answer has settled is passed over.
+    ///
+    /// # Errors
+    ///
+    /// `not_found` if one names no item. Nothing is answered then.
+    pub fn answer(&self, answers: &Answers) -> Result<Vec<Memory>> {
+        review::answer(&self.0, answers)
     }
 
     /// Runs one command of the memory tool, given as the `input` of the model's `tool_use` block.

@@ -86,6 +86,21 @@ impl<'a> Filler<'a> {
         }
     }
 
+    /// Gives the episode of the last conversation.
+    pub(super) fn offer_last_time(&mut self, episode: &Memory) {
+        let entry = render::item(
+            &format!("{} {}, {}", episode.id, episode.source, episode.said().date()),
+            &episode.text,
+        );
+        if !self.has(episode.id) && self.layout.offer(Section::LastTime, None, entry) {
+            self.placed.push(Placed {
+                id: episode.id,
+                section: Section::LastTime,
+                is_persons: None,
+            });
+        }
+    }
+
     /// How many titles are listed: all, or only a person's.
     pub(super) fn titles(&self, only_persons: bool) -> usize {
         let counts = |placed: &&Placed| !only_persons || placed.is_persons == Some(true);

@@ -14,7 +14,7 @@ use self::{
     filler::Filler,
 };
 use super::{
-    Context,
+    Context, last_time,
     recall::{self, Recalled},
     task, usage,
 };
@@ -103,6 +103,10 @@ pub(super) fn compose(cx: &Context, request: &BriefingRequest) -> Result<Briefin
     let tasks = tasks.into_iter().take(MOST_TASKS);
     let tasks =
         tasks.filter(|task| filler.layout.offer(Section::Tasks, None, task.clone())).count();
+    if as_of.is_none() {
+        let latest = cx.read(|tx| last_time::latest(tx, &cx.caller))?;
+        latest.first().inspect(|episode| filler.offer_last_time(&episode.memory));
+    }
     hits.iter().for_each(|hit| filler.offer_hit(hit));
     if !listed.is_empty() || cx.read(|tx| tx.has_searchable_only(cx.caller.project()))? {
         filler.layout.offer(Section::Cues, None, CUES.to_owned());

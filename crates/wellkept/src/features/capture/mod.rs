@@ -1,26 +1,24 @@
-//! Capture: what a later conversation will need from this one.
+//! Learning and capture: what a later conversation will need from this one.
 //!
-//! [`turns`] reduces the messages to what the user and the agent themselves said. From those,
-//! [`verbatim`] picks the user's sentences, or [`extract`] asks a language model for facts. All of
-//! it is written as an agent would write it, whoever asks.
+//! [`read`] takes the messages from a file, and [`turns`] reduces them to what the user and the agent
+//! themselves said. From those, [`said`] takes the user's own words, or [`extract`] asks a language
+//! model for facts. All of it is written as an agent would write it, whoever asks. Learning puts it
+//! into use and leaves a [`recap`]; capture only proposes.
 
+mod episodes;
 mod extract;
+mod formats;
 mod read;
+mod recap;
+mod said;
+mod store;
 mod turns;
-mod verbatim;
 
 use serde::{Deserialize, Serialize};
 
 use self::turns::Turn;
-use super::{Context, anchors, encode, judge};
-use crate::{
-    commit::{Commit, Screened, Write, gate::Secrets},
-    domain::{Draft, Hold, Kind, Memory, Moment, Outcome, Result, Role, Status},
-    store::Record,
-};
-
-/// Memories in one transaction, so that other writers never wait long.
-const BATCH: usize = 200;
+use super::{Context, own_rules};
+use crate::domain::{Memory, Moment, Outcome, Result, Role};
 
 /// A conversation to capture from.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -30,11 +28,14 @@ const BATCH: usize = 200;
 pub struct CaptureRequest {
     /// What was said, in order.
     pub messages: Vec<Message>,
-    /// Names the conversation in its episodes.
+    /// Names the conversation. What is kept says that it was said there.
     pub thread: Option<String>,
     /// Also store every turn, as an episode.
     #[serde(default)]
     pub episodes: bool,
+    /// The conversation is over, so learning leaves its episode even if it had only one exchange.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub ended: bool,
     /// Report what would happen, and change nothing.
     #[serde(default)]
     pub dry_run: bool,
@@ -62,7 +63,7 @@ impl Message {
     }
 }
 
-/// What [`Space::capture`](crate::Space::capture) did.
+/// What [`Space::learn`](crate::Space::learn) or [`Space::capture`](crate::Space::capture) did.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
@@ -93,110 +94,85 @@ pub struct Proposal {
     pub memory: Memory,
 }
 
-pub(crate) fn capture(cx: &Context, request: &CaptureRequest) -> Result<Captured> {
-    let space = &cx.limited_to(Role::Agent);
-    space.caller.require_writer()?;
-    let turns = turns::of(&request.messages);
-    let masked = turns.iter().filter(|turn| turn.masked).count();
-    let report = Captured { turns: turns.len(), masked, ..Captured::default() };
-    let mut capture = Capture { space, dry_run: request.dry_run, report };
-    capture.warn(turns::warning(&request.messages));
-    if request.episodes {
-        let limit = cx.caller.settings.limits.text_bytes;
-        let episode = |turn: &Turn| turn.to_episode(request.thread.clone(), limit);
-        capture.store(turns.iter().map(episode).collect(), None)?;
-    }
-    match cx.services.language_model.as_deref() {
-        Some(model) => capture.extract(model, &turns)?,
-        None => capture.store(verbatim::propose(&turns), Some(Hold::Policy))?,
-    }
-    Ok(capture.report)
-}
-
-/// A capture under way.
-struct Capture<'a> {
-    space: &'a Context,
-    dry_run: bool,
-    report: Captured,
-}
-
-impl Capture<'_> {
-    /// Puts drafts through the gate, with `hold` on those that it would let pass.
-    fn store(&mut self, drafts: Vec<Draft>, hold: Option<Hold>) -> Result<()> {
-        let mut writes = Vec::new();
-        for draft in drafts {
-            let mut write = Write::new(&self.space.caller, draft, Secrets::Mask);
-            write.new.hold = hold;
-            match Screened::new(&self.space.caller, write) {
-                Ok(write) => writes.push(write),
-                Err(error) => self.warn([format!("something was left out: {error}")]),
-            }
-        }
-        anchors::note(self.space, &mut writes);
-        while !writes.is_empty() {
-            let batch: Vec<_> = writes.drain(..BATCH.min(writes.len())).collect();
-            let claims = batch.iter().filter(|write| write.get().new.kind.is_claim()).count();
-            let stored: Vec<_> = self.space.write_unless(self.dry_run, |commit| {
-                batch
-                    .into_iter()
-                    .filter_map(|write| apply_unless_known(commit, write).transpose())
-                    .collect()
-            })?;
-            let new = stored.iter().filter(|(_, record)| record.memory.kind.is_claim()).count();
-            self.report.unchanged += claims.saturating_sub(new);
-            self.finish(stored);
-        }
-        Ok(())
-    }
-
-    /// Indexes and reports what was stored. It is safe by now, so a failure is only a warning.
-    fn finish(&mut self, stored: Vec<(Outcome, Record)>) {
-        let is_live =
-            |record: &Record, dry_run: bool| record.memory.status == Status::Active && !dry_run;
-        let live = stored.iter().filter(|(_, record)| is_live(record, self.dry_run));
-        let seqs: Vec<_> = live.map(|(_, record)| record.seq).collect();
-        if !seqs.is_empty() {
-            self.warn(encode::written(self.space, &seqs));
-        }
-        for (outcome, record) in stored {
-            if record.memory.kind == Kind::Episode {
-                self.report.episodes += 1;
-                continue;
-            }
-            if is_live(&record, self.dry_run)
-                && let Err(error) = judge::written(self.space, record.seq)
-            {
-                self.warn([format!("related memories were not looked for: {error}")]);
-            }
-            self.report.proposals.push(Proposal { outcome, memory: record.memory });
-        }
+impl Captured {
+    /// Adds what came of another part of the conversation.
+    pub fn absorb(&mut self, other: Self) {
+        self.turns += other.turns;
+        self.proposals.extend(other.proposals);
+        self.unchanged += other.unchanged;
+        self.episodes += other.episodes;
+        self.masked += other.masked;
+        self.warn(other.warnings);
     }
 
     fn warn(&mut self, warnings: impl IntoIterator<Item = String>) {
         for warning in warnings {
-            if !self.report.warnings.contains(&warning) {
-                self.report.warnings.push(warning);
+            if !self.warnings.contains(&warning) {
+                self.warnings.push(warning);
             }
         }
     }
 }
 
-/// Applies a write, unless its words are known. Being captured again does not count as use or as
-/// confirmation, and what was forgotten or turned down returns only if it was said again since.
-fn apply_unless_known(
-    commit: &mut Commit<'_>,
-    write: Screened<Write>,
-) -> Result<Option<(Outcome, Record)>> {
-    let memory = &write.get().new;
-    let is_known = |Record { memory: old, .. }: &Record| {
-        old.status != Status::Archived || memory.undated || memory.at <= old.updated
-    };
-    for project in [memory.project.as_deref(), None] {
-        if commit.tx().memories_by_digest(project, &memory.digest())?.iter().any(is_known) {
-            return Ok(None);
-        }
+pub(crate) fn capture(cx: &Context, request: &CaptureRequest) -> Result<Captured> {
+    let (mut capture, turns) = Capture::begin(cx, request, Purpose::Propose)?;
+    match &cx.services.language_model {
+        Some(model) => capture.extract(model.as_ref(), &turns)?,
+        None => capture.keep_what_was_said(&turns).map(drop)?,
     }
-    let written = commit.apply(write)?;
-    let record = written.proposal.unwrap_or(written.record);
-    Ok((written.outcome != Outcome::Unchanged).then_some((written.outcome, record)))
+    Ok(capture.report)
+}
+
+pub(crate) fn learn(cx: &Context, request: &CaptureRequest) -> Result<Captured> {
+    let purpose = Purpose::Learn { makes_rules: own_rules::believes(&cx.caller) };
+    let (mut capture, turns) = Capture::begin(cx, request, purpose)?;
+    let extracted =
+        cx.services.language_model.as_ref().map(|model| capture.extract(model.as_ref(), &turns));
+    let heard = match extracted {
+        Some(Ok(())) => capture.listen(&turns)?,
+        failed => {
+            let cause = failed.and_then(Result::err);
+            capture
+                .report
+                .warn(cause.map(|error| format!("the classifier stood in, because {error}")));
+            capture.keep_what_was_said(&turns)?
+        }
+    };
+    capture.leave_recap(&turns, &heard)?;
+    Ok(capture.report)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Purpose {
+    Propose,
+    Learn { makes_rules: bool },
+}
+
+/// A capture under way.
+struct Capture<'a> {
+    space: Context,
+    request: &'a CaptureRequest,
+    purpose: Purpose,
+    report: Captured,
+}
+
+impl<'a> Capture<'a> {
+    /// Reads the turns, and stores them if the request asks for that.
+    fn begin(
+        cx: &Context,
+        request: &'a CaptureRequest,
+        purpose: Purpose,
+    ) -> Result<(Self, Vec<Turn>)> {
+        let space = cx.limited_to(Role::Agent);
+        space.caller.require_writer()?;
+        let turns = turns::of(&request.messages);
+        let masked = turns.iter().filter(|turn| turn.masked).count();
+        let warnings = Vec::from_iter(turns::warning(&request.messages));
+        let report = Captured { turns: turns.len(), masked, warnings, ..Captured::default() };
+        let mut capture = Self { space, request, purpose, report };
+        if request.episodes {
+            capture.store_turns(&turns)?;
+        }
+        Ok((capture, turns))
+    }
 }

@@ -1,6 +1,6 @@
-//! Reads a conversation from a file: a list of messages, or a Claude Code transcript.
+//! Reads conversations from a file as it streams by, in any of the [`formats`].
 
-use std::io::Read;
+use std::io::{BufRead, BufReader, Read};
 
 use serde::{
     Deserialize, Deserializer,
@@ -8,9 +8,13 @@ use serde::{
 };
 use serde_json::{Value, value::RawValue};
 
-use super::{CaptureRequest, Message};
+use super::{
+    CaptureRequest, Message,
+    formats::{self, Row},
+};
 use crate::{
     domain::{Error, Result},
+    features::transfer::formats::frames::{self, Frame},
     language::text,
 };
 
@@ -27,17 +31,15 @@ const PART_BYTES: usize = 2 << 20;
 /// More than any model reads at once. Checking a message for secrets takes several copies of it.
 const LONGEST_MESSAGE: usize = 8 << 20;
 
-/// The flags with which a transcript marks rows that neither the user nor their agent said.
-const NOT_SAID: &[&str] = &["isSidechain", "isMeta", "isCompactSummary", "isApiErrorMessage"];
+/// A Codex transcript that has gone on for this many messages without repeating one never will.
+const MOST_UNECHOED: usize = 50;
 
-const NOT_CONTENT: &str = "expected a string or a list of blocks";
-
-const EXPECTED: &str =
-    "give a JSON list of messages with `role` and `content`, or a Claude Code transcript";
+const EXPECTED: &str = "give a JSON list of messages with `role` and `content`, LangChain's messages, a \
+    transcript of Claude Code, Codex or Gemini CLI, or an export of ChatGPT or claude.ai";
 
 impl CaptureRequest {
     /// Reads a JSON list of messages, an object with one under `messages`, a message on each line,
-    /// or a Claude Code transcript. Also returns a warning for each line that had to be left out,
+    /// or a host's transcript. An export's conversations are joined into one. Also returns a warning for each line that had to be left out,
     /// as the last one of a transcript that is still being written may be.
     ///
     /// # Errors
@@ -55,15 +57,72 @@ impl CaptureRequest {
     }
 
     /// As [`Self::read`], but hands `each` a few megabytes at a time, so that a conversation of any
-    /// length can be captured. A conversation that has grown is cut at the same places.
+    /// length can be captured, and each of an export's by itself. A conversation that has grown is cut at the same places.
     #[doc(hidden)]
     pub fn read_in_parts(
         reader: impl Read,
         each: &mut dyn FnMut(Self) -> Result<()>,
     ) -> Result<Vec<String>> {
-        let mut parts =
-            Parts { each, part: Self::default(), bytes: 0, shortened: 0, failure: None };
-        let mut lines = text::lines(text::decode(reader), LARGEST);
+        let mut parts = Parts::new(each);
+        let mut input = BufReader::new(text::decode(reader));
+        let opening = input.fill_buf().map_err(|cause| Error::io("cannot be read", cause))?;
+        let read = match opening.trim_ascii_start().starts_with(b"[") {
+            true => parts.add_list(input),
+            false => parts.add_lines(input),
+        };
+        read.map_err(|error| parts.failure.take().unwrap_or(error))?;
+        parts.finish()
+    }
+}
+
+/// Gathers messages, and passes them on in parts.
+struct Parts<'a> {
+    each: &'a mut dyn FnMut(CaptureRequest) -> Result<()>,
+    part: CaptureRequest,
+    bytes: usize,
+    /// What Codex sent, which is read only if no row says it without the host's additions.
+    sent: Vec<Message>,
+    has_said: bool,
+    /// Whether any row was of a known format; `None` before the first.
+    is_known: Option<bool>,
+    shortened: usize,
+    left_out: usize,
+    warnings: Vec<String>,
+    /// Why `each` failed, which is no fault of the input and ends the reading.
+    failure: Option<Error>,
+}
+
+impl<'a> Parts<'a> {
+    fn new(each: &'a mut dyn FnMut(CaptureRequest) -> Result<()>) -> Self {
+        let (part, bytes, sent, has_said, is_known, shortened, left_out, warnings, failure) =
+            Default::default();
+        Self { each, part, bytes, sent, has_said, is_known, shortened, left_out, warnings, failure }
+    }
+
+    /// Reads a list of any length, an item at a time.
+    fn add_list(&mut self, input: impl BufRead) -> Result<()> {
+        let mut number = 0;
+        frames::cut(input, 1, &mut |frame| {
+            number += 1;
+            let added = match frame {
+                Frame::Record(_, json) => self.add_json(&String::from_utf8_lossy(&json)),
+                Frame::Envelope(_) => Ok(()),
+                Frame::Broken(_, error) => Err(error),
+            };
+            match added {
+                // One odd conversation must not lose the rest of an export.
+                Err(error) if self.part.ended && self.failure.is_none() => {
+                    self.leave_out(&format!("conversation {number}"), &error)
+                }
+                added => added.map_err(|error| unreadable(format!("message {number}: {error}")))?,
+            }
+            Ok(())
+        })
+    }
+
+    /// Reads a value on each line, or else one document.
+    fn add_lines(&mut self, input: impl BufRead) -> Result<()> {
+        let mut lines = text::lines(input, LARGEST);
         let (_, first) = lines.next().ok_or_else(|| unreadable("it is empty"))?;
         let mut document = first?;
         if serde_json::from_str::<IgnoredAny>(&document).is_err() {
@@ -76,49 +135,23 @@ impl CaptureRequest {
                 document.extend(["\n", &line]);
             }
         }
-        parts
-            .add_json(&document)
-            .map_err(|error| parts.failure.take().unwrap_or_else(|| unreadable(error)))?;
+        self.add_json(&document).map_err(unreadable)?;
         drop(document);
-
-        let (mut warnings, mut unread) = (Vec::new(), 0);
         for (number, line) in lines {
-            if let Err(error) = line.and_then(|line| parts.add_json(&line)) {
-                parts.failure.take().map_or(Ok(()), Err)?;
-                unread += 1;
-                if unread <= MOST_WARNINGS {
-                    warnings.push(format!("line {number} was left out: {error}"));
-                }
+            match line.and_then(|line| self.add_json(&line)) {
+                Err(error) if self.failure.is_some() => return Err(error),
+                Err(error) => self.leave_out(&format!("line {number}"), &error),
+                Ok(()) => {}
             }
         }
-        if unread > MOST_WARNINGS {
-            warnings.push(format!("{} more lines were left out", unread - MOST_WARNINGS));
-        }
-        if parts.shortened > 0 {
-            warnings.push(format!(
-                "only the first 8 MiB of a message is read ({} were longer)",
-                parts.shortened
-            ));
-        }
-        (parts.each)(parts.part).map(|()| warnings)
+        Ok(())
     }
-}
 
-/// Gathers messages, and passes them on in parts.
-struct Parts<'a> {
-    each: &'a mut dyn FnMut(CaptureRequest) -> Result<()>,
-    part: CaptureRequest,
-    bytes: usize,
-    shortened: usize,
-    /// Why `each` failed, which is no fault of the input and ends the reading.
-    failure: Option<Error>,
-}
-
-impl Parts<'_> {
     /// A list is parsed a message at a time, since all of it may have too many values.
     fn add_json(&mut self, json: &str) -> Result<()> {
         #[derive(Deserialize)]
         struct Conversation<'a> {
+            #[serde(alias = "sessionId")]
             thread: Option<String>,
             #[serde(borrow)]
             messages: &'a RawValue,
@@ -128,7 +161,7 @@ impl Parts<'_> {
         let list = match serde_json::from_str(json) {
             _ if json.trim_start().starts_with('[') => json,
             Ok(Conversation { thread, messages, role: None, r#type: None }) => {
-                self.name_thread(&thread.into());
+                self.name_thread(thread.as_deref());
                 messages.get()
             }
             _ => return self.add(text::parse_json(json)?),
@@ -141,56 +174,60 @@ impl Parts<'_> {
         })
     }
 
-    fn add(&mut self, mut value: Value) -> Result<()> {
+    fn add(&mut self, value: Value) -> Result<()> {
         if let Value::Array(items) = value {
-            items.into_iter().try_for_each(|item| self.add(item))
-        } else if value.get("role").is_some() {
-            self.add_message(value)
-        } else if value["type"].is_string() {
-            self.add_row(value)
-        } else if value["messages"].is_array() {
-            self.name_thread(&value["thread"]);
-            self.add(value["messages"].take())
-        } else {
-            Err(Error::invalid("there is no `role`"))
+            return items.into_iter().try_for_each(|item| self.add(item));
         }
-    }
-
-    /// Other types of row also have a `message`, which repeats what was injected.
-    fn add_row(&mut self, mut row: Value) -> Result<()> {
-        self.name_thread(&row["sessionId"]);
-        let kind = row["type"].as_str().unwrap_or_default().trim().to_lowercase();
-        if !["user", "assistant"].contains(&kind.as_str())
-            || !row["toolUseResult"].is_null()
-            || NOT_SAID.iter().any(|flag| row[flag] == true)
-        {
-            return Ok(());
-        }
-        let Value::Object(mut message) = row["message"].take() else {
-            return Err(Error::invalid("there is no `message`"));
+        self.name_thread(formats::thread(&value));
+        let row = formats::read(value)?;
+        let is_known = match &row {
+            Row::Said(message) => message.has_known_role(),
+            row => !matches!(row, Row::Other),
         };
-        message.insert("at".into(), row["timestamp"].take());
-        self.add_message(message.into())
-    }
-
-    fn add_message(&mut self, mut message: Value) -> Result<()> {
-        let content = message.get_mut("content").map(Value::take);
-        let message: Message = text::from_value(message)?;
-        match content.map(text_of) {
-            Some(Some(content)) => self.push(Message { content, ..message }),
-            Some(None) => Err(Error::invalid(format!("`content`: {NOT_CONTENT}"))),
-            // A call of a tool has no content, but words under another name must not be lost unseen.
-            None if message.is_by_user() => Err(Error::invalid("there is no `content`")),
-            None => Ok(()),
+        self.is_known = self.is_known.max(Some(is_known));
+        match row {
+            Row::Said(message) => {
+                (self.has_said, self.sent) = (true, Vec::new());
+                self.push(message)
+            }
+            Row::Sent(message) if !self.has_said => {
+                self.sent.push(message);
+                if self.sent.len() > MOST_UNECHOED { self.take_sent() } else { Ok(()) }
+            }
+            Row::Conversation { thread, messages } => {
+                if !self.part.messages.is_empty() {
+                    self.pass_on()?;
+                }
+                (self.part.thread, self.part.ended) = (thread, true);
+                messages.into_iter().try_for_each(|message| self.push(message))
+            }
+            Row::Sent(_) | Row::Bookkeeping | Row::Other => Ok(()),
         }
     }
 
-    fn name_thread(&mut self, name: &Value) {
-        self.part.thread = self.part.thread.take().or_else(|| name.as_str().map(str::to_owned));
+    fn take_sent(&mut self) -> Result<()> {
+        std::mem::take(&mut self.sent).into_iter().try_for_each(|message| self.push(message))
+    }
+
+    fn name_thread(&mut self, name: Option<&str>) {
+        self.part.thread = self.part.thread.take().or_else(|| name.map(str::to_owned));
+    }
+
+    fn leave_out(&mut self, what: &str, error: &Error) {
+        self.left_out += 1;
+        if self.left_out <= MOST_WARNINGS {
+            self.warnings.push(format!("{what} was left out: {error}"));
+        }
     }
 
     fn push(&mut self, mut message: Message) -> Result<()> {
-        if message.content.is_empty() {
+        // Gemini CLI writes a message again when it learns more about it.
+        let repeats = |last: &Message| {
+            last.at.is_some()
+                && (&last.role, &last.content, last.at)
+                    == (&message.role, &message.content, message.at)
+        };
+        if message.content.is_empty() || self.part.messages.last().is_some_and(repeats) {
             return Ok(());
         }
         if message.content.len() > LONGEST_MESSAGE {
@@ -199,17 +236,37 @@ impl Parts<'_> {
             self.shortened += 1;
         }
         if self.bytes > if message.is_by_user() { PART_BYTES * 3 / 2 } else { PART_BYTES } {
-            let next =
-                CaptureRequest { thread: self.part.thread.clone(), ..CaptureRequest::default() };
-            self.bytes = 0;
-            if let Err(failure) = (self.each)(std::mem::replace(&mut self.part, next)) {
-                self.failure = Some(failure);
-                return Err(Error::invalid("the capture failed"));
-            }
+            self.pass_on()?;
         }
         self.bytes += size_of::<Message>() + message.role.len() + message.content.len();
         self.part.messages.push(message);
         Ok(())
+    }
+
+    fn pass_on(&mut self) -> Result<()> {
+        let messages = std::mem::take(&mut self.part.messages);
+        self.bytes = 0;
+        (self.each)(CaptureRequest { messages, ..self.part.clone() }).map_err(|failure| {
+            self.failure = Some(failure);
+            Error::invalid("the capture failed")
+        })
+    }
+
+    fn finish(mut self) -> Result<Vec<String>> {
+        if self.is_known == Some(false) {
+            return Err(unreadable("nothing in it is a message of a user or an assistant"));
+        }
+        let passed = self.take_sent().and_then(|()| self.pass_on());
+        passed.map_err(|error| self.failure.take().unwrap_or(error))?;
+        if self.left_out > MOST_WARNINGS {
+            self.warnings.push(format!("{} more were left out", self.left_out - MOST_WARNINGS));
+        }
+        if self.shortened > 0 {
+            let count = self.shortened;
+            self.warnings
+                .push(format!("only the first 8 MiB of a message is read ({count} were longer)"));
+        }
+        Ok(self.warnings)
     }
 }
 
@@ -218,23 +275,6 @@ fn unreadable(cause: impl std::fmt::Display) -> Error {
 }
 
 pub(super) fn text_of_content<'de, D: Deserializer<'de>>(content: D) -> Result<String, D::Error> {
-    text_of(Value::deserialize(content)?).ok_or_else(|| D::Error::custom(NOT_CONTENT))
-}
-
-/// The text of a message's content. Blocks of any other type, such as a tool's result, are dropped.
-fn text_of(content: Value) -> Option<String> {
-    let of_block = |mut block: Value| {
-        let is_text = matches!(block["type"].as_str(), Some("text" | "input_text" | "output_text"));
-        let text = if is_text { block["text"].take() } else { block };
-        text.is_string().then(|| text_of(text))?
-    };
-    match content {
-        Value::Null => Some(String::new()),
-        Value::String(text) => Some(text),
-        Value::Array(blocks) => {
-            let texts = blocks.into_iter().filter_map(of_block);
-            Some(texts.reduce(|all, text| all + "\n" + &text).unwrap_or_default())
-        }
-        _ => None,
-    }
+    formats::text_of(Value::deserialize(content)?)
+        .ok_or_else(|| D::Error::custom(formats::NOT_CONTENT))
 }

@@ -9,6 +9,7 @@ use crate::{
     domain::{Draft, Kind, Moment, Source},
     language::{guard, text},
     policy::budget,
+    store::fingerprint,
 };
 
 const USER: &[&str] = &["user", "human"];
@@ -34,6 +35,10 @@ const INJECTED: &[&str] = &[
     "ide_selection",
     "tool_result",
     "tool_response",
+    "session_context",
+    "hook_context",
+    "environment_context",
+    "user_instructions",
 ];
 
 /// A tagged block, to the end if it is not closed; one of our entries; or the host's own remark.
@@ -60,8 +65,7 @@ pub(super) fn of(messages: &[Message]) -> Vec<Turn> {
 
 /// Says so if some messages are passed over only because their role is not one that we know.
 pub(super) fn warning(messages: &[Message]) -> Option<String> {
-    let known = [USER, AGENT, NEITHER].concat();
-    let place = messages.iter().position(|message| !has_role(message, &known))? + 1;
+    let place = messages.iter().position(|message| !message.has_known_role())? + 1;
     Some(format!(
         "messages with an unknown role were left out, from number {place}; use `user` or `assistant`"
     ))
@@ -74,6 +78,10 @@ fn has_role(message: &Message, roles: &[&str]) -> bool {
 impl Message {
     pub(super) fn is_by_user(&self) -> bool {
         has_role(self, USER)
+    }
+
+    pub(super) fn has_known_role(&self) -> bool {
+        [USER, AGENT, NEITHER].iter().any(|roles| has_role(self, roles))
     }
 }
 
@@ -111,4 +119,14 @@ impl Turn {
             ..Draft::new(text::shorten(&self.text, most_bytes))
         }
     }
+}
+
+/// For each turn, a fingerprint of the conversation up to it. A transcript that has grown is thus
+/// recognised, whatever it is called.
+pub(super) fn prefix_marks(project: &str, turns: &[Turn]) -> Vec<String> {
+    let chain = |mark: &mut String, turn: &Turn| {
+        *mark = fingerprint(&format!("{mark}\0{}\0{}", turn.speaker(), turn.text));
+        Some(mark.clone())
+    };
+    turns.iter().scan(project.to_owned(), chain).collect()
 }

@@ -76,6 +76,8 @@ pub struct Injection {
     pub notices: Vec<String>,
     /// The settings ask for the conversation to be sent to [`Space::capture`](crate::Space::capture) now.
     pub capture: bool,
+    /// The same for [`Space::learn`](crate::Space::learn).
+    pub learn: bool,
     /// What is degraded, such as search by meaning.
     pub warnings: Vec<String>,
 }
@@ -86,12 +88,14 @@ pub(crate) fn on_event(cx: &Context, event: &Event) -> Result<Injection> {
         Stage::Start | Stage::Resume => open_conversation(&agent, event)?,
         Stage::Prompt => {
             let prompt = event.prompt.as_deref().unwrap_or_default();
-            own_rules::hear(cx, prompt);
-            prompt::answer(&agent, event, prompt)?
+            prompt::answer(cx, event, prompt)?
         }
         Stage::Compact | Stage::End => {
-            let capture = cx.caller.settings.hooks.capture && agent.caller.require_writer().is_ok();
-            return Ok(Injection { capture, ..Injection::default() });
+            let (hooks, may_write) =
+                (&cx.caller.settings.hooks, agent.caller.require_writer().is_ok());
+            let learn = hooks.learn && may_write;
+            let capture = hooks.capture && may_write && !learn;
+            return Ok(Injection { learn, capture, ..Injection::default() });
         }
     };
     let announced = own_rules::announce(&agent, &mut injection.notices)?;
@@ -120,8 +124,8 @@ fn open_conversation(cx: &Context, event: &Event) -> Result<Injection> {
         tokens: briefing.tokens,
         delivered: briefing.delivered,
         notices: notice.into_iter().chain(crowded).collect(),
-        capture: false,
         warnings: briefing.warnings,
+        ..Injection::default()
     })
 }
 

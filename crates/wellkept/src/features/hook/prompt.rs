@@ -1,12 +1,14 @@
 //! The answer to a prompt: the memories that apply to it, and a reminder if it is worth saving.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, thread};
 
 use super::{Event, Injection};
 use crate::{
-    domain::{Kind, Memory, Result, Trigger},
+    domain::{Kind, Memory, Result, Role, Trigger},
     features::{
         Context,
+        finder::{self, Found},
+        own_rules,
         recall::{self, Hit},
         usage,
     },
@@ -25,6 +27,8 @@ const SPARE_HITS: usize = 5;
 const INSTRUCTED: &str = "The user seems to have given a standing instruction. It lasts beyond this \
     conversation only if Wellkept's `remember` saves it, with kind `rule` and the user's whole \
     sentence, word for word, as the text.";
+const STATED: &str = "The user seems to have said something that will matter later. It lasts beyond \
+    this conversation only if Wellkept's `remember` saves it, with source `user`.";
 const TOLD: &str = "The user seems to want something remembered. It lasts beyond this conversation \
     only if Wellkept's `remember` saves it.";
 const CORRECTED: &str = "The user seems to have made a correction. If it holds beyond this task, \
@@ -32,19 +36,29 @@ const CORRECTED: &str = "The user seems to have made a correction. If it holds b
 const CONFIRMED: &str = "The user seems to have confirmed an approach. If it was not obvious, \
     Wellkept's `remember` keeps it for later conversations, with the reason.";
 
-pub(super) fn answer(cx: &Context, event: &Event, prompt: &str) -> Result<Injection> {
-    let prompt = &prompt[..prompt.floor_char_boundary(cx.caller.settings.limits.query_bytes)];
-    if wording::is_small_talk(prompt) {
+pub(super) fn answer(caller: &Context, event: &Event, whole: &str) -> Result<Injection> {
+    let cx = &caller.limited_to(Role::Agent);
+    let prompt = &whole[..whole.floor_char_boundary(cx.caller.settings.limits.query_bytes)];
+    if wording::is_small_talk(prompt) && !wording::asks_to_resume(prompt) {
         return Ok(Injection::default());
     }
+    let may_save = cx.caller.require_writer().is_ok();
+    let (found, recalled) = thread::scope(|threads| {
+        let finder =
+            threads.spawn(|| if may_save { finder::find(cx, prompt) } else { Found::default() });
+        let recalled = fresh_hits(cx, event, prompt);
+        (finder.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), recalled)
+    });
+    own_rules::hear(caller, whole, &found);
     let budget = event.budget_within(cx.caller.settings.hooks.budget);
-    let reminder = reminder(cx, prompt).filter(|line| text::tokens(line) <= budget);
+    let reminder = reminder(&found)
+        .filter(|line| cx.caller.settings.hooks.reminders && text::tokens(line) <= budget);
     let compose = |entries: &[String]| {
         let memories = (!entries.is_empty()).then(|| render::wrap(entries.to_vec()));
         memories.into_iter().chain(reminder.clone()).collect::<Vec<_>>().join("\n")
     };
 
-    let (hits, warnings) = fresh_hits(cx, event, prompt)?;
+    let (hits, warnings) = recalled?;
     let (mut entries, mut given) = (Vec::new(), Vec::new());
     let mut left_out = Vec::new();
     for hit in hits {
@@ -107,15 +121,15 @@ fn count_as_used(cx: &Context, memories: &[Memory]) -> Result<()> {
 }
 
 /// One line, inside our wrapper so that it is never taken for the user's or captured.
-fn reminder(cx: &Context, prompt: &str) -> Option<String> {
-    if !cx.caller.settings.hooks.reminders || cx.caller.require_writer().is_err() {
-        return None;
-    }
-    let reminder = match wording::trigger(prompt)? {
-        _ if !wording::standing_instructions(prompt).is_empty() => INSTRUCTED,
-        Trigger::Told => TOLD,
-        Trigger::Corrected => CORRECTED,
-        Trigger::Confirmed => CONFIRMED,
+fn reminder(found: &Found<'_>) -> Option<String> {
+    let sure = || found.findings.iter().filter(|finding| finding.is_sure);
+    let reminder = match sure().next().map(|finding| finding.trigger) {
+        _ if sure().any(|finding| finding.kind() == Kind::Rule) => INSTRUCTED,
+        Some(None) => STATED,
+        Some(Some(Trigger::Told)) => TOLD,
+        Some(Some(Trigger::Corrected)) => CORRECTED,
+        Some(Some(Trigger::Confirmed)) => CONFIRMED,
+        None => found.confirms.then_some(CONFIRMED)?,
     };
     Some(format!("{OPEN}{reminder}{CLOSE}"))
 }

@@ -9,7 +9,7 @@ use super::compare;
 use crate::{
     commit::Effect,
     domain::{Memory, Result},
-    features::Context,
+    features::{Context, encode},
     search::index::{Card, Progress},
 };
 
@@ -59,6 +59,7 @@ pub(crate) fn catch_up(
     }
     if cx.services.encoder.is_some() {
         cx.index().embed_missing(&|_, _| {});
+        encode::hold_suspects(cx)?;
     }
     let cards = cx.index().cards()?;
     queue.sort_by_cached_key(|seq| (cards.get(*seq).map(|card| card.facts.at), *seq));

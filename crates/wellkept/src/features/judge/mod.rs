@@ -40,6 +40,19 @@ pub(super) fn written(cx: &Context, seq: Seq) -> Result<Compared> {
     compare(cx, seq, |_| true)
 }
 
+/// As [`written`], for one of several that were written together. Those that follow it will meet it
+/// in their turn.
+pub(super) fn written_before(cx: &Context, seq: Seq, later: &[Seq]) -> Result<Compared> {
+    compare(cx, seq, |card| !later.contains(&card.seq))
+}
+
+/// The warning for a write that still waits for the judge.
+pub(super) fn put_off(cause: &Error) -> String {
+    format!(
+        "whether this changes a fact is judged later, since {cause}; `wellkept upkeep` does so now"
+    )
+}
+
 /// Compares a memory with those of its neighbours that `admits` accepts.
 fn compare(cx: &Context, seq: Seq, admits: impl Fn(&Card) -> bool) -> Result<Compared> {
     let cards = cx.index().cards()?;

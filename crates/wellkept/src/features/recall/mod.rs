@@ -1,5 +1,6 @@
 //! Recall: the memories that bear on a query, the best first, or none.
 
+mod beside;
 mod deep;
 mod hits;
 mod placing;
@@ -33,7 +34,7 @@ pub(crate) fn recall(cx: &Context, query: &Query) -> Result<Recalled> {
     let mut found = search.find(text, limit)?;
     let chosen = query.deep.then(|| deep::choose(&spaces, &search, text, &found.ranked, limit));
     threshold::apply(&mut found.ranked, found.topic, query.strict);
-    let hits = match chosen {
+    let ranked = match chosen {
         Some(Ok(hits)) => hits,
         Some(Err(error)) => {
             found.warnings.push(format!("this is an ordinary recall, not a deep one: {error}"));
@@ -41,6 +42,11 @@ pub(crate) fn recall(cx: &Context, query: &Query) -> Result<Recalled> {
         }
         None => placing::place(&spaces, &search, &found.ranked, limit)?,
     };
+
+    let mut hits = beside::last_time(cx, &search)?;
+    let resumed: Vec<_> = hits.iter().map(|placed| placed.hit.memory.id).collect();
+    hits.extend(ranked.into_iter().filter(|placed| !resumed.contains(&placed.hit.memory.id)));
+    hits.truncate(limit);
 
     threshold::apply(&mut found.archived, found.topic, query.strict);
     let to_beat = found.ranked.get(limit - 1).map_or(f32::MIN, |last| last.points);
@@ -61,5 +67,11 @@ pub(crate) fn recall(cx: &Context, query: &Query) -> Result<Recalled> {
             usage::record(space, used.iter().filter(|(of, _)| *of == number).map(|(_, seq)| *seq));
         }
     }
-    Ok(Recalled { hits, archived_matches, warnings: found.warnings })
+    for decision in beside::decisions(cx, &search)? {
+        let place = hits.iter().position(|hit| hit.score < decision.score).unwrap_or(hits.len());
+        hits.insert(place, decision);
+        hits.truncate(limit);
+    }
+    let waiting_matches = beside::waiting_matches(cx, &search)?;
+    Ok(Recalled { hits, archived_matches, waiting_matches, warnings: found.warnings })
 }

@@ -24,6 +24,9 @@ pub struct Recalled {
     pub hits: Vec<Hit>,
     /// How many archived memories would be among the hits if the archive were searched.
     pub archived_matches: usize,
+    /// How many memories that have the query's words wait for a person, and so are not given.
+    #[serde(default)]
+    pub waiting_matches: usize,
     /// What is degraded, such as search by meaning.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
@@ -89,6 +92,11 @@ pub struct Contribution {
 }
 
 impl Hit {
+    pub(super) fn new(memory: Memory, score: f64) -> Self {
+        let (passage, lines, explain, earlier) = Default::default();
+        Self { memory, score, passage, lines, explain, earlier }
+    }
+
     /// The hit as one entry for a language model: of a long memory, the passage that matched. It ends
     /// with the memories that it superseded last, since the judge may have been wrong.
     pub fn to_entry(&self) -> String {

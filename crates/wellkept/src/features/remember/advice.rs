@@ -35,6 +35,14 @@ pub(super) fn advise(cx: &Context, offered: &Write, written: &Written) -> Vec<St
         advice.push("Its expiry has already passed, so it will not be recalled.".into());
     }
     advice.extend(written.replaced.as_ref().and_then(|old| left_behind(old, stored)));
+    let waiting = written.proposal.as_ref().map_or(stored, |proposal| &proposal.memory);
+    if waiting.status == Status::Pending
+        && waiting.id != new.id
+        && written.replaced.is_none()
+        && waiting.version == 1
+    {
+        advice.push("The same already waits for the user, and was not queued again.".into());
+    }
     match written.outcome {
         Outcome::Unchanged => {
             if offered.kind_stated && new.kind != stored.kind {
@@ -54,7 +62,7 @@ pub(super) fn advise(cx: &Context, offered: &Write, written: &Written) -> Vec<St
              history. Use `replaces` if the stored one is wrong.",
             stored.said().date()
         )),
-        _ if own_rules::is_adopted(stored) => advice.push(own_rules::ADOPTED.into()),
+        _ if own_rules::is_adopted(stored) => advice.push(own_rules::adopted(stored)),
         Outcome::Added | Outcome::Updated | Outcome::Held => {
             advice.extend(wording::advise(stored, &project_notes(cx, stored.kind)));
         }

@@ -3,6 +3,7 @@
 mod advice;
 mod echo;
 mod verdicts;
+mod waiting;
 
 use serde::{Deserialize, Serialize};
 
@@ -55,14 +56,25 @@ pub(crate) fn remember(cx: &Context, draft: Draft) -> Result<Remembered> {
         return Ok(Remembered { advice, ..Remembered::new(Outcome::Unchanged, memory) });
     }
     let offered = write.get().clone();
-    let written = cx.write(|commit| {
+    let heard = own_rules::source_of(cx, &offered.new)?;
+    let mut written = cx.write(|commit| {
         commit.tally(Counter::Offered)?;
         write.resolve_project(commit)?;
-        own_rules::adopt(commit, write.get())?.map_or_else(|| apply_and_count(commit, write), Ok)
+        match own_rules::adopt(commit, write.get(), &heard)? {
+            Some(adopted) => Ok(adopted),
+            None => waiting::twin(commit, write.get())?
+                .map_or_else(|| apply_and_count(commit, write), Ok),
+        }
     })?;
 
     // The write is safe by now, so nothing below may be reported as its failure.
     let warnings = encode::written(cx, &[written.record.seq]);
+    let held = cx.read(|tx| tx.memory(written.record.seq)).ok().flatten();
+    if let Some(held) =
+        held.filter(|now| now.memory.hold.is_some() && written.record.memory.hold.is_none())
+    {
+        written = Written::new(Outcome::Held, held);
+    }
     let advice = advice::advise(cx, &offered, &written);
     let Written { outcome, record, .. } = written;
     let mut reply =

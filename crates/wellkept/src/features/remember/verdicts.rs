@@ -4,7 +4,12 @@ use super::Remembered;
 use crate::{
     commit::Effect,
     domain::{Outcome, Status},
-    features::{Context, judge::Compared, present::present_written, usage},
+    features::{
+        Context,
+        judge::{self, Compared},
+        present::present_written,
+        usage,
+    },
     store::Record,
 };
 
@@ -55,8 +60,6 @@ pub(super) fn report(
     related.retain(|other| other.seq != standing.seq);
     let related = related.into_iter().map(fresh).filter(|one| one.memory.status == Status::Active);
     reply.related = related.map(|other| present_written(cx, other)).collect();
-    reply.warnings.extend(put_off.map(|cause| {
-        format!("whether this changes a fact is judged later, since {cause}; `wellkept upkeep` does so now")
-    }));
+    reply.warnings.extend(put_off.as_ref().map(judge::put_off));
     fresh(standing)
 }

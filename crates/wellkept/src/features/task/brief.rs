@@ -1,8 +1,11 @@
-//! Open tasks in the briefing.
+//! Open tasks in the briefing and in recall.
 
 use super::show;
 use crate::{
-    domain::{Draft, Id, Kind, Memory, Result, Task, TaskSummary, WritePolicy, Writer},
+    domain::{
+        Draft, Id, Kind, Memory, Note, NoteKind, Result, Task, TaskSummary, WritePolicy, Writer,
+    },
+    language::guard,
     policy::Caller,
     store::Tx,
 };
@@ -11,6 +14,24 @@ use crate::{
 pub(crate) fn briefing_entries(tx: &mut Tx<'_>, caller: &Caller) -> Result<Vec<String>> {
     let entry = |task: &TaskSummary| show::summary(task, &briefed_title(task, caller));
     Ok(tx.task_summaries(caller.project(), false, true)?.iter().map(entry).collect())
+}
+
+/// The latest decisions of the open tasks that were changed last, as far as an agent may be given
+/// them unreviewed.
+pub(crate) fn decisions(tx: &mut Tx<'_>, caller: &Caller) -> Result<Vec<(TaskSummary, Note)>> {
+    const TASKS: usize = 10;
+    const NOTES: usize = 100;
+    let is_given = |note: &&Note| {
+        (caller.settings.writes != WritePolicy::Review || note.writer == Writer::Person)
+            && ![&note.text].into_iter().chain(&note.why).any(|text| guard::steers(text))
+    };
+    let mut decisions = Vec::new();
+    for summary in tx.task_summaries(caller.project(), false, true)?.into_iter().take(TASKS) {
+        let task = tx.task(summary.id)?;
+        let notes = task.latest(NoteKind::Decision).take(NOTES).filter(is_given);
+        decisions.extend(notes.map(|note| (summary.clone(), note.clone())));
+    }
+    Ok(decisions)
 }
 
 /// A task's entry in the shape of a memory. It is not stored; it stands in for the task when an agent

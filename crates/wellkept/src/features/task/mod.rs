@@ -19,7 +19,7 @@ mod sources;
 mod update;
 
 pub(crate) use self::{
-    brief::{as_memory, briefing_entries},
+    brief::{as_memory, briefing_entries, decisions},
     harness::{mask_feature_list, may_read_unflagged},
 };
 pub use self::{

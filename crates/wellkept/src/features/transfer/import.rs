@@ -16,7 +16,7 @@ use super::{
 use crate::{
     commit::{Commit, Screened, Write, WriteFile},
     domain::{Digest, Draft, Error, ErrorCode, Memory, Outcome, Result, Status},
-    features::{Context, anchors, judge},
+    features::{Context, anchors, encode, judge},
     language::{guard, text},
     policy::merge,
     search::index::Progress,
@@ -122,6 +122,9 @@ impl Import<'_> {
         }
         if !self.dry_run {
             self.report.warnings.extend(self.space.index().embed_missing(progress));
+            let held = encode::hold_suspects(self.space)?;
+            self.report.held += held;
+            self.report.added = self.report.added.saturating_sub(held);
             self.report.unjudged = judge::waiting(self.space)?;
         }
         Ok(self.report)

@@ -21,12 +21,13 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::schedule::upkeep_if_due;
 use self::survey::Entry;
 use super::{
-    Context, audit, erase,
+    Context, audit, encode, erase,
     judge::{self, CaughtUp},
     throttle::Throttle,
     verify::{self, Verification},
 };
 use crate::{
+    commit::Retire,
     domain::{Id, Kind, Memory, Result},
     search::index::Progress,
 };
@@ -193,6 +194,7 @@ fn tend(
     let dry_run = request.dry_run;
     if !dry_run && space.services.encoder.is_some() {
         report.warnings.extend(space.index().embed_missing(&|_, _| {}));
+        encode::hold_suspects(space)?;
     }
 
     if space.workspace.is_some() {
@@ -200,7 +202,16 @@ fn tend(
         report.stale = stale.len();
     }
     if !dry_run {
-        space.write(|commit| audit::trim_records(commit.tx(), &space.caller))?;
+        space.write(|commit| {
+            let now = commit.now;
+            for stored in
+                commit.tx().latest_held()?.into_iter().filter(|one| one.memory.is_expired(now))
+            {
+                commit.submit(Retire { stored, because: "expired".into() })?;
+            }
+            commit.tx().trim_marks(now)?;
+            audit::trim_records(commit.tx(), &space.caller)
+        })?;
         if space.services.database.has_unfinished_erasures()? {
             report.warnings.extend(erase::finish_erasures(&space.services)?.notes);
         }

@@ -6,7 +6,10 @@ use serde::{Deserialize, de::DeserializeOwned};
 
 use super::command::Program;
 use crate::{
-    domain::{Error, Material, Result, Summaries, Summariser, model::LanguageModel},
+    domain::{
+        Error, Material, Result, Summaries, Summariser,
+        model::{LanguageModel, answer_in},
+    },
     features::Services,
     language::{render, text},
 };
@@ -58,7 +61,7 @@ impl Summariser for ByModel {
 /// Reads a reply that should be JSON of the given `shape`. Models often put it in a code fence.
 /// The error does not repeat the reply, which has not passed the gate.
 pub(super) fn parse_reply<T: DeserializeOwned>(reply: &str, shape: &str) -> Result<T> {
-    let reply = reply.trim();
+    let reply = answer_in(reply).trim();
     let fenced = reply.strip_prefix("```").and_then(|rest| rest.strip_suffix("```"));
     let json = fenced.map_or(reply, |inner| inner.trim_start_matches("json"));
     text::parse_json(json).and_then(text::from_value).map_err(|_| {

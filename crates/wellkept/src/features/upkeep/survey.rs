@@ -4,6 +4,7 @@ use jiff::Timestamp;
 
 use crate::{
     domain::{Kind, Memory, Result, Source, Status, Writer},
+    language::wording,
     policy::authority::Authority,
     store::{Record, Selection, Seq, Tx},
 };
@@ -20,7 +21,7 @@ pub(super) struct Entry {
     pub(super) updated: Timestamp,
     pub(super) last_used: Option<Timestamp>,
     pub(super) expires: Option<Timestamp>,
-    /// It is a rule, part of the profile or pinned, so that only its expiry ends it.
+    /// It is a rule, part of the profile, pinned or about health, so that only its expiry ends it.
     pub(super) lasting: bool,
     /// It is a summary that upkeep wrote and may extend.
     pub(super) rolling: bool,
@@ -29,7 +30,9 @@ pub(super) struct Entry {
 impl Entry {
     fn new(Record { seq, memory }: Record) -> Self {
         let authority = Authority::of(&memory);
-        let lasting = memory.is_standing() || memory.kind == Kind::Profile;
+        let lasting = memory.is_standing()
+            || memory.kind == Kind::Profile
+            || (memory.kind == Kind::Fact && wording::is_about_health(&memory.text));
         let rolling = memory.kind == Kind::Summary
             && !memory.condenses.is_empty()
             && !memory.pinned

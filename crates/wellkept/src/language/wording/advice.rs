@@ -72,6 +72,14 @@ pub(crate) fn is_of_the_moment(text: &str) -> bool {
     words.has(PRESENT_MOMENT) || words.has(RECENT) || is_passing(words)
 }
 
+/// Whether `text` tells of a lasting condition or a medicine. Forgetting one for lack of use could harm.
+pub(crate) fn is_about_health(text: &str) -> bool {
+    const HEALTH: &str = "allergic|allergy|allergies|anaphylaxis|epipen|intolerant|coeliac|celiac|diabetes|\
+        diabetic|insulin|asthma|asthmatic|epilepsy|epileptic|pacemaker|pregnant|medication|medications|\
+        medicine|medicines|prescribed|prescription|blood thinner|blood pressure|mg";
+    Plain::new(text).words().has(HEALTH)
+}
+
 fn is_chronicle(words: Phrase) -> bool {
     (words.has(CHRONICLE) || words.opens(CHRONICLE_OPENINGS))
         && !words.has(DECISIONS)

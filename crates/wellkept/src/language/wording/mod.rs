@@ -3,6 +3,7 @@
 
 mod advice;
 
+mod conversation;
 mod own_words;
 
 mod phrases;
@@ -10,8 +11,12 @@ mod prompt;
 mod terms;
 
 pub(crate) use self::{
-    advice::{advise, is_of_the_moment},
-    own_words::own_sentences,
-    prompt::{is_small_talk, standing_instructions, trigger},
-    terms::differ_in_particulars,
+    advice::{advise, is_about_health, is_of_the_moment},
+    conversation::{asks_to_resume, finding, is_left_open, is_request, proposal},
+    own_words::{own_paragraphs, own_sentences},
+    prompt::{
+        asks_to_keep, is_cut_by_quotation, is_one_off, is_small_talk, standing_instructions,
+        trigger,
+    },
+    terms::{coverage, differ_in_particulars, is_rewording, overlap},
 };

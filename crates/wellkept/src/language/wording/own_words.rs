@@ -3,6 +3,8 @@
 //! A standing instruction in the user's own words becomes a rule without review, so in doubt text is
 //! left out.
 
+use std::ops::Range;
+
 use super::phrases::Plain;
 use crate::language::text::sentences;
 
@@ -34,6 +36,34 @@ pub(crate) fn own_sentences(prompt: &str) -> Vec<&str> {
         }
     }
     own
+}
+
+/// The user's own words as runs of whole sentences that stand together, each short enough for a
+/// model. Of many, only those at either end are given: the rest was pasted with nothing to mark it.
+pub(crate) fn own_paragraphs(prompt: &str) -> Vec<&str> {
+    const PARAGRAPH_BYTES: usize = 700;
+    const MOST_TYPED: usize = 4;
+    let (mut spans, mut from): (Vec<Range<usize>>, _) = (Vec::new(), 0);
+    for sentence in own_sentences(prompt) {
+        let Some(start) = prompt[from..].find(sentence).map(|offset| from + offset) else {
+            continue;
+        };
+        let gap = &prompt[from..start];
+        from = start + sentence.len();
+        let joins = gap.trim().is_empty() && gap.matches('\n').count() < 2;
+        match spans.last_mut().filter(|last| joins && from - last.start <= PARAGRAPH_BYTES) {
+            Some(last) => last.end = from,
+            None => spans.push(start..from),
+        }
+    }
+    if spans.len() > MOST_TYPED {
+        spans.drain(1..spans.len() - 1);
+    }
+    spans
+        .into_iter()
+        .filter(|span| span.len() <= 2 * PARAGRAPH_BYTES)
+        .map(|span| &prompt[span])
+        .collect()
 }
 
 /// The part of `sentence` that announces pasted material, if it does.

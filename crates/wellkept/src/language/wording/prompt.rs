@@ -19,7 +19,7 @@ const PLEASANTRIES: &str = "thanks|thank you|thx|ty|cheers|many thanks|a lot|so 
     nevermind|no problem|no worries|well done|good job|nice work|great work|for your help|for the help|sorry|\
     oh|ah|hmm|lol|haha|wow";
 /// What may stand before an instruction without changing it.
-const FILLERS: &str = "please|and|also|but|so|ok|okay|oh|hey|btw|by the way|just|actually|thanks|one more thing|\
+pub(super) const FILLERS: &str = "please|and|also|but|so|ok|okay|oh|hey|btw|by the way|just|actually|thanks|one more thing|\
     i want you to|id like you to|i need you to|you should|you must|we should|we must|make sure to|make sure you";
 const REMEMBER: &str = "remember|memorise|memorize|keep in mind|bear in mind|note that|make a note|take note|\
     dont forget|do not forget|for future reference|for the record|save this to memory|add to memory|\
@@ -32,7 +32,8 @@ const STANDING_OPENINGS: &str = "in future|in the future|as a rule|new rule|when
 const NOT_ORDERS: &str = "mind|again|ever mind|been|seen|heard|had|thought|knew|got|gonna|going|the|a|an|in|on|so|\
     good|nice|happy|glad|fun|is|was|has|have i|say never|fails|works|happens|crashes|returns";
 const ONE_OFF: &str = "for now|this time|just this once|for this task|for this one|in this conversation|\
-    in this session|for this session|for today";
+    in this session|for this session|for today|just once|this once|for this pr|for this commit|for this change|\
+    right now|for the moment|just for this";
 const CORRECTIONS: &str = "thats wrong|that is wrong|thats not right|that is not right|thats incorrect|\
     that is incorrect|thats not correct|thats not what i|that is not what i|thats not how|youre wrong|\
     you got it wrong|i told you|i already told you|i already said|i meant|you should have|you shouldnt have|you keep";
@@ -76,22 +77,37 @@ pub(crate) fn standing_instructions(prompt: &str) -> Vec<&str> {
     if prompt.len() > LONGEST_TYPED_BYTES || is_small_talk(prompt) {
         return Vec::new();
     }
-    // What a quotation left of a sentence is not what the user said.
-    let is_cut = |sentence: &str| {
-        prompt.split_once(sentence).is_some_and(|(before, after)| {
-            let is_open = !sentence.ends_with(['.', '!']);
-            before.trim_end_matches(' ').ends_with(QUOTATION_MARKS)
-                || (is_open && after.trim_start_matches(' ').starts_with(QUOTATION_MARKS))
-        })
-    };
     let mut sentences = own_sentences(prompt);
     sentences.retain(|sentence| {
-        is_standing(sentence, Plain::new(sentence).words()) && !is_cut(sentence)
+        is_standing(sentence, Plain::new(sentence).words())
+            && !is_cut_by_quotation(prompt, sentence)
     });
     sentences
 }
 
-fn is_question(sentence: &str, words: Phrase) -> bool {
+/// Whether `sentence` is only what a quotation left of one in `prompt`, and so not what the user said.
+pub(crate) fn is_cut_by_quotation(prompt: &str, sentence: &str) -> bool {
+    prompt.split_once(sentence).is_some_and(|(before, after)| {
+        let is_open = !sentence.ends_with(['.', '!']);
+        before.trim_end_matches(' ').ends_with(QUOTATION_MARKS)
+            || (is_open && after.trim_start_matches(' ').starts_with(QUOTATION_MARKS))
+    })
+}
+
+/// Whether a sentence says that it is not meant beyond the task at hand.
+pub(crate) fn is_one_off(sentence: &str) -> bool {
+    Plain::new(sentence).words().has(ONE_OFF)
+}
+
+/// Whether a sentence asks in so many words for a statement to be remembered.
+pub(crate) fn asks_to_keep(sentence: &str) -> bool {
+    let plain = Plain::new(sentence);
+    asks_to_remember(sentence, plain.words())
+        && plain.words().has("remember|memorise|memorize|memory")
+        && !plain.words().has("remember to")
+}
+
+pub(super) fn is_question(sentence: &str, words: Phrase) -> bool {
     sentence.trim_end_matches(['!', ')', ' ']).ends_with('?')
         || words.opens(
             "do you|did you|did i|did we|should i|should we|what|why|how|where|who|is it|is that",

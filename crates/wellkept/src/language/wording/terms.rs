@@ -1,9 +1,14 @@
-//! Reduces a claim to its content words, and tells whether two claims differ in a particular.
+//! Reduces a claim to its content words, and tells how far two claims agree in them.
+
+use std::collections::HashSet;
 
 use rust_stemmers::{Algorithm, Stemmer};
 
 use super::phrases::is_one_of;
-use crate::language::{dates, tokeniser};
+use crate::language::{
+    dates,
+    tokeniser::{self, Form},
+};
 
 const NEGATIONS: &str = "not|no|never|don't|doesn't|isn't|aren't|shouldn't|mustn't";
 const GRAMMAR: &str = "is|are|am|be|i'm|we're|use|uses|used|using|in|on|at|to|for|with|of|a|an|the|do|\
@@ -45,6 +50,32 @@ pub(crate) fn differ_in_particulars(one: &str, other: &str) -> bool {
         || unshared.iter().any(|classes| has(classes, Class::Name))
         || unshared.iter().all(|classes| has(classes, Class::Opening))
         || unshared.iter().all(|classes| classes.len() == 1)
+}
+
+/// The share of the shorter text's content words that the other has too, from 0 to 1.
+pub(crate) fn overlap(one: &str, other: &str) -> f32 {
+    let [one, other] = [one, other].map(content_terms);
+    one.intersection(&other).count() as f32 / one.len().min(other.len()).max(1) as f32
+}
+
+/// The share of the content words of `query` that `text` has, from 0 to 1.
+pub(crate) fn coverage(query: &str, text: &str) -> f32 {
+    let [query, text] = [query, text].map(content_terms);
+    query.intersection(&text).count() as f32 / query.len().max(1) as f32
+}
+
+/// Whether two texts differ in little but their grammar and the order of their words.
+pub(crate) fn is_rewording(one: &str, other: &str) -> bool {
+    const SHARED: f32 = 0.6;
+    let negations = |text| Claim::new(text).terms.iter().filter(|term| term.negated).count();
+    coverage(one, other).min(coverage(other, one)) >= SHARED
+        && negations(one) == negations(other)
+        && !differ_in_particulars(one, other)
+}
+
+fn content_terms(text: &str) -> HashSet<tokeniser::Term> {
+    let words = tokeniser::words(text).into_iter();
+    words.filter(|word| word.form == Form::Content).map(|word| word.term).collect()
 }
 
 impl Claim {

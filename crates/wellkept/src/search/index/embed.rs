@@ -10,7 +10,9 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Card, Index, Signs, TextHash, is_searchable, parts, quantise,
+    Card, Index, Signs, TextHash, is_searchable, parts,
+    parts::Part,
+    quantise,
     writing::{self, Encoded, Fresh},
 };
 use crate::{
@@ -19,7 +21,7 @@ use crate::{
         model::{Encoder, Purpose, Token},
     },
     language::tokeniser::{Form, hash, words},
-    store::{Access, Selection, Seq},
+    store::{Access, Mark, Selection, Seq},
 };
 
 /// Told how much of some long work is done, and how much there is.
@@ -63,7 +65,8 @@ impl Index<'_> {
             records.iter().try_for_each(|record| writing::put(&mut tx, record))?;
             tx.commit()?;
         }
-        match self.embedder(Access::Derive)? {
+        // What is stored has been in use, and a new model is no reason to hold it.
+        match (Self { classifier: None, ..*self }).embedder(Access::Derive)? {
             Some(embedder) => report.encoded = embedder.fill(Stale::Replace, progress)?,
             None => report.warnings.push(NO_MODEL.into()),
         }
@@ -102,7 +105,9 @@ impl Index<'_> {
 
     fn embedder(&self, access: Access) -> Result<Option<Embedder<'_>>> {
         let Some(encoder) = self.encoder else { return Ok(None) };
-        Ok(Some(Embedder { index: *self, encoder, model: hash(&encoder.identity()?), access }))
+        let identity = encoder.identity()?;
+        let index = Self { classifier: self.classifier.filter(|one| one.fits(&identity)), ..*self };
+        Ok(Some(Embedder { index, encoder, model: hash(&identity), access }))
     }
 }
 
@@ -143,6 +148,7 @@ impl Embedder<'_> {
             }
             let passages =
                 self.encode_all(&texts, &|| progress(done.fetch_add(1, Ordering::Relaxed) + 1))?;
+            let has_suspects = passages.values().any(|passage| passage.steers);
             let fresh = Fresh { model: self.model, passages };
             let mut tx = self.index.store.begin(self.access)?;
             if self.access == Access::BestEffort {
@@ -152,6 +158,13 @@ impl Embedder<'_> {
                 // It may have been changed or erased meanwhile, so it is read again.
                 if let Some(record) = tx.memory(seq)? {
                     writing::put_with(&mut tx, &record, Some(&fresh))?;
+                    let steers = |part: &Part| {
+                        fresh.passages.get(&hash(&part.text)).is_some_and(|one| one.steers)
+                    };
+                    if has_suspects && parts(&record.memory).iter().any(steers) {
+                        let now = self.index.clock.now().timestamp();
+                        tx.put_marks(Mark::Suspect, [record.memory.id.to_string()], now)?;
+                    }
                 }
             }
             tx.commit()?;
@@ -225,7 +238,7 @@ impl Embedder<'_> {
     fn encode(&self, text: &str) -> Result<Encoded> {
         let encoding = self.encoder.encode(text, Purpose::Passage)?;
         if encoding.known <= READABLE {
-            return Ok(Encoded { pooled: quantise(&[]), tokens: Vec::new() });
+            return Ok(Encoded { pooled: quantise(&[]), tokens: Vec::new(), steers: false });
         }
         // Grammar and punctuation are half of all tokens, and matching them finds nothing.
         let content: Vec<_> =
@@ -234,6 +247,7 @@ impl Embedder<'_> {
         let tokens =
             Signs::of(encoding.tokens.iter().filter(is_content).map(|token| &token.vector))
                 .to_bytes();
-        Ok(Encoded { pooled: quantise(&encoding.pooled), tokens })
+        let steers = self.index.classifier.is_some_and(|one| one.steers(text, &encoding));
+        Ok(Encoded { pooled: quantise(&encoding.pooled), tokens, steers })
     }
 }

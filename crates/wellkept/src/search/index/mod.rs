@@ -27,7 +27,10 @@ pub(crate) use self::{
 use jiff::Timestamp;
 
 use crate::{
-    domain::{Result, model::Encoder},
+    domain::{
+        Clock, Result,
+        model::{Classifier, Encoder},
+    },
     store::SpaceStore,
 };
 
@@ -36,7 +39,10 @@ use crate::{
 pub(crate) struct Index<'a> {
     pub(crate) store: SpaceStore<'a>,
     pub(crate) encoder: Option<&'a dyn Encoder>,
+    /// Notes what seems to steer an agent, as it is encoded.
+    pub(crate) classifier: Option<&'a dyn Classifier>,
     pub(crate) cache: &'a CardCache,
+    pub(crate) clock: &'a Clock,
 }
 
 impl Index<'_> {

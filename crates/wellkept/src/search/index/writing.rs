@@ -12,6 +12,7 @@ use crate::{
 pub(super) struct Encoded {
     pub(super) pooled: Vec<u8>,
     pub(super) tokens: Vec<u8>,
+    pub(super) steers: bool,
 }
 
 /// Passages that one model has just encoded, by digest.

@@ -12,6 +12,7 @@ ALTER TABLE upkeep DROP COLUMN compared;
 
 -- A row that names a judge is its verdict on a pair, and asks nothing of a person.
 ALTER TABLE reviews ADD COLUMN judge {name};
+CREATE INDEX reviews_waiting ON reviews (space, seq) WHERE open = 1 AND judge IS NULL;
 
 ALTER TABLE memories ADD COLUMN is_correction BIGINT NOT NULL DEFAULT 0;
 UPDATE memories SET is_correction = 1 WHERE document LIKE '%"trigger":"corrected"%';
@@ -19,3 +20,6 @@ DROP INDEX memories_outline;
 CREATE INDEX memories_outline
     ON memories (space, project, seq, kind, authority, source, pinned, is_correction, updated, expires, status)
     WHERE status = 'active' AND (pinned = 1 OR kind IN ('profile', 'rule', 'fact', 'procedure'));
+
+-- These held a hash of an instruction, and now hold its words.
+DELETE FROM marks WHERE kind = 'heard';

@@ -12,7 +12,7 @@ use crate::domain::{Error, Result};
 /// The keys under which tools put their list of records.
 pub(super) const LISTS: [&str; 5] = ["results", "data", "memories", "entities", "relations"];
 
-pub(super) enum Frame {
+pub(crate) enum Frame {
     /// A value at the top or in a list of records, and the line that it begins on.
     Record(usize, Vec<u8>),
     /// What an object said beside its list: first what came before the list, then all of it.
@@ -42,7 +42,7 @@ struct Piece {
 }
 
 /// `input` begins on the line numbered `line`.
-pub(super) fn cut(
+pub(crate) fn cut(
     input: impl BufRead,
     line: usize,
     each: &mut dyn FnMut(Frame) -> Result<()>,

@@ -20,7 +20,7 @@
 
 mod basic_memory;
 mod detect;
-mod frames;
+pub(crate) mod frames;
 mod front_matter;
 mod graph;
 mod item;

@@ -1,14 +1,10 @@
-//! Capture with no language model: the user's own sentences, picked by their wording. Pure.
+//! The user's sentences that tell, correct or confirm, picked by their cue words. Pure.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::Turn;
-use crate::{
-    domain::{Draft, Kind, Source, Trigger},
-    language::{text, wording},
-};
+use crate::{domain::Trigger, language::wording};
 
 /// "That's wrong." and "Remember this." are this short, and mean nothing without what follows.
 const LONGEST_POINTER_WORDS: usize = 3;
@@ -18,9 +14,6 @@ const BULLETS: [char; 2] = ['-', '*'];
 /// A longer sentence was pasted, not typed.
 const LONGEST_SENTENCE_BYTES: usize = 1000;
 
-/// Enough of the agent's reply to show which approach the user confirmed.
-const REPLY_BYTES: usize = 300;
-
 /// The request to remember, which is no part of what is to be remembered.
 static REQUEST: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"(?ix) ^ (?: (?: please | also | and | can\ you | could\ you ) ,? \s+ )*
@@ -29,39 +22,16 @@ static REQUEST: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("the pattern is valid")
 });
 
-pub(super) fn propose(turns: &[Turn]) -> Vec<Draft> {
-    let mut drafts = Vec::new();
-    let mut reply = None;
-    for turn in turns {
-        if !turn.by_user {
-            reply = Some(turn.text.as_str());
-            continue;
-        }
-        let reply = reply.take();
-        for (trigger, words) in worth_keeping(&turn.text) {
-            let is_rule = !wording::standing_instructions(&words).is_empty();
-            let text = match (trigger, reply) {
-                (Trigger::Confirmed, Some(reply)) => {
-                    let reply = reply.split_whitespace().collect::<Vec<_>>().join(" ");
-                    format!("{words} (In reply to: {})", text::shorten(&reply, REPLY_BYTES))
-                }
-                (Trigger::Confirmed, None) => continue,
-                _ => words,
-            };
-            drafts.push(Draft {
-                kind: Some(if is_rule { Kind::Rule } else { Kind::Fact }),
-                source: Some(Source::User),
-                trigger: Some(trigger),
-                at: turn.at,
-                ..Draft::new(text)
-            });
-        }
-    }
-    drafts
+/// Words that a cue points to.
+pub(super) struct Cued<'a> {
+    pub(super) words: &'a str,
+    /// The sentence that has the cue.
+    pub(super) cue: &'a str,
+    pub(super) trigger: Trigger,
 }
 
 /// The statements in one prompt that tell, correct or confirm.
-fn worth_keeping(prompt: &str) -> Vec<(Trigger, String)> {
+pub(super) fn worth_keeping(prompt: &str) -> Vec<Cued<'_>> {
     let mut found = Vec::new();
     let mut sentences = whole_sentences(prompt).into_iter().peekable();
     let mut unremarkable = None;
@@ -71,6 +41,7 @@ fn worth_keeping(prompt: &str) -> Vec<(Trigger, String)> {
             unremarkable = Some(sentence);
             continue;
         };
+        let cued = |words| Cued { words, cue: sentence, trigger };
         let is_pointer = trigger != Trigger::Confirmed
             && sentence.split_whitespace().count() <= LONGEST_POINTER_WORDS
             && !sentence.contains(',')
@@ -78,22 +49,22 @@ fn worth_keeping(prompt: &str) -> Vec<(Trigger, String)> {
         if sentence.ends_with(':') {
             let is_list = sentences.peek().is_some_and(|item| item.starts_with(BULLETS));
             while let Some(item) = sentences.next_if(|item| !is_list || item.starts_with(BULLETS)) {
-                found.push((trigger, item.trim_start_matches(BULLETS).trim().to_owned()));
+                found.push(cued(item.trim_start_matches(BULLETS).trim()));
             }
         } else if is_pointer && sentence.trim_end_matches(['.', '!']).ends_with(" that") {
-            found.extend(before.map(|before| (trigger, before.to_owned())));
+            found.extend(before.map(cued));
         } else if is_pointer {
-            found.extend(sentences.next().map(|next| (trigger, without_request(next))));
+            found.extend(sentences.next().map(without_request).map(cued));
         } else {
-            found.push((trigger, without_request(sentence)));
+            found.push(cued(without_request(sentence)));
         }
     }
-    found.retain(|(_, words)| !words.is_empty() && words.len() <= LONGEST_SENTENCE_BYTES);
+    found.retain(|Cued { words, .. }| !words.is_empty() && words.len() <= LONGEST_SENTENCE_BYTES);
     found
 }
 
 /// The user's own sentences. One that a quotation or a colon cut short runs to the end of its line,
-/// since the value often stands there, and a person reads it before it is used.
+/// since the value often stands there.
 fn whole_sentences(prompt: &str) -> Vec<&str> {
     let (mut whole, mut rest) = (Vec::new(), prompt);
     for sentence in wording::own_sentences(prompt) {
@@ -109,10 +80,10 @@ fn whole_sentences(prompt: &str) -> Vec<&str> {
     whole
 }
 
-fn without_request(sentence: &str) -> String {
+pub(super) fn without_request(sentence: &str) -> &str {
     match REQUEST.find(sentence) {
-        Some(request) => sentence[request.end()..].trim_end_matches('?').to_owned(),
-        None => sentence.to_owned(),
+        Some(request) => sentence[request.end()..].trim_end_matches('?'),
+        None => sentence,
     }
 }
 
@@ -142,7 +113,7 @@ mod tests {
             ("Add a test for the parser", &[]),
         ];
         for (prompt, expected) in cases {
-            let found: Vec<_> = worth_keeping(prompt).into_iter().map(|(_, words)| words).collect();
+            let found: Vec<_> = worth_keeping(prompt).into_iter().map(|cued| cued.words).collect();
             assert_eq!(found, *expected, "{prompt}");
         }
     }

@@ -1,0 +1,117 @@
+//! Putting what was found through the gate and before the judge.
+
+use super::{Capture, Proposal, Purpose};
+use crate::{
+    commit::{Commit, Screened, Write, gate::Secrets},
+    domain::{Draft, Hold, Kind, Outcome, Result, Status, WritePolicy},
+    features::{anchors, own_rules, revise},
+    store::Record,
+};
+
+/// Memories in one transaction, so that other writers never wait long.
+const BATCH: usize = 200;
+
+/// Whose words the drafts are.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Words {
+    Users,
+    /// A model's, or a record of the conversation.
+    Others,
+}
+
+impl Capture<'_> {
+    /// Stores the drafts, in order, and returns what was new.
+    pub(super) fn store(&mut self, drafts: Vec<Draft>, words: Words) -> Result<Vec<Proposal>> {
+        let (caller, dry_run) = (self.space.caller.clone(), self.request.dry_run);
+        let mut writes = Vec::new();
+        for draft in drafts {
+            let write = self.write(Draft { thread: self.request.thread.clone(), ..draft }, words);
+            match Screened::new(&caller, write) {
+                Ok(write) => writes.push(write),
+                Err(error) => self.report.warn([format!("something was left out: {error}")]),
+            }
+        }
+        anchors::note(&self.space, &mut writes);
+        let mut stored = Vec::new();
+        while !writes.is_empty() {
+            let batch = writes.drain(..BATCH.min(writes.len()));
+            let new: Vec<_> = self.space.write_unless(dry_run, |commit| {
+                batch
+                    .filter_map(|write| self.apply_unless_known(commit, write).transpose())
+                    .collect()
+            })?;
+            let (outcomes, records): (Vec<_>, Vec<_>) = new.into_iter().unzip();
+            let memories = match dry_run {
+                true => records.into_iter().map(|record| record.memory).collect(),
+                false => revise::follow_up_all(&self.space, records, &mut self.report.warnings),
+            };
+            for (outcome, memory) in outcomes.into_iter().zip(memories) {
+                let is_held = memory.hold == Some(Hold::Steering);
+                let outcome = if is_held { Outcome::Held } else { outcome };
+                stored
+                    .extend(memory.duplicate_of.is_none().then_some(Proposal { outcome, memory }));
+            }
+        }
+        Ok(stored)
+    }
+
+    /// As [`Self::store`], for what the report lists.
+    pub(super) fn propose(&mut self, drafts: Vec<Draft>, words: Words) -> Result<()> {
+        let found = drafts.len();
+        let new = self.store(drafts, words)?;
+        self.report.unchanged += found - new.len();
+        self.report.proposals.extend(new);
+        Ok(())
+    }
+
+    fn write(&self, mut draft: Draft, words: Words) -> Write {
+        let caller = &self.space.caller;
+        let is_rule = draft.kind == Some(Kind::Rule);
+        let is_typed =
+            words == Words::Users && self.purpose == Purpose::Learn { makes_rules: true };
+        // Nobody would approve it, and as a fact it is at least in use.
+        if is_rule
+            && !is_typed
+            && self.purpose != Purpose::Propose
+            && caller.settings.writes == WritePolicy::Automatic
+        {
+            draft.kind = Some(Kind::Fact);
+        }
+        let mut write = Write::new(caller, draft, Secrets::Mask);
+        if (words, self.purpose) == (Words::Users, Purpose::Propose) {
+            write.new.hold = Some(Hold::Policy);
+        }
+        if is_rule && is_typed { write.typed(None) } else { write }
+    }
+
+    /// Applies a write, unless its words are known. Being captured again does not count as use or as
+    /// confirmation, and what was forgotten or turned down returns only if it was said again since.
+    fn apply_unless_known(
+        &self,
+        commit: &mut Commit<'_>,
+        write: Screened<Write>,
+    ) -> Result<Option<(Outcome, Record)>> {
+        let memory = &write.get().new;
+        let is_learning = self.purpose != Purpose::Propose
+            && commit.caller.settings.writes == WritePolicy::Automatic;
+        let is_known = |Record { memory: old, .. }: &Record| match old.status {
+            Status::Active => true,
+            Status::Pending => !is_learning || !matches!(old.hold, Some(Hold::Policy | Hold::Rule)),
+            Status::Archived if old.superseded_by.is_some() => {
+                memory.undated || Some(memory.at) <= old.valid_until
+            }
+            Status::Archived => memory.undated || memory.at <= old.updated,
+        };
+        for project in [memory.project.as_deref(), None] {
+            if commit.tx().memories_by_digest(project, &memory.digest())?.iter().any(is_known) {
+                return Ok(None);
+            }
+        }
+        let written = commit.apply(write)?;
+        if own_rules::is_adopted(&written.record.memory) {
+            own_rules::note_adoption(commit, &written)?;
+        }
+        let record = written.proposal.unwrap_or(written.record);
+        Ok((written.outcome != Outcome::Unchanged).then_some((written.outcome, record)))
+    }
+}
