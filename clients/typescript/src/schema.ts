@@ -42,6 +42,20 @@ export interface components {
             /** @description The memories that have anchors in the current project. */
             memories: components["schemas"]["Anchored"][];
         };
+        /** @description What came of answering review items. */
+        Answered: {
+            /** @description The memories that result, in the order of the answers. */
+            memories: components["schemas"]["Memory"][];
+        };
+        /** @description Answers to several review items, each named by its id or its memory's. */
+        Answers: {
+            /** @description The items to accept. */
+            approve?: string[];
+            /** @description The items to turn down. */
+            reject?: string[];
+            /** @description The current project. Without one, only global memories are seen. */
+            project?: string | null;
+        };
         /** @description What is being approved. */
         Approve: {
             /**
@@ -109,16 +123,18 @@ export interface components {
         CaptureRequest: {
             /** @description What was said, in order. */
             messages: components["schemas"]["Message"][];
-            /** @description Names the conversation in its episodes. */
+            /** @description Names the conversation. What is kept says that it was said there. */
             thread?: string | null;
             /** @description Also store every turn, as an episode. */
             episodes?: boolean;
+            /** @description The conversation is over, so learning leaves its episode even if it had only one exchange. */
+            ended?: boolean;
             /** @description Report what would happen, and change nothing. */
             dry_run?: boolean;
             /** @description The current project. Without one, only global memories are seen. */
             project?: string | null;
         };
-        /** @description What `Space::capture` did. */
+        /** @description What `Space::learn` or `Space::capture` did. */
         Captured: {
             /** @description How many turns of the user and the agent there were. */
             turns: number;
@@ -147,6 +163,13 @@ export interface components {
         Changes: {
             /** @description The changes. */
             changes: components["schemas"]["Change"][];
+        };
+        /** @description The two answers to a review item, named by their outcomes. */
+        Choices: {
+            /** @description What approving does. */
+            approve: string;
+            /** @description What rejecting does. */
+            reject: string;
         };
         /** @description How far the removal of erased text from the store's files and backups has got. */
         CleanUp: {
@@ -453,6 +476,8 @@ export interface components {
             notices: string[];
             /** @description The settings ask for the conversation to be sent to `Space::capture` now. */
             capture: boolean;
+            /** @description The same for `Space::learn`. */
+            learn?: boolean;
             /** @description What is degraded, such as search by meaning. */
             warnings: string[];
         };
@@ -772,6 +797,8 @@ export interface components {
             hits: components["schemas"]["Hit"][];
             /** @description How many archived memories would be among the hits if the archive were searched. */
             archived_matches: number;
+            /** @description How many memories that have the query's words wait for a person, and so are not given. */
+            waiting_matches?: number;
             /** @description What is degraded, such as search by meaning. */
             warnings?: string[];
         };
@@ -851,6 +878,8 @@ export interface components {
             reason: components["schemas"]["Reason"];
             /** @description The reason in a sentence, with what approving will do. */
             message: string;
+            /** @description What each answer would do, in a few words. */
+            choices?: components["schemas"]["Choices"];
             /** @description The memory in question. */
             memory: components["schemas"]["Memory"];
             other: components["schemas"]["Memory"] | null;
@@ -1342,6 +1371,8 @@ export interface components {
             /** @constant */
             on_event: "POST /v1/events";
             /** @constant */
+            learn: "POST /v1/learn";
+            /** @constant */
             capture: "POST /v1/capture";
             /** @constant */
             tool: "POST /v1/tool";
@@ -1351,6 +1382,8 @@ export interface components {
             task: "POST /v1/tasks";
             /** @constant */
             review: "GET /v1/review";
+            /** @constant */
+            answer: "POST /v1/review";
             /** @constant */
             approve: "POST /v1/review/{id}/approve";
             /** @constant */
@@ -1405,6 +1438,8 @@ export type Anchor = components['schemas']['Anchor'];
 export type AnchorKind = components['schemas']['AnchorKind'];
 export type Anchored = components['schemas']['Anchored'];
 export type AnchoredMemories = components['schemas']['AnchoredMemories'];
+export type Answered = components['schemas']['Answered'];
+export type Answers = components['schemas']['Answers'];
 export type Approve = components['schemas']['Approve'];
 export type AuditEntry = components['schemas']['AuditEntry'];
 export type AuditPage = components['schemas']['AuditPage'];
@@ -1415,6 +1450,7 @@ export type CaptureRequest = components['schemas']['CaptureRequest'];
 export type Captured = components['schemas']['Captured'];
 export type Change = components['schemas']['Change'];
 export type Changes = components['schemas']['Changes'];
+export type Choices = components['schemas']['Choices'];
 export type CleanUp = components['schemas']['CleanUp'];
 export type Contribution = components['schemas']['Contribution'];
 export type DateSpan = components['schemas']['DateSpan'];

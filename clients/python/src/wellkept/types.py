@@ -306,6 +306,8 @@ class Recalled(Model):
     """The best first. Empty if nothing is related."""
     archived_matches: int
     """How many archived memories would be among the hits if the archive were searched."""
+    waiting_matches: int | None = None
+    """How many memories that have the query's words wait for a person, and so are not given."""
     warnings: list[str] = []
     """What is degraded, such as search by meaning."""
 
@@ -338,6 +340,8 @@ class Injection(Model):
     """Lines for the user, and not for the agent."""
     capture: bool
     """The settings ask for the conversation to be sent to `Space::capture` now."""
+    learn: bool | None = None
+    """The same for `Space::learn`."""
     warnings: list[str]
     """What is degraded, such as search by meaning."""
 
@@ -352,7 +356,7 @@ class Proposal(Model):
 
 
 class Captured(Model):
-    """What `Space::capture` did."""
+    """What `Space::learn` or `Space::capture` did."""
 
     turns: int
     """How many turns of the user and the agent there were."""
@@ -593,6 +597,15 @@ Reason = SkipValidation[
 ]
 
 
+class Choices(Model):
+    """The two answers to a review item, named by their outcomes."""
+
+    approve: str
+    """What approving does."""
+    reject: str
+    """What rejecting does."""
+
+
 class Resolution(Model):
     """The answer that the language model would give to a review item."""
 
@@ -611,6 +624,8 @@ class ReviewItem(Model):
     """Why it is here."""
     message: str
     """The reason in a sentence, with what approving will do."""
+    choices: Choices | None = None
+    """What each answer would do, in a few words."""
     memory: Entry
     """The memory in question."""
     other: Entry | None
@@ -625,6 +640,13 @@ class ReviewItems(Model):
 
     items: list[ReviewItem]
     """Held memories, disputes, duplicates and contradictions."""
+
+
+class Answered(Model):
+    """What came of answering review items."""
+
+    memories: list[Entry]
+    """The memories that result, in the order of the answers."""
 
 
 class CleanUp(Model):
