@@ -15,29 +15,36 @@ from typing import NamedTuple
 
 import adapter
 import evaluate
+import kinds
 import pairs
 import templates
 import torch
 from pretrained import by_length, pad
 
 SEED = 13
-EPOCHS = 2
+EPOCHS = 8
 # The rate is held until the last epoch, and falls to nothing during it.
-LEARNING_RATE = 5e-4
+LEARNING_RATE = 4e-4
 WARM_UP_STEPS = 40
 # Some labels are wrong, mined ones above all; smoothing keeps those from dominating.
-LABEL_SMOOTHING = 0.03
-# A pair that was given this much for its label teaches little more, and is drawn less often.
-KNOWN, KNOWN_CHANCE = 0.93, 0.35
+LABEL_SMOOTHING = 0.01
+# A pair that was last given this much for its label teaches little more, and is seldom drawn. A
+# `beside` pair that was given less than `MISSED` is always drawn.
+KNOWN, KNOWN_CHANCE, MISSED = 0.9, 0.25, 0.6
+# Some pairs take more inference than this model has, and chasing them teaches it to guess. Unless a
+# pair is `beside`, its loss is weighted by the probability that it is not, to this power.
+RESIGNATION = 0.2
+# What ships is a running average of the weights, over about this many steps.
+AVERAGED_STEPS = 200
 # Batches hold pairs of one length, hence of one style. A step mixes several.
 BATCH, BATCHES_PER_STEP = 16, 2
 CHECKPOINT_STEPS = 100
 
-# The most that each threshold may get wrong on the development stories.
-WRONGLY = {"unsure": 0.025, "sure": 0.008}
+# The most that each threshold may get wrong on the development stories, which are easier than most.
+WRONGLY = {"unsure": 0.016, "sure": 0.003}
 WRONGLY_SAME = 0.002
 # The stories hold too few near-restatements to show that a lower level is safe.
-LOWEST_SAME = 0.8
+LOWEST_SAME = 0.9
 LEVELS = [level / 100 for level in range(50, 100)]
 
 
@@ -48,27 +55,35 @@ class Example(NamedTuple):
 
 @dataclass
 class Progress:
-    """Where a run stands. `known` is as the epoch began; `seen` is what it has added since."""
+    """Where a run stands.
+
+    `known` has what each pair was last given for its label as the epoch began; `seen` is what the
+    epoch has added since.
+    """
 
     epoch: int = 0
     step: int = 0
     digest: str = ""
-    known: dict[str, bool] = field(default_factory=dict)
-    seen: dict[str, bool] = field(default_factory=dict)
+    known: dict[str, float] = field(default_factory=dict)
+    seen: dict[str, float] = field(default_factory=dict)
 
 
 def _key(pair: pairs.Pair) -> str:
     return f"{pair.newer}\n{pair.older}"
 
 
+def _chance(pair: pairs.Pair, progress: Progress) -> float:
+    given = progress.known.get(_key(pair), MISSED)
+    if given < MISSED and pair.label == "beside":
+        return 1
+    return pair.chance * (KNOWN_CHANCE if given >= KNOWN else 1)
+
+
 def batches_of(progress: Progress) -> list[list[Example]]:
     """The batches of the run's current epoch, in order."""
     rng = random.Random(SEED + progress.epoch)
-    drawn = [
-        pair
-        for pair in [*pairs.written(progress.epoch), *templates.generate(rng)]
-        if rng.random() < pair.chance * (KNOWN_CHANCE if progress.known.get(_key(pair)) else 1)
-    ]
+    offered = [*pairs.written(), *templates.generate(rng), *kinds.generate(rng)]
+    drawn = [pair for pair in offered if rng.random() < _chance(pair, progress)]
     rng.shuffle(drawn)
     print(f"epoch {progress.epoch + 1}: {dict(Counter(pair.label for pair in drawn))}", flush=True)
     texts = [(pairs.roughen(pair.newer, rng), pairs.roughen(pair.older, rng)) for pair in drawn]
@@ -83,16 +98,19 @@ def batches_of(progress: Progress) -> list[list[Example]]:
 
 
 def learn(weights: adapter.Weights, batch: Sequence[Example], progress: Progress) -> float:
-    """Adds a batch's gradients, notes which of its pairs are known, and returns its loss."""
+    """Adds a batch's gradients, notes what its pairs were given, and returns its loss."""
     labels = torch.tensor([adapter.LABELS.index(example.pair.label) for example in batch])
     logits = adapter.logits(weights, *pad([example.tokens for example in batch]))
-    loss = torch.nn.functional.cross_entropy(
-        logits, labels, label_smoothing=LABEL_SMOOTHING, reduction="sum"
-    ) / (BATCH * BATCHES_PER_STEP)
+    losses = torch.nn.functional.cross_entropy(
+        logits, labels, label_smoothing=LABEL_SMOOTHING, reduction="none"
+    )
+    scores, beside = logits.detach().softmax(-1), adapter.LABELS.index("beside")
+    given = scores[range(len(batch)), labels]
+    shares = torch.where(labels == beside, 1, (1 - scores[:, beside]) ** RESIGNATION)
+    loss = (losses * shares).sum() / (BATCH * BATCHES_PER_STEP)
     loss.backward()
-    given = logits.detach().softmax(-1)[range(len(batch)), labels].tolist()
-    for example, probability in zip(batch, given, strict=True):
-        progress.seen[_key(example.pair)] = probability >= KNOWN
+    for example, probability in zip(batch, given.tolist(), strict=True):
+        progress.seen[_key(example.pair)] = probability
     return float(loss.item())
 
 
@@ -103,14 +121,15 @@ def train(epochs: int, run: Path) -> adapter.Weights:
     checkpoint = run / "checkpoint.pt"
     saved = torch.load(checkpoint) if checkpoint.exists() else None
     tuned: adapter.Weights = saved["tuned"] if saved else adapter.initial(base)
+    averaged: adapter.Weights = saved["averaged"] if saved else {}
     progress = Progress(**saved["progress"]) if saved else Progress()
     optimizer = torch.optim.AdamW(tuned.values(), betas=(0.9, 0.98), weight_decay=0.01, fused=True)
     if saved:
         optimizer.load_state_dict(saved["optimizer"])
 
     def save(path: Path) -> None:
-        state = {"tuned": tuned, "optimizer": optimizer.state_dict(), "progress": vars(progress)}
-        torch.save(state, path.with_suffix(".part"))
+        state = {"optimizer": optimizer.state_dict(), "progress": vars(progress)}
+        torch.save(state | {"tuned": tuned, "averaged": averaged}, path.with_suffix(".part"))
         path.with_suffix(".part").replace(path)
 
     while progress.epoch < epochs:
@@ -125,6 +144,9 @@ def train(epochs: int, run: Path) -> adapter.Weights:
             torch.nn.utils.clip_grad_norm_(tuned.values(), 1.0)
             optimizer.step()
             optimizer.zero_grad()
+            for name, tensor in tuned.items():
+                now = tensor.detach()
+                averaged[name] = averaged.get(name, now).lerp(now, 1 / AVERAGED_STEPS)
             progress.step = step + 1
             if progress.step % CHECKPOINT_STEPS == 0:
                 save(checkpoint)
@@ -133,7 +155,7 @@ def train(epochs: int, run: Path) -> adapter.Weights:
         progress = Progress(progress.epoch + 1, known=progress.known | progress.seen)
         save(checkpoint)
         save(run / f"epoch-{progress.epoch}.pt")
-    return tuned
+    return averaged
 
 
 def choose_thresholds(weights: Path) -> dict[str, float]:

@@ -24,9 +24,6 @@ from pretrained import embed
 
 DATA = Path(__file__).parent / "data"
 
-# This file is aimed at what the judge still misses after an epoch, and joins from the second.
-FIRST_EPOCH = {"worlds-late.jsonl": 1}
-
 # The product compares nothing below a cosine of about 0.3.
 MINING_FLOOR = 0.28
 # Two groups with no world may state one fact with two values. Above this cosine they often do.
@@ -73,7 +70,7 @@ def _within_group(group: Any) -> Iterator[Pair]:
         yield from _both(text, old, "beside", 0.8, 0.25)
     for change in group.get("changes", []):
         new = change["text"]
-        yield from _both(new, old, "replaces", 1, 0 if change.get("one_way") else 0.3)
+        yield from _both(new, old, "replaces", 1, 0 if change.get("one_way") else 0.2)
         yield from (Pair(new, text, "replaces", 0.5) for text in restated)
         for text in apart:
             yield from _both(new, text, "beside", 0.25, 0.08)
@@ -97,7 +94,7 @@ def _across_groups(groups: Sequence[Any]) -> Iterator[Pair]:
         others = [at for at, other in enumerate(owners) if other != owner]
         for at in sorted(others, key=cosines.__getitem__, reverse=True)[:3]:
             if cosines[at] >= MINING_FLOOR:
-                yield Pair(text, texts[at], "beside", 0.35 if cosines[at] > 0.45 else 0.18)
+                yield Pair(text, texts[at], "beside", 0.5 if cosines[at] > 0.5 else 0.15)
 
 
 def _across_notes(groups: Sequence[Any]) -> Iterator[Pair]:
@@ -128,15 +125,10 @@ def _from_file(path: Path) -> list[Pair]:
     return pairs
 
 
-def written(epoch: int) -> list[Pair]:
-    """The pairs that the data files give for an epoch, counted from 0."""
+def written() -> list[Pair]:
+    """The pairs that the data files give."""
     paths = [DATA / "notes.jsonl", *sorted(DATA.glob("worlds-*.jsonl"))]
-    return [
-        pair
-        for path in paths
-        if epoch >= FIRST_EPOCH.get(path.name, 0)
-        for pair in _from_file(path)
-    ]
+    return [pair for path in paths for pair in _from_file(path)]
 
 
 def roughen(text: str, rng: random.Random) -> str:

@@ -16,24 +16,24 @@ TEMPLATES = json.loads((DATA / "templates.json").read_text(encoding="utf-8"))
 WORDS: dict[str, list[str]] = TEMPLATES["words"]
 
 # How many pairs of each kind an epoch has.
-FACTS, TASTES = 1700, 600
+FACTS, TASTES = 1100, 250
 
 
-def _fill(pattern: str, rng: random.Random) -> str:
+def fill(pattern: str, rng: random.Random) -> str:
     """Expands `<list>` to one of that list's words and `<3-9>` to a number."""
 
     def expand(match: re.Match[str]) -> str:
         if match[1] in WORDS:
-            return _fill(rng.choice(WORDS[match[1]]), rng)
+            return fill(rng.choice(WORDS[match[1]]), rng)
         low, high = match[1].split("-")
         return str(rng.randint(int(low), int(high)))
 
     return re.sub(r"<([\w-]+)>", expand, pattern)
 
 
-def _other(pattern: str, taken: str, rng: random.Random) -> str:
+def other(pattern: str, taken: str, rng: random.Random) -> str:
     while True:
-        value = _fill(pattern, rng)
+        value = fill(pattern, rng)
         if value not in taken and taken not in value:
             return value
 
@@ -50,8 +50,8 @@ def _fact(rng: random.Random) -> Pair:
     """
     family = rng.choices(TEMPLATES["families"], [f["share"] for f in TEMPLATES["families"]])[0]
     attribute, sibling = rng.sample(family["attributes"], 2)
-    subject, value = _fill(family["subject"], rng), _fill(attribute["value"], rng)
-    changed = _other(attribute["value"], value, rng)
+    subject, value = fill(family["subject"], rng), fill(attribute["value"], rng)
+    changed = other(attribute["value"], value, rng)
     frame = rng.choice(attribute["states"])
     older = _say(frame, subject, value)
 
@@ -64,13 +64,13 @@ def _fact(rng: random.Random) -> Pair:
         label = "beside" if attribute.get("many") else "replaces"
         return Pair(_say(state(attribute), subject, changed, value), older, label)
     if roll < 0.66:
-        stranger = _other(family["subject"], subject, rng)
+        stranger = other(family["subject"], subject, rng)
         shared = rng.choice([value, changed, changed])
         before = changed if shared == value else value
         return Pair(_say(state(attribute), stranger, shared, before), older, "beside")
     if roll < 0.84:
-        first = _fill(sibling["value"], rng)
-        second = _other(sibling["value"], first, rng)
+        first = fill(sibling["value"], rng)
+        second = other(sibling["value"], first, rng)
         return Pair(_say(state(sibling), subject, first, second), older, "beside")
     if roll < 0.92 and attribute.get("harmless"):
         return Pair(_say(rng.choice(attribute["harmless"]), subject, changed), older, "beside")
@@ -81,7 +81,7 @@ def _taste(rng: random.Random) -> Pair:
     """A liking or a dislike in chat, then a turn for or against the same thing or a like one."""
     frames = TEMPLATES["tastes"]
     topic = rng.choice(frames["topics"])
-    thing = _fill(topic, rng)
+    thing = fill(topic, rng)
 
     def chat(kind: str, about: str) -> str:
         frame = rng.choice(frames[kind])
@@ -98,7 +98,7 @@ def _taste(rng: random.Random) -> Pair:
         return Pair(chat(kind, thing), older, "replaces")
     if roll < 0.86:
         kind = rng.choice([held, opposite, f"now_{opposite}", f"now_{opposite}", f"now_{held}"])
-        return Pair(chat(kind, _other(topic, thing, rng)), older, "beside")
+        return Pair(chat(kind, other(topic, thing, rng)), older, "beside")
     if roll < 0.93:
         return Pair(chat("mentions", thing), older, "beside")
     return Pair(chat(held, thing), chat(held, thing), "same")
