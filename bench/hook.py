@@ -18,6 +18,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import Any
 
 from stores import ENCODED, fill
 
@@ -44,7 +45,7 @@ def memories(count: int) -> list[str]:
 
 
 def time_hook(
-    binary: Path, home: Path, environment: dict[str, str], event: dict[str, str]
+    binary: Path, home: Path, environment: dict[str, str], event: dict[str, Any]
 ) -> tuple[float, bool]:
     """The milliseconds that one process took, and whether it gave the agent anything."""
     start = time.perf_counter()
@@ -71,18 +72,26 @@ def main() -> int:
     def prompt(text: str) -> dict[str, str]:
         return {"hook_event_name": "UserPromptSubmit", "prompt": text}
 
+    def command(line: str) -> dict[str, Any]:
+        call = {"tool_name": "Bash", "tool_input": {"command": line}}
+        return {"hook_event_name": "PreToolUse", **call}
+
     runs = range(arguments.runs)
-    events = {
+    events: dict[str, list[dict[str, Any]]] = {
         "start": [{"hook_event_name": "SessionStart", "source": "startup"} for _ in runs],
         "prompt": [prompt(f"Check that {chance.choice(facts).lower()}") for _ in runs],
         "small talk": [prompt("thanks") for _ in runs],
+        "command": [command(f"make seed SERVICE={chance.choice(SERVICES)}") for _ in runs],
+        "ls": [command("ls") for _ in runs],
     }
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder)
         environment = {k: v for k, v in os.environ.items() if not k.startswith("WELLKEPT_")}
         environment |= {"WELLKEPT_HOME": folder}
-        command = [str(binary), "--home", folder, "--global"]
-        fill(command, home, ({"text": fact} for fact in facts), arguments.memories)
+        wellkept = [str(binary), "--home", folder, "--global", "--judge", "off"]
+        fill(wellkept, home, ({"text": fact} for fact in facts), arguments.memories)
+        note = "Running `make seed` against staging wipes the demo accounts"
+        subprocess.run([*wellkept, "remember", note], capture_output=True, check=True)
 
         print(f"{'event':<12}{'median ms':>10}{'95% ms':>10}{'worst ms':>10}{'answered':>10}")
         for name, batch in events.items():

@@ -1,7 +1,7 @@
 """Fits the ranker's weights, and measures what each signal is worth.
 
 It reads the files that `wellkept eval --signals` writes, each named after its set, and prints the
-rows for `recall/signals.rs`, the cross-validated figures, and with `--ablate` a row without each
+rows for `ranking/signals.rs`, the cross-validated figures, and with `--ablate` a row without each
 signal. The loss is the cross-entropy of a softmax over each question's candidates.
 """
 
@@ -21,7 +21,8 @@ SETS = {
     "locomo": (10, 3.0),
     "longmemeval": (10, 0.7),
     "preferences": (5, 4.5),
-    "work": (5, 0.5),
+    "work": (5, 0.7),
+    "projects": (3, 2.0),
     "work-among-turns": (5, 0.4),
     "turns-among-facts": (10, 0.4),
     "everyday": (5, 0.3),

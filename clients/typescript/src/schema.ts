@@ -343,6 +343,14 @@ export interface components {
             conversation?: string | null;
             /** @description The user's words, at `Stage::Prompt`. */
             prompt?: string | null;
+            /** @description Their prompt before that, on which a terse one may lean. */
+            earlier_prompt?: string | null;
+            /** @description The shell command, at `Stage::Action`. */
+            command?: string | null;
+            /** @description The files that it changes, from the top of the project. */
+            paths?: string[];
+            /** @description Its output, if it may have failed. */
+            error?: string | null;
             /** @description The most tokens that the host accepts, where that is less than the settings allow. */
             budget?: number | null;
             /** @description The current project. Without one, only global memories are seen. */
@@ -518,7 +526,7 @@ export interface components {
         ItemStatus: "todo" | "doing" | "blocked" | "done" | "verified" | "removed";
         /** @enum {string} */
         Kind: "profile" | "rule" | "fact" | "procedure" | "episode" | "summary" | "file";
-        /** @description What a git checkout is recognised by. */
+        /** @description What a git checkout, or another folder of a project, is recognised by. */
         Marks: {
             /** @description The address of its remote, as `host/owner/name`. */
             remote?: string | null;
@@ -528,6 +536,10 @@ export interface components {
             name: string;
             /** @description Absent until it has been looked for, and empty if there is none. */
             first_commit?: string | null;
+            /** @description `remote` without shorthands and aliases. It is looked for with the first commit. */
+            canonical_remote?: string | null;
+            /** @description The `place` that its folder had before it was put under git. */
+            former_place?: string | null;
             /** @description The current project. Without one, only global memories are seen. */
             project?: string | null;
         };
@@ -759,8 +771,10 @@ export interface components {
         Query: {
             /** @description A question, a request or some words. A period that it names, such as "in March", is preferred, and brings what was true then. */
             query?: string;
-            /** @description At most this many hits; five by default. */
+            /** @description At most this many hits. The default is five, or twenty if the query asks for everything on a subject. */
             limit?: number | null;
+            /** @description Pass over this many hits, to get the next page. */
+            offset?: number;
             kind?: components["schemas"]["Kind"] | null;
             /** @description Only memories with all of these tags. */
             tags?: string[];
@@ -795,6 +809,8 @@ export interface components {
         Recalled: {
             /** @description The best first. Empty if nothing is related. */
             hits: components["schemas"]["Hit"][];
+            /** @description At least this many more are clearly related. `offset` gets them. */
+            more_matches?: number;
             /** @description How many archived memories would be among the hits if the archive were searched. */
             archived_matches: number;
             /** @description How many memories that have the query's words wait for a person, and so are not given. */
@@ -929,7 +945,7 @@ export interface components {
             spaces: components["schemas"]["SpaceSummary"][];
         };
         /** @enum {string} */
-        Stage: "start" | "resume" | "prompt" | "compact" | "end";
+        Stage: "start" | "resume" | "prompt" | "compact" | "end" | "subagent" | "action";
         /** @description The size and health of a space, over all its projects. A rate lies between 0 and 1, and is `None` where there was nothing to measure. */
         Stats: {
             /** @description Memories in use, not counting files. */

@@ -24,6 +24,11 @@ pub fn detach(command: &mut Command) -> io::Result<()> {
     // A host ends its hooks' process groups as it exits, and so does Ctrl-C.
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(command, 0);
+    #[cfg(windows)]
+    {
+        const DETACHED_IN_A_NEW_GROUP: u32 = 0x0208;
+        std::os::windows::process::CommandExt::creation_flags(command, DETACHED_IN_A_NEW_GROUP);
+    }
     command.spawn().map(drop)
 }
 

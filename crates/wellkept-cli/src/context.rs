@@ -186,8 +186,8 @@ impl Context {
     }
 
     /// The flags that lead another process to the same memory, from any folder and without this
-    /// one's variables.
-    pub fn lasting_flags(&self) -> Result<Vec<String>> {
+    /// one's variables. Unless they are `for_others`, they say where a variable has moved the home.
+    pub fn lasting_flags(&self, for_others: bool) -> Result<Vec<String>> {
         let Globals { home, url, tenant, user, shared, project, global, model, .. } = &self.globals;
         if *shared {
             return Err(Error::invalid("every agent reads the shared space; leave out --shared"));
@@ -205,7 +205,8 @@ impl Context {
             Ok(path) => Ok(path.display().to_string()),
             Err(cause) => Err(Error::io("cannot find the current folder", cause)),
         };
-        let home = home.as_ref().map(|_| in_full(&self.home()?)).transpose()?;
+        let is_moved = !for_others && variable("XDG_DATA_HOME").is_some();
+        let home = (home.is_some() || is_moved).then(|| in_full(&self.home()?)).transpose()?;
         let model = match model.as_deref().map(Path::new) {
             Some(folder) if folder.is_dir() => Some(in_full(folder)?),
             _ => model.clone(),
@@ -274,8 +275,17 @@ impl Context {
 
     /// As [`Self::space`], for work in `directory`.
     pub fn space_in(&self, directory: &Path) -> Result<Handle> {
-        let Some(url) = self.url() else { return self.local_space_in(directory).map(Into::into) };
-        let client = self.client(url)?.in_directory(directory)?;
+        self.space_at(directory, false)
+    }
+
+    /// As [`Self::space_in`]. A folder that `is_workspace`, since the user opened it, is a project.
+    pub fn space_at(&self, folder: &Path, is_workspace: bool) -> Result<Handle> {
+        let Some(url) = self.url() else {
+            return self.local_space_at(folder, is_workspace).map(Into::into);
+        };
+        let client = self.client(url)?;
+        let client =
+            if is_workspace { client.in_workspace(folder) } else { client.in_directory(folder) }?;
         Ok(Handle::from(match &self.globals.project {
             _ if self.globals.global => client.global(),
             Some(project) => client.in_project(project),
@@ -315,13 +325,15 @@ impl Context {
 
     /// As [`Self::space`], for what the API does not offer.
     pub fn local_space(&self) -> Result<Space> {
-        self.local_space_in(&current_folder())
+        self.local_space_at(&current_folder(), false)
     }
 
     /// Whoever can open the store has full control of it.
-    fn local_space_in(&self, directory: &Path) -> Result<Space> {
+    fn local_space_at(&self, folder: &Path, is_workspace: bool) -> Result<Space> {
         let role = if self.globals.shared { Role::Admin } else { Role::Person };
-        let space = self.engine()?.space(self.space_id()?, role)?.in_directory(directory)?;
+        let space = self.engine()?.space(self.space_id()?, role)?;
+        let space =
+            if is_workspace { space.in_workspace(folder) } else { space.in_directory(folder) }?;
         match &self.globals.project {
             _ if self.globals.global => Ok(space.global()),
             Some(project) => space.in_project(project),
@@ -348,4 +360,9 @@ fn get_or_try<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result
         Some(value) => Ok(value),
         None => make().map(|value| cell.get_or_init(|| value)),
     }
+}
+
+/// Hosts pass on a variable that is not set as one that is empty.
+pub fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
 }

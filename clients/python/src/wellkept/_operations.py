@@ -28,6 +28,7 @@ class Hits(list[Hit]):
     def __init__(self, reply: object) -> None:
         recalled = types.Recalled.model_validate(reply)
         super().__init__(recalled.hits)
+        self.more_matches = recalled.more_matches
         self.archived_matches = recalled.archived_matches
         self.waiting_matches = recalled.waiting_matches
         self.warnings = recalled.warnings
@@ -68,6 +69,7 @@ class Operations:
         query: str,
         *,
         limit: int | None = None,
+        offset: int | None = None,
         kind: Kind | None = None,
         tags: Sequence[str] | None = None,
         since: Moment | None = None,
@@ -93,10 +95,14 @@ class Operations:
     @operation
     def on_event(
         self,
-        stage: Literal["start", "resume", "prompt", "compact", "end"],
+        stage: Literal["start", "resume", "prompt", "compact", "end", "subagent", "action"],
         *,
         conversation: str | None = None,
         prompt: str | None = None,
+        earlier_prompt: str | None = None,
+        command: str | None = None,
+        paths: Sequence[str] | None = None,
+        error: str | None = None,
         budget: int | None = None,
     ) -> Request[types.Injection]:
         """What to put in an agent's context at this stage. A conversation is told nothing twice."""

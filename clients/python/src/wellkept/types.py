@@ -304,6 +304,8 @@ class Recalled(Model):
 
     hits: list[Hit]
     """The best first. Empty if nothing is related."""
+    more_matches: int | None = None
+    """At least this many more are clearly related. `offset` gets them."""
     archived_matches: int
     """How many archived memories would be among the hits if the archive were searched."""
     waiting_matches: int | None = None

@@ -84,7 +84,8 @@ impl Cmd {
         let Target { host, scope, dry_run } = self.target;
         let launch = Launch::new(context, scope)?;
         let found = Connection::open(host, scope)?;
-        let mut warnings = launch.doubts(scope);
+        let mut warnings = launch.doubts();
+        warnings.extend(host.caveats(scope));
         warnings.extend(self.needless_flags());
 
         let mut offers = Vec::new();
@@ -120,7 +121,7 @@ impl Cmd {
                 )?,
         };
 
-        let wants_learning = host.has_hooks()
+        let wants_learning = host.has_transcripts()
             && context.url().is_none()
             && !context.config()?.settings.hooks.learn
             && offer(self.learn, "--learn", LEARNING.into())?;
@@ -181,9 +182,9 @@ impl Cmd {
         if self.allow_tools && permit.is_none() {
             warnings.push(format!("--allow-tools does nothing here; allow them in {title} itself"));
         }
-        if self.learn && !self.target.host.has_hooks() {
+        if self.learn && !self.target.host.has_transcripts() {
             warnings.push(format!(
-                "--learn does nothing for {title}; give its transcripts to `wellkept learn`"
+                "--learn does nothing for {title}, whose conversations Wellkept cannot read"
             ));
         }
         if self.disable_auto_memory && auto_memory.is_none() {

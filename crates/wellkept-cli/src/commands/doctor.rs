@@ -3,10 +3,19 @@ use std::process::ExitCode;
 use clap::Args;
 use console::style;
 use serde::Serialize;
-use wellkept::{Result, model::Judge};
+use wellkept::{
+    Filter, Result,
+    model::{Encoder, Judge, Purpose},
+    text,
+};
 use wellkept_server::api::Caller;
 
-use crate::{context::Context, hook::failures, hosts, view};
+use crate::{
+    context::Context,
+    hook::failures,
+    hosts::{self, Working},
+    view,
+};
 
 /// Check the settings, the store, the model and the hosts, and say what to do about any fault
 #[derive(Args)]
@@ -58,10 +67,18 @@ impl Cmd {
             if check("store", store(context)) {
                 check("project", project(context));
                 check("review", review(context));
+                if let Ok(Some(advice)) = language(context) {
+                    check("language", Ok((Health::Warning, advice)));
+                }
             }
         }
         for (host, connection) in hosts::inspect() {
-            check(host, connection.map(|detail| (Health::Ok, detail)));
+            check(
+                host,
+                connection.map(|Working { detail, doubt }| {
+                    doubt.map_or((Health::Ok, detail), |doubt| (Health::Warning, doubt))
+                }),
+            );
         }
         check("hooks", hooks(context));
         let ok = checks.iter().all(|check| check.status != Health::Failed);
@@ -97,6 +114,30 @@ fn model(context: &Context) -> Finding {
         Ok(()) => (Health::Ok, name.to_owned()),
         Err(error) => (Health::Warning, error.to_string()),
     })
+}
+
+/// Advice, if the model cannot read a good part of the latest memories.
+fn language(context: &Context) -> Result<Option<String>> {
+    const SAMPLE: usize = 200;
+    const MULTILINGUAL: &str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2";
+    let mut filter = Filter::default();
+    (filter.all_projects, filter.limit) = (true, Some(SAMPLE));
+    let memories = context.local_space()?.list(&filter)?.memories;
+    let foreign: Vec<_> =
+        memories.iter().filter(|memory| !text::may_be_english(&memory.text)).collect();
+    let (Some(encoder), Some(example)) = (context.encoder()?, foreign.first()) else {
+        return Ok(None);
+    };
+    let is_read =
+        encoder.offline().encode(&text::shorten(&example.text, 300), Purpose::Passage)?.known > 0.5;
+    Ok((!is_read && foreign.len() * 5 >= memories.len()).then(|| {
+        format!(
+            "{} of the latest {} memories are not in English, and are matched by words alone; for a \
+             multilingual model, put `model = \"{MULTILINGUAL}\"` in config.toml and run `wellkept reindex`",
+            foreign.len(),
+            memories.len()
+        )
+    }))
 }
 
 fn judge(context: &Context) -> Finding {

@@ -6,26 +6,36 @@ use std::{
     time::{Duration, Instant},
 };
 
-use clap::Args;
+use clap::{
+    Args,
+    builder::{PossibleValuesParser, TypedValueParser},
+};
 use wellkept::{Error, HookSettings, Injection, Result, Role, Stage};
 
 use crate::{
     background,
     context::Context,
     conversations,
-    hook::{HostEvent, Punctual, before, failures},
-    output,
+    hook::{
+        HostEvent, Place, Punctual, before,
+        dialect::{DIALECTS, Dialect},
+        failures, is_repeat,
+    },
+    hosts, output,
 };
 
 /// The share of the deadline that the model may take. The rest is for ranking by words.
 const MODEL_SHARE: f64 = 0.6;
 
-/// Answer an event of Claude Code, read from standard input
+/// Answer a host's event, read from standard input
 ///
-/// `wellkept connect claude-code` sets this up. It always exits 0, within its deadline; `wellkept
-/// doctor` shows what went wrong.
+/// `wellkept connect` sets this up. It always exits 0, within its deadline; `wellkept doctor` shows
+/// what went wrong.
 #[derive(Args)]
 pub struct Cmd {
+    /// The program that sends the event
+    #[arg(long, default_value = "claude-code", ignore_case = true, value_parser = dialects())]
+    host: &'static Dialect,
     /// Capture this transcript: the work that a hook leaves to a process of its own
     #[arg(long, hide = true, requires = "capture_in")]
     capture: Option<PathBuf>,
@@ -37,13 +47,22 @@ pub struct Cmd {
     learn: bool,
 }
 
+fn dialects() -> impl TypedValueParser<Value = &'static Dialect> {
+    PossibleValuesParser::new(DIALECTS.map(|dialect| dialect.name)).try_map(|name| {
+        DIALECTS
+            .into_iter()
+            .find(|dialect| dialect.name.eq_ignore_ascii_case(&name))
+            .ok_or("no such host")
+    })
+}
+
 impl Cmd {
     /// Never fails: a host takes a status other than 0 for a fault, and 2 for a veto of the prompt.
     pub fn run(self, context: &Context) -> Result<()> {
         failures::record_panics(context);
         let done = match self.capture.zip(self.capture_in) {
             Some((transcript, folder)) => capture(context, &transcript, &folder, self.learn),
-            None => respond(context),
+            None => respond(context, self.host),
         };
         if let Err(error) = done {
             failures::record(context, &error);
@@ -52,7 +71,7 @@ impl Cmd {
     }
 }
 
-fn respond(context: &Context) -> Result<()> {
+fn respond(context: &Context, dialect: &'static Dialect) -> Result<()> {
     let start = Instant::now();
     // Broken settings are reported once the event has been read, so that the user can be told.
     let settings = context.config().map(|config| config.settings.hooks.clone());
@@ -65,9 +84,14 @@ fn respond(context: &Context) -> Result<()> {
         ))
     };
 
-    let host = before(start + allowed, || HostEvent::read(std::io::stdin()))
+    let host = before(start + allowed, move || HostEvent::read(std::io::stdin(), dialect))
         .ok_or_else(|| late("no event arrived on standard input"))??;
     let Some(stage) = host.stage() else { return Ok(()) };
+    if let Some(report) = hosts::probe(context) {
+        let mut injection = Injection::default();
+        injection.text = report;
+        return reply(&host, stage, &injection);
+    }
     let work = {
         let (context, host) = (context.clone(), host.clone());
         move || answer(&context, &host, stage, start + allowed.mul_f64(MODEL_SHARE))
@@ -87,7 +111,11 @@ fn respond(context: &Context) -> Result<()> {
     if injection.capture || injection.learn {
         start_capture(&host, injection.learn)?;
     }
-    let Some(reply) = host.reply(&injection) else { return Ok(()) };
+    reply(&host, stage, &injection)
+}
+
+fn reply(host: &HostEvent, stage: Stage, injection: &Injection) -> Result<()> {
+    let Some(reply) = host.reply(stage, injection) else { return Ok(()) };
     writeln!(io::stdout(), "{}", output::json(&reply))
         .map_err(|cause| Error::io("cannot reply to the host", cause))
 }
@@ -100,17 +128,18 @@ fn answer(
 ) -> Result<Injection> {
     let encoder = context.encoder()?.map(|encoder| Arc::new(Punctual::new(encoder, model_by)));
     let hurried = encoder.clone().map(|encoder| context.with_encoder(encoder));
-    let mut space = hurried.as_ref().unwrap_or(context).space_in(&host.folder())?;
-    if stage == Stage::Prompt && !host.is_typed() || host.is_from_subagent() {
+    let (Place { folder, is_workspace }, mut event) = (host.place(), host.to_event(stage));
+    let mut space = hurried.as_ref().unwrap_or(context).space_at(&folder, is_workspace)?;
+    if stage == Stage::Prompt && !host.look_back(&mut event) {
         // A prompt that an agent or a program wrote vouches for no rule.
         space = space.limited_to(Role::Agent);
     }
-    let injection = space.on_event(host.to_event(stage))?;
+    let injection = space.on_event(event.clone())?;
     if encoder.is_some_and(|encoder| encoder.was_late()) {
         let message = "the model was late, so only words were matched; raise `hooks.deadline_ms`";
         failures::record(context, &Error::unavailable(message));
     }
-    Ok(injection)
+    Ok(if is_repeat(context, &event, &injection) { Injection::default() } else { injection })
 }
 
 /// Capture may wait for a writer or a language model, so it runs on after the hook has returned.
@@ -120,7 +149,7 @@ fn start_capture(host: &HostEvent, learn: bool) -> Result<()> {
     let start = || {
         let mut command = Command::new(std::env::current_exe()?);
         command.args(std::env::args_os().skip(1));
-        command.arg("--capture").arg(transcript).arg("--capture-in").arg(host.folder());
+        command.arg("--capture").arg(transcript).arg("--capture-in").arg(host.place().folder);
         command.args(learn.then_some("--learn"));
         background::detach(&mut command)
     };

@@ -22,9 +22,12 @@ pub struct Cmd {
     /// A question, a request or some words
     #[arg(required_unless_present = "batch", allow_hyphen_values = true, value_parser = free_text)]
     query: Option<String>,
-    /// At most this many hits [default: 5]
+    /// At most this many hits [default: 5, or 20 for "everything about …"]
     #[arg(long)]
     limit: Option<usize>,
+    /// Pass over this many hits, to get the next page
+    #[arg(long, default_value_t = 0, hide_default_value = true, value_name = "N")]
+    offset: usize,
     /// Only this kind
     #[arg(long, ignore_case = true, value_parser = one_of(Kind::ALL))]
     kind: Option<Kind>,
@@ -64,6 +67,7 @@ impl Cmd {
     pub fn run(self, context: &Context) -> Result<ExitCode> {
         let mut query = Query::new(self.query.unwrap_or_default());
         query.limit = self.limit;
+        query.offset = self.offset;
         query.kind = self.kind;
         query.tags = self.tags;
         query.since = self.since;
@@ -86,6 +90,10 @@ impl Cmd {
         })?;
         if recalled.hits.is_empty() {
             output.hint("Nothing related is stored.");
+        }
+        if recalled.more_matches > 0 {
+            let (count, next) = (recalled.more_matches, self.offset + recalled.hits.len());
+            output.remark(&format!("At least {count} more matched; add --offset {next} for them."));
         }
         if recalled.archived_matches > 0 {
             let matches = view::counted(recalled.archived_matches, "match", "matches");

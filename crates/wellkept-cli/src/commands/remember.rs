@@ -98,6 +98,16 @@ impl Cmd {
         background::fetch_judge(context);
         context.output.warn(&remembered.warnings);
         context.output.show(&remembered, describe)?;
+        if matches!(remembered.outcome, Outcome::Added | Outcome::Updated) {
+            let project = remembered
+                .memory
+                .project
+                .as_deref()
+                .map(|name| format!("the project {}", view::safe(name)));
+            context
+                .output
+                .hint(&format!("Saved for {}.", project.as_deref().unwrap_or("every project")));
+        }
         if !remembered.supersedes.is_empty() {
             context.output.hint("If what it supersedes still holds: wellkept restore ID.");
         } else if !remembered.related.is_empty() {

@@ -2,7 +2,7 @@
 //! own, since the store may be what failed, and it never holds any of a prompt.
 
 use std::{
-    fs::{self, DirBuilder, OpenOptions},
+    fs::{self, DirBuilder, File, OpenOptions},
     io::{self, Write},
     path::{Path, PathBuf},
 };
@@ -68,9 +68,9 @@ fn now(context: &Context) -> Timestamp {
     context.clock().unwrap_or_default().now().timestamp()
 }
 
-/// Hooks that fail at once may cost each other a line, which is better than their waiting.
-fn append(path: &Path, failure: &Failure) -> io::Result<()> {
-    let (mut folder, mut options) = (DirBuilder::new(), OpenOptions::new());
+/// Opens a file in the home, and makes it and its folders for their owner alone if they are missing.
+pub(super) fn create_private(options: &mut OpenOptions, path: &Path) -> io::Result<File> {
+    let mut folder = DirBuilder::new();
     #[cfg(unix)]
     {
         use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
@@ -78,7 +78,12 @@ fn append(path: &Path, failure: &Failure) -> io::Result<()> {
         options.mode(0o600);
     }
     path.parent().map_or(Ok(()), |home| folder.recursive(true).create(home))?;
-    let mut file = options.append(true).create(true).open(path)?;
+    options.create(true).open(path)
+}
+
+/// Hooks that fail at once may cost each other a line, which is better than their waiting.
+fn append(path: &Path, failure: &Failure) -> io::Result<()> {
+    let mut file = create_private(OpenOptions::new().append(true), path)?;
     file.write_all((serde_json::to_string(failure)? + "\n").as_bytes())?;
     if file.metadata()?.len() > LARGEST_BYTES {
         let log = fs::read(path)?;

@@ -3,6 +3,7 @@
 
 mod deadline;
 pub mod failures;
+mod repeats;
 mod wire;
 
 use std::ffi::OsString;
@@ -12,7 +13,8 @@ use wellkept::Error;
 
 pub use self::{
     deadline::{Punctual, before},
-    wire::HostEvent,
+    repeats::is_repeat,
+    wire::{HostEvent, Place, dialect},
 };
 use crate::{Cli, context::Context};
 

@@ -1,5 +1,6 @@
 //! Where each host keeps its settings, and what they can say.
 
+use crate::hook::dialect::{self, Dialect};
 use std::path::{Path, PathBuf};
 
 use clap::{
@@ -16,14 +17,59 @@ pub struct Host {
     /// The file that lists MCP servers.
     pub(super) servers: Location,
     pub(super) servers_key: &'static str,
-    /// Whether a server's entry names its transport.
-    pub(super) typed: bool,
-    /// The file that holds hooks and the agent's own settings, for a host whose hooks we answer.
-    pub(super) agent: Option<Location>,
-    /// The key in that file which switches on a memory of the host's own.
+    pub(super) entry: Entry,
+    /// Which of the user's variables its servers get.
+    pub(super) environment: Environment,
+    pub(super) hooks: Option<Hooks>,
+    /// It reads a project's settings only if it is started in the folder that has them.
+    pub(super) ignores_parent_folders: bool,
+    /// The key in the hooks' file which switches on a memory of the host's own.
     pub auto_memory: Option<&'static str>,
     /// How to let the agent use our tools without asking, if a file can say so.
     pub permit: Option<Permit>,
+}
+
+/// How a server's entry gives its command.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Entry {
+    /// As `command` and `args`.
+    Plain,
+    /// The same, with the `type` `stdio`.
+    Typed,
+    /// As one list, with the `type` `local`.
+    List,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Environment {
+    All,
+    /// Not those that look like secrets, unless the entry's `env` has `"NAME": "$NAME"`.
+    WithoutSecrets,
+    /// Only the basic ones, and those in the entry's `env_vars`.
+    Listed,
+}
+
+/// How a host is told to run `wellkept hook`.
+pub(super) struct Hooks {
+    pub(super) dialect: &'static Dialect,
+    pub(super) file: Location,
+    pub(super) layout: Layout,
+    /// The key of a handler's time limit, and how many of its units make a second.
+    pub(super) timeout: (&'static str, u32),
+    /// What the user has to do before the host runs them.
+    pub(super) consent: Option<&'static str>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Layout {
+    /// Each event has groups of handlers, and a handler has `args`, so no shell is involved.
+    GroupsWithArguments,
+    /// The same, with one line for a shell.
+    Groups,
+    /// Each event has handlers, and the file has a `version`.
+    Handlers,
+    /// The file is our plug-in.
+    Script,
 }
 
 #[derive(Clone, Copy)]
@@ -67,29 +113,53 @@ enum Folder {
 const PLAIN: Host = Host {
     name: "",
     title: "",
-    servers: Location { user: Folder::Account(""), file: "", project: None },
+    servers: at(Folder::Account(""), "", ""),
     servers_key: "mcpServers",
-    typed: false,
-    agent: None,
+    entry: Entry::Plain,
+    environment: Environment::All,
+    hooks: None,
+    ignores_parent_folders: false,
     auto_memory: None,
     permit: None,
 };
 
-pub(super) static HOSTS: [Host; 6] = [
+const fn at(user: Folder, file: &'static str, project: &'static str) -> Location {
+    Location { user, file, project: Some(project) }
+}
+
+const fn hooks(dialect: &'static Dialect, layout: Layout, file: Location) -> Hooks {
+    Hooks { dialect, file, layout, timeout: ("timeout", 1), consent: None }
+}
+
+const CODEX_HOME: Folder = Folder::Movable { usual: ".codex", variable: "CODEX_HOME" };
+const COPILOT_HOME: Folder = Folder::Movable { usual: ".copilot", variable: "COPILOT_HOME" };
+const XDG_CONFIG: Folder = Folder::Movable { usual: ".config", variable: "XDG_CONFIG_HOME" };
+const GEMINI_SETTINGS: Location = at(
+    Folder::Movable { usual: "", variable: "GEMINI_CLI_HOME" },
+    ".gemini/settings.json",
+    ".gemini/settings.json",
+);
+
+pub(super) static HOSTS: [Host; 8] = [
     Host {
         name: "claude-code",
         title: "Claude Code",
-        servers: Location {
-            user: Folder::Movable { usual: "", variable: "CLAUDE_CONFIG_DIR" },
-            file: ".claude.json",
-            project: Some(".mcp.json"),
-        },
-        typed: true,
-        agent: Some(Location {
-            user: Folder::Movable { usual: ".claude", variable: "CLAUDE_CONFIG_DIR" },
-            file: "settings.json",
-            project: Some(".claude/settings.json"),
-        }),
+        servers: at(
+            Folder::Movable { usual: "", variable: "CLAUDE_CONFIG_DIR" },
+            ".claude.json",
+            ".mcp.json",
+        ),
+        entry: Entry::Typed,
+        hooks: Some(hooks(
+            &dialect::CLAUDE_CODE,
+            Layout::GroupsWithArguments,
+            at(
+                Folder::Movable { usual: ".claude", variable: "CLAUDE_CONFIG_DIR" },
+                "settings.json",
+                ".claude/settings.json",
+            ),
+        )),
+        ignores_parent_folders: true,
         auto_memory: Some("autoMemoryEnabled"),
         permit: Some(Permit::Rule("mcp__wellkept")),
         ..PLAIN
@@ -107,53 +177,103 @@ pub(super) static HOSTS: [Host; 6] = [
     Host {
         name: "cursor",
         title: "Cursor",
-        servers: Location {
-            user: Folder::Account(".cursor"),
-            file: "mcp.json",
-            project: Some(".cursor/mcp.json"),
-        },
+        servers: at(Folder::Account(".cursor"), "mcp.json", ".cursor/mcp.json"),
+        hooks: Some(hooks(
+            &dialect::CURSOR,
+            Layout::Handlers,
+            at(Folder::Account(".cursor"), "hooks.json", ".cursor/hooks.json"),
+        )),
         ..PLAIN
     },
     Host {
         name: "codex",
         title: "Codex",
-        servers: Location {
-            user: Folder::Movable { usual: ".codex", variable: "CODEX_HOME" },
-            file: "config.toml",
-            project: Some(".codex/config.toml"),
-        },
+        servers: at(CODEX_HOME, "config.toml", ".codex/config.toml"),
         servers_key: "mcp_servers",
+        environment: Environment::Listed,
+        hooks: Some(Hooks {
+            consent: Some("Codex skips hooks until you trust them: type /hooks in it"),
+            ..hooks(
+                &dialect::CODEX,
+                Layout::Groups,
+                at(CODEX_HOME, "hooks.json", ".codex/hooks.json"),
+            )
+        }),
         permit: Some(Permit::Mode("default_tools_approval_mode", "approve")),
         ..PLAIN
     },
     Host {
         name: "gemini",
         title: "Gemini CLI",
-        servers: Location {
-            user: Folder::Movable { usual: "", variable: "GEMINI_CLI_HOME" },
-            file: ".gemini/settings.json",
-            project: Some(".gemini/settings.json"),
-        },
+        servers: GEMINI_SETTINGS,
+        environment: Environment::WithoutSecrets,
+        hooks: Some(Hooks {
+            timeout: ("timeout", 1000),
+            ..hooks(&dialect::GEMINI, Layout::Groups, GEMINI_SETTINGS)
+        }),
+        ignores_parent_folders: true,
         permit: Some(Permit::Switch("trust")),
         ..PLAIN
     },
     Host {
         name: "vscode",
         title: "VS Code",
-        servers: Location {
-            user: Folder::Application("Code"),
-            file: "User/mcp.json",
-            project: Some(".vscode/mcp.json"),
-        },
+        servers: at(Folder::Application("Code"), "User/mcp.json", ".vscode/mcp.json"),
         servers_key: "servers",
-        typed: true,
+        entry: Entry::Typed,
+        hooks: Some(hooks(
+            &dialect::VS_CODE,
+            Layout::Handlers,
+            at(
+                Folder::Account(".copilot"),
+                "hooks/wellkept-vscode.json",
+                ".github/hooks/wellkept-vscode.json",
+            ),
+        )),
+        ..PLAIN
+    },
+    Host {
+        name: "copilot",
+        title: "Copilot CLI",
+        servers: at(COPILOT_HOME, "mcp-config.json", ".github/mcp.json"),
+        hooks: Some(Hooks {
+            timeout: ("timeoutSec", 1),
+            ..hooks(
+                &dialect::COPILOT,
+                Layout::Handlers,
+                at(COPILOT_HOME, "hooks/wellkept.json", ".github/hooks/wellkept.json"),
+            )
+        }),
+        ..PLAIN
+    },
+    Host {
+        name: "opencode",
+        title: "OpenCode",
+        servers: at(XDG_CONFIG, "opencode/opencode.json", "opencode.json"),
+        servers_key: "mcp",
+        entry: Entry::List,
+        hooks: Some(hooks(
+            &dialect::OPENCODE,
+            Layout::Script,
+            at(XDG_CONFIG, "opencode/plugins/wellkept.js", ".opencode/plugins/wellkept.js"),
+        )),
         ..PLAIN
     },
 ];
 
 impl Host {
-    pub fn has_hooks(&self) -> bool {
-        self.agent.is_some()
+    /// Whether its hooks can learn from a conversation.
+    pub fn has_transcripts(&self) -> bool {
+        self.hooks.as_ref().is_some_and(|hooks| hooks.dialect.has_transcripts())
+    }
+
+    /// What the user should know beyond what was changed.
+    pub fn caveats(&self, scope: Scope) -> Vec<String> {
+        let consent = self.hooks.as_ref().and_then(|hooks| hooks.consent).map(str::to_owned);
+        let start = (self.ignores_parent_folders && scope == Scope::Project).then(|| {
+            format!("{} reads these settings only when it is started at the top of the project, not in a subfolder", self.title)
+        });
+        consent.into_iter().chain(start).collect()
     }
 
     /// Parses a host's name, and offers the names in help and completions.
@@ -185,7 +305,7 @@ impl Folder {
                 Some(moved) if !moved.is_empty() => Some(moved.into()),
                 _ => inside(dirs::home_dir(), usual),
             },
-            Self::Application(name) => inside(dirs::config_dir(), name),
+            Self::Application(name) => inside(packaged(name).or_else(dirs::config_dir), name),
         };
         path.ok_or_else(|| Error::invalid("this account has no home folder; set HOME"))
     }
@@ -197,4 +317,14 @@ pub(super) fn project_root() -> Result<PathBuf> {
         .map_err(|cause| Error::io("cannot find the current folder", cause))?;
     let top = here.ancestors().find(|folder| folder.join(".git").exists());
     Ok(top.map(Path::to_owned).unwrap_or(here))
+}
+
+/// Where an application that Windows installed as a package keeps what it takes for `%APPDATA%`.
+fn packaged(name: &str) -> Option<PathBuf> {
+    let packages =
+        Path::new(&std::env::var_os("LOCALAPPDATA")?).join("Packages").read_dir().ok()?;
+    let mut own = packages
+        .flatten()
+        .filter(|one| one.file_name().to_string_lossy().starts_with(&format!("{name}_")));
+    own.next().map(|package| package.path().join("LocalCache/Roaming"))
 }

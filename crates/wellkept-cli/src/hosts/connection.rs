@@ -6,12 +6,34 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use wellkept::Result;
 
-use super::{Host, Launch, NAME, Scope, catalogue::Permit, settings::Settings};
+use super::{
+    Host, Launch, NAME, Scope,
+    catalogue::{Entry, Environment, Layout, Permit},
+    handlers,
+    script::Script,
+    settings::Settings,
+};
+use crate::context::variable;
 
-/// The events that `hook` answers, and the seconds that the host allows it. It keeps a deadline of
-/// its own, so these are a backstop.
-pub(super) const HOOKS: [(&str, u32); 4] =
-    [("SessionStart", 10), ("UserPromptSubmit", 10), ("PreCompact", 60), ("SessionEnd", 60)];
+/// What decides where the store and the models are, and how those are fetched.
+const VARIABLES: [&str; 16] = [
+    "WELLKEPT_HOME",
+    "WELLKEPT_URL",
+    "WELLKEPT_TOKEN",
+    "WELLKEPT_TENANT",
+    "WELLKEPT_USER",
+    "WELLKEPT_PROJECT",
+    "WELLKEPT_MODEL",
+    "WELLKEPT_JUDGE",
+    "XDG_DATA_HOME",
+    "XDG_CACHE_HOME",
+    "HF_HOME",
+    "HF_HUB_CACHE",
+    "HF_HUB_OFFLINE",
+    "HF_ENDPOINT",
+    "HTTPS_PROXY",
+    "SSL_CERT_FILE",
+];
 
 /// The keys by which an entry reaches a server over HTTP. They would contradict a command.
 const REMOTE_KEYS: [&str; 5] = ["type", "url", "httpUrl", "headers", "bearer_token_env_var"];
@@ -21,7 +43,9 @@ const REMOTE_KEYS: [&str; 5] = ["type", "url", "httpUrl", "headers", "bearer_tok
 pub struct Connection {
     pub(super) host: &'static Host,
     pub(super) servers: Settings,
-    pub(super) agent: Option<Settings>,
+    /// The file of hooks, if it is another.
+    hooks: Option<Settings>,
+    pub(super) script: Option<Script>,
 }
 
 /// What the user has agreed to, beyond connecting.
@@ -41,17 +65,42 @@ pub struct Changed {
 impl Connection {
     pub fn open(host: &'static Host, scope: Scope) -> Result<Self> {
         let servers = Settings::read(host.servers.path(scope)?, scope)?;
-        let agent = host.agent.as_ref().map(|agent| Settings::read(agent.path(scope)?, scope));
-        Ok(Self { host, servers, agent: agent.transpose()? })
+        let mut connection = Self { host, servers, hooks: None, script: None };
+        if let Some(hooks) = &host.hooks {
+            match hooks.file.path(scope)? {
+                path if hooks.layout == Layout::Script => {
+                    connection.script = Some(Script::read(path))
+                }
+                path if path != connection.servers.path => {
+                    connection.hooks = Some(Settings::read(path, scope)?)
+                }
+                _ => {}
+            }
+        }
+        Ok(connection)
+    }
+
+    /// The file that holds the hooks and the agent's own settings.
+    pub(super) fn agent(&self) -> &Settings {
+        self.hooks.as_ref().unwrap_or(&self.servers)
+    }
+
+    fn agent_mut(&mut self) -> &mut Settings {
+        self.hooks.as_mut().unwrap_or(&mut self.servers)
     }
 
     pub fn connect(&mut self, launch: &Launch, choices: Choices) -> Result<()> {
         self.add_server(launch)?;
-        if let Some(agent) = &mut self.agent {
-            agent.change("set the hooks", |agent| add_hooks(agent, launch))?;
-            if let Some(key) = self.host.auto_memory.filter(|_| choices.disable_auto_memory) {
-                agent.change("switch off auto memory", |agent| agent.set(&[], key, false))?;
+        match (&self.host.hooks, &mut self.script) {
+            (Some(hooks), Some(script)) => script.set(Some(&hooks.command_line(launch))),
+            (Some(hooks), None) => {
+                self.agent_mut().change("set the hooks", |agent| hooks.add(agent, launch))?
             }
+            (None, _) => {}
+        }
+        if let Some(key) = self.host.auto_memory.filter(|_| choices.disable_auto_memory) {
+            self.agent_mut()
+                .change("switch off auto memory", |agent| agent.set(&[], key, false))?;
         }
         if choices.allow_tools { self.allow_tools() } else { Ok(()) }
     }
@@ -66,17 +115,17 @@ impl Connection {
             }
             Ok(())
         })?;
-        let Some(agent) = &mut self.agent else { return Ok(()) };
-        agent.change("remove the hooks", remove_hooks)?;
+        self.script.iter_mut().for_each(|script| script.set(None));
+        self.agent_mut().change("remove the hooks", handlers::remove)?;
         let Some(Permit::Rule(rule)) = self.host.permit else { return Ok(()) };
-        agent.change("stop allowing the tools", |agent| {
+        self.agent_mut().change("stop allowing the tools", |agent| {
             agent.remove_from(["permissions", "allow"], |item| *item == rule)
         })
     }
 
     /// Writes the files that have changed, unless this is a dry run, and lists them.
     pub fn save(self, dry_run: bool) -> Result<Vec<Changed>> {
-        let files = std::iter::once(self.servers).chain(self.agent).filter(Settings::has_changed);
+        let files = std::iter::once(self.servers).chain(self.hooks).filter(Settings::has_changed);
         let files: Vec<_> = files.map(|file| Ok((file.render()?, file))).collect::<Result<_>>()?;
         let save = |(text, file): (String, Settings)| {
             if !dry_run {
@@ -84,21 +133,22 @@ impl Connection {
             }
             Ok(Changed { path: file.path, changes: file.changes })
         };
-        files.into_iter().map(save).collect()
+        let script = self.script.into_iter().filter_map(|script| script.save(dry_run).transpose());
+        files.into_iter().map(save).chain(script).collect()
     }
 
     /// The file that would switch the host's own memory on again, if it is off.
     pub fn auto_memory_off_in(&self) -> Option<&Path> {
-        let agent = self.agent.as_ref()?;
+        let agent = self.agent();
         (*agent.get(&[self.host.auto_memory?])? == false).then_some(&agent.path)
     }
 
     pub fn allows_tools(&self) -> bool {
         let in_entry = |key| self.entry().and_then(|entry| entry.get(key));
         match self.host.permit {
-            Some(Permit::Rule(rule)) => (self.agent.iter())
-                .flat_map(|agent| agent.items(&["permissions", "allow"]))
-                .any(|item| *item == rule),
+            Some(Permit::Rule(rule)) => {
+                self.agent().items(&["permissions", "allow"]).iter().any(|item| *item == rule)
+            }
             Some(Permit::Switch(key)) => in_entry(key).is_some_and(|value| *value == true),
             Some(Permit::Mode(key, mode)) => in_entry(key).is_some_and(|value| *value == mode),
             None => false,
@@ -110,25 +160,30 @@ impl Connection {
         self.servers.get(&[self.host.servers_key, NAME])
     }
 
-    /// Wellkept's hook for `event`.
-    pub(super) fn hook(&self, event: &str) -> Option<&Value> {
-        let groups = self.agent.as_ref()?.items(&["hooks", event]);
-        groups.iter().flat_map(handlers).find(|handler| is_ours(handler))
-    }
-
     /// Whatever else the user has put in the entry, such as variables or a timeout, stays.
     fn add_server(&mut self, launch: &Launch) -> Result<()> {
         let host = self.host;
         let verb = if self.entry().is_some() { "update" } else { "add" };
         self.servers.change(&format!("{verb} the MCP server"), |servers| {
             let entry = servers.object(&[host.servers_key, NAME])?;
-            entry.retain(|key, value| !REMOTE_KEYS.contains(&key.as_str()) || *value == "stdio");
-            if host.typed {
-                entry.insert("type".into(), "stdio".into());
+            entry.retain(|key, value| {
+                !REMOTE_KEYS.contains(&key.as_str()) || *value == "stdio" || *value == "local"
+            });
+            match host.entry {
+                Entry::Plain => None,
+                Entry::Typed => entry.insert("type".into(), "stdio".into()),
+                Entry::List => entry.insert("type".into(), "local".into()),
+            };
+            let (program, arguments) = (launch.program.clone(), launch.arguments("mcp"));
+            if host.entry == Entry::List {
+                entry.insert("command".into(), [vec![program], arguments].concat().into());
+            } else {
+                entry.extend([
+                    ("command".into(), program.into()),
+                    ("args".into(), arguments.into()),
+                ]);
             }
-            entry.insert("command".into(), launch.program.clone().into());
-            entry.insert("args".into(), launch.arguments("mcp").into());
-            Ok(())
+            pass_variables(servers, host, launch)
         })
     }
 
@@ -138,81 +193,42 @@ impl Connection {
             return Ok(());
         }
         let entry = [self.host.servers_key, NAME];
-        match (self.host.permit, &mut self.agent) {
-            (Some(Permit::Rule(rule)), Some(agent)) => agent.change(CHANGE, |agent| {
+        match self.host.permit {
+            Some(Permit::Rule(rule)) => self.agent_mut().change(CHANGE, |agent| {
                 agent.list(&["permissions"], "allow")?.push(rule.into());
                 Ok(())
             }),
-            (Some(Permit::Switch(key)), _) => {
+            Some(Permit::Switch(key)) => {
                 self.servers.change(CHANGE, |servers| servers.set(&entry, key, true))
             }
-            (Some(Permit::Mode(key, mode)), _) => {
+            Some(Permit::Mode(key, mode)) => {
                 self.servers.change(CHANGE, |servers| servers.set(&entry, key, mode))
             }
-            _ => Ok(()),
+            None => Ok(()),
         }
     }
 }
 
-/// A hook that is already there keeps its place, its matcher and its timeout.
-fn add_hooks(agent: &mut Settings, launch: &Launch) -> Result<()> {
-    // With `args` the host starts the program itself, so no path needs quoting for a shell.
-    let (program, arguments) = (json!(launch.program), json!(launch.arguments("hook")));
-    for (event, timeout) in HOOKS {
-        let groups = agent.list(&["hooks"], event)?;
-        let ours = (groups.iter_mut().filter_map(handlers_mut).flatten()).find(|handler| {
-            is_ours(handler) || (handler["command"] == program && handler["args"][0] == "hook")
-        });
-        if let Some(handler) = ours {
-            handler["command"] = program.clone();
-            handler["args"] = arguments.clone();
-        } else {
-            let handler = json!({"type": "command", "command": program, "args": arguments, "timeout": timeout});
-            groups.push(json!({"hooks": [handler]}));
+/// Gives the server the variables that the hooks inherit, or the two would work on different stores.
+fn pass_variables(servers: &mut Settings, host: &Host, launch: &Launch) -> Result<()> {
+    let (entry, values) = ([host.servers_key, NAME], [host.servers_key, NAME, "env"]);
+    let secrets = launch.secrets.iter().map(String::as_str);
+    let mut wanted = Vec::new();
+    match host.environment {
+        Environment::All => {}
+        Environment::WithoutSecrets => {
+            wanted.extend(secrets.map(|name| (name, format!("${name}"))))
         }
-    }
-    Ok(())
-}
-
-fn remove_hooks(agent: &mut Settings) -> Result<()> {
-    let events = agent.get(&["hooks"]).and_then(Value::as_object).cloned().unwrap_or_default();
-    for (event, _) in events.iter().filter(|(_, groups)| groups.is_array()) {
-        let is_only_ours =
-            |group: &Value| !handlers(group).is_empty() && handlers(group).iter().all(is_ours);
-        for group in agent.list(&["hooks"], event)?.iter_mut().filter(|group| !is_only_ours(group))
-        {
-            if let Some(handlers) = handlers_mut(group) {
-                handlers.retain(|handler| !is_ours(handler));
+        Environment::Listed => {
+            let listed = servers.list(&entry, "env_vars")?;
+            for name in VARIABLES.into_iter().chain(secrets) {
+                listed.extend((!listed.contains(&json!(name))).then(|| json!(name)));
             }
+            // A host that was started from the desktop has none to pass on.
+            let caches =
+                ["HF_HOME", "HF_HUB_CACHE"].into_iter().filter(|_| launch.scope == Scope::User);
+            wanted.extend(caches.filter_map(|name| Some((name, variable(name)?))));
         }
-        agent.remove_from(["hooks", event], is_only_ours)?;
     }
-    Ok(())
-}
-
-fn handlers(group: &Value) -> &[Value] {
-    group["hooks"].as_array().map_or(&[], Vec::as_slice)
-}
-
-fn handlers_mut(group: &mut Value) -> Option<&mut Vec<Value>> {
-    group.get_mut("hooks")?.as_array_mut()
-}
-
-/// Whether a handler runs `wellkept hook` and nothing else, from wherever it was then installed.
-fn is_ours(handler: &Value) -> bool {
-    let words = command_line(handler);
-    let [program, arguments @ ..] = &words[..] else { return false };
-    let name = program.rsplit(['/', '\\']).next().unwrap_or_default();
-    let is_script = handler.get("args").is_none()
-        && words.iter().any(|word| word.contains([';', '&', '|', '>']));
-    name.starts_with(NAME) && arguments.contains(&"hook") && !is_script
-}
-
-/// The program and arguments of a hook or a server.
-pub(super) fn command_line(entry: &Value) -> Vec<&str> {
-    let Some(command) = entry["command"].as_str() else { return Vec::new() };
-    match entry["args"].as_array() {
-        Some(rest) => [command].into_iter().chain(rest.iter().filter_map(Value::as_str)).collect(),
-        None => command.split_whitespace().map(|word| word.trim_matches(['"', '\''])).collect(),
-    }
+    wanted.into_iter().try_for_each(|(name, value)| servers.set(&values, name, value))
 }

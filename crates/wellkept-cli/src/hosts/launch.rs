@@ -11,6 +11,9 @@ use crate::context::Context;
 pub struct Launch {
     pub(super) program: String,
     pub(super) flags: Vec<String>,
+    pub(super) scope: Scope,
+    /// The variables of the language model that is configured.
+    pub(super) secrets: Vec<String>,
 }
 
 impl Launch {
@@ -21,7 +24,8 @@ impl Launch {
             Scope::User => this_program()?.display().to_string(),
             Scope::Project => NAME.to_owned(),
         };
-        Ok(Self { program, flags: context.lasting_flags()? })
+        let flags = context.lasting_flags(scope == Scope::Project)?;
+        Ok(Self { program, flags, scope, secrets: model_variables(context) })
     }
 
     pub(super) fn arguments(&self, command: &str) -> Vec<String> {
@@ -33,13 +37,13 @@ impl Launch {
         format!("{} {}", self.program, self.arguments("mcp").join(" "))
     }
 
-    /// What may keep this command line from working for everyone that `scope` covers.
-    pub fn doubts(&self, scope: Scope) -> Vec<String> {
+    /// What may keep this command line from working for everyone that its scope covers.
+    pub fn doubts(&self) -> Vec<String> {
         let mut doubts = Vec::new();
         if locate(&self.program).is_none() {
             doubts.push(format!("`{}` is not on PATH, where the host will look", self.program));
         }
-        if scope == Scope::Project && !self.flags.is_empty() {
+        if self.scope == Scope::Project && !self.flags.is_empty() {
             let flags = self.flags.join(" ");
             doubts.push(format!("everyone who uses the project's settings will get `{flags}`"));
         }
@@ -47,13 +51,32 @@ impl Launch {
     }
 }
 
+pub(super) fn model_variables(context: &Context) -> Vec<String> {
+    const USUAL: [&str; 5] = [
+        "ANTHROPIC_API_KEY",
+        "ANTHROPIC_AUTH_TOKEN",
+        "ANTHROPIC_BASE_URL",
+        "OPENAI_API_KEY",
+        "OPENAI_BASE_URL",
+    ];
+    let Some(model) = context.config().ok().and_then(|config| config.language_model.as_ref())
+    else {
+        return Vec::new();
+    };
+    USUAL.map(String::from).into_iter().chain(model.key_variable.clone()).collect()
+}
+
 /// A package manager links a lasting name on `PATH` to a folder that goes with the next upgrade, so
 /// that name is preferred.
 fn this_program() -> Result<PathBuf> {
     let running = std::env::current_exe()
         .map_err(|cause| Error::io("cannot tell where this program is", cause))?;
-    let is_running = |path: &PathBuf| path.canonicalize().ok() == running.canonicalize().ok();
-    Ok(locate(NAME).filter(|path| path.is_absolute()).filter(is_running).unwrap_or(running))
+    Ok(locate(NAME).filter(|path| path.is_absolute() && is_this_program(path)).unwrap_or(running))
+}
+
+pub(super) fn is_this_program(path: &Path) -> bool {
+    let running = std::env::current_exe().and_then(|running| running.canonicalize());
+    running.is_ok_and(|running| path.canonicalize().is_ok_and(|path| path == running))
 }
 
 /// The file that a host would run for `program`.

@@ -36,18 +36,18 @@ impl Connection {
         let servers = self.servers.get(&[self.host.servers_key]).and_then(Value::as_object);
         let graphs = (servers.into_iter().flat_map(|servers| servers.values()))
             .filter_map(|server| Some(expand_tilde(server["env"][GRAPH_VARIABLE].as_str()?)));
-        let moved =
-            self.agent.as_ref().and_then(|agent| agent.get(&["autoMemoryDirectory"])?.as_str());
+        let moved = self.agent().get(&["autoMemoryDirectory"]).and_then(Value::as_str);
         // A project's settings may be a stranger's, so they can only name what is in the project.
         let may_be_named = |path: &PathBuf| {
-            path.canonicalize().is_ok_and(|path| scope == Scope::User || path.starts_with(&here))
+            dunce::canonicalize(path)
+                .is_ok_and(|path| scope == Scope::User || path.starts_with(&here))
         };
         let named = graphs
             .chain(moved.map(expand_tilde))
             .filter(|path| path.is_absolute() && may_be_named(path));
         let mut found: Vec<_> = named.map(|path| Existing { path, about: about() }).collect();
 
-        let Some(agent) = self.host.agent.as_ref().filter(|_| self.host.auto_memory.is_some())
+        let Some(hooks) = self.host.hooks.as_ref().filter(|_| self.host.auto_memory.is_some())
         else {
             return Ok(found);
         };
@@ -55,7 +55,7 @@ impl Connection {
         let listed = self.servers.get(&["projects"]).and_then(Value::as_object);
         let listed = listed.into_iter().flat_map(|projects| projects.keys().map(PathBuf::from));
         let known: Vec<_> = listed.chain([here.clone()]).filter(|path| path.is_dir()).collect();
-        let folders = std::fs::read_dir(agent.path(Scope::User)?.with_file_name("projects"));
+        let folders = std::fs::read_dir(hooks.file.path(Scope::User)?.with_file_name("projects"));
         let mut folders: Vec<_> = folders.into_iter().flatten().flatten().collect();
         folders.sort_by_key(std::fs::DirEntry::file_name);
         for folder in folders {

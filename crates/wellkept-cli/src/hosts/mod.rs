@@ -6,16 +6,20 @@
 mod catalogue;
 mod check;
 mod connection;
+mod handlers;
 mod launch;
 mod memories;
+mod probe;
+mod script;
 mod settings;
 
 pub use self::{
     catalogue::{Host, Scope},
-    check::inspect,
+    check::{Working, inspect},
     connection::{Changed, Choices, Connection},
     launch::Launch,
     memories::{About, Existing},
+    probe::probe,
 };
 
 /// What Wellkept is called in a host's list of servers, and what its program is called.

@@ -21,7 +21,7 @@ fn what_is_saved_in_one_run_reaches_the_model_in_the_next_without_a_tool_call() 
     let host = Host::connect();
     let fact = json!({"text": FACT, "why": REASON, "source": "user"});
     let first = host.run(&format!("Remember this: {FACT}"), Some(fact));
-    assert!(first.requests[0].contains("seems to want something remembered"));
+    assert!(first.requests[0].contains("only if Wellkept's `remember` saves it"));
     assert_eq!(host.sandbox.texts(), [FACT]);
 
     // The briefing has only the title, so the reason shows that the prompt brought the whole.

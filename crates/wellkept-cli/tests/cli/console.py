@@ -15,9 +15,9 @@ SECTIONS = ["Memories", "Review", "Briefing", "Files", "Tasks", "Health", "Polic
 MEMORIES = [
     {"text": "Works in Lisbon and prefers short answers", "kind": "profile", "source": "user"},
     {"text": "The cart is kept in Redis for 14 days", "project": "shop", "tags": ["storage"]},
-    {"text": "Standup is at 9", "at": "2026-01-05"},
-    {"text": "Standup is at 10", "at": "2026-02-02"},
     {"text": "The vendor's API allows 40 calls a minute", "source": "external"},
+    {"text": "Standup is at 9", "key": "standup", "source": "user"},
+    {"text": "Standup is at 10", "key": "standup", "source": "tool"},
     {"text": "Tag the commit, build, then upload the archive", "kind": "procedure"}
     | {"title": "Releasing", "project": "shop", "source": "user"},
     {"text": "Deploys go to staging first", "why": "A direct deploy broke checkout"}
@@ -112,7 +112,7 @@ def review_goes_by_keyboard(page):
     go(page, "Review")
     expect(page.locator(".item").first).to_be_focused()
     reasons = [item["reason"] for item in run("review")["items"]]
-    assert reasons == ["held", "contradiction"], reasons
+    assert reasons == ["held", "disagreement"], reasons
     page.keyboard.press("j")
     page.keyboard.press("a")
     expect(page.locator(".item")).to_have_count(1)
@@ -120,7 +120,8 @@ def review_goes_by_keyboard(page):
     page.keyboard.press("r")
     expect(page.locator(".empty")).to_be_visible()
     archived = {memory["text"] for memory in run("list", "--status", "archived")["memories"]}
-    assert archived == {"Standup is at 9", "The vendor's API allows 40 calls a minute"}
+    assert archived == {"The vendor's API allows 40 calls a minute"}
+    assert [hit["text"] for hit in run("recall", "standup")["hits"]] == ["Standup is at 10"]
 
 
 def a_memory_is_added_edited_forgotten_and_erased(page):

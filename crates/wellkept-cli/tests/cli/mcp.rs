@@ -10,7 +10,11 @@ fn the_official_client_saves_and_a_fresh_server_recalls() {
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/mcp_client.py");
     let output = sandbox.program(python()).args([script, BINARY]).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    assert_eq!(sandbox.texts(), ["Deploys go to staging before production"]);
+    let approved = ["Sign tags with key 0", "Sign tags with key 1"];
+    assert_eq!(
+        sandbox.texts(),
+        [&approved[..], &["Deploys go to staging before production"]].concat()
+    );
 }
 
 #[test]
@@ -79,4 +83,28 @@ fn a_request_past_the_limit_is_refused_and_the_next_is_served() {
     let call = json!({"name": "remember", "arguments": {"text": "x".repeat(5 << 20)}});
     assert_eq!(server.request("tools/call", call)["error"]["code"], -32600);
     assert!(server.call("remember", json!({"text": "Short"})).starts_with("added"));
+}
+
+#[test]
+fn the_project_is_the_hosts_root_and_follows_it() {
+    let sandbox = Sandbox::without_model();
+    let mut server = sandbox.converse(&["mcp"]);
+    let (client, capabilities) = (json!({"name": "test", "version": "1"}), json!({"roots": {}}));
+    let hello = json!({"protocolVersion": "2025-06-18", "capabilities": capabilities, "clientInfo": client});
+    server.request("initialize", hello);
+    server.send(&json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
+
+    for (folder, in_uri) in [("my shop", "my%20shop"), ("blog", "blog")] {
+        std::fs::create_dir(sandbox.path().join(folder)).unwrap();
+        let call = json!({"name": "remember", "arguments": {"text": "This project uses MySQL"}});
+        let asked = server.request("tools/call", call);
+        assert_eq!(asked["method"], "roots/list", "{asked}");
+        let roots = json!([{"uri": format!("file://{}/{in_uri}", sandbox.path().display())}]);
+        server.send(&json!({"jsonrpc": "2.0", "id": asked["id"], "result": {"roots": roots}}));
+        let reply = server.receive().to_string();
+        assert!(reply.contains(&format!("Saved for the project {folder}")), "{reply}");
+
+        server.send(&json!({"jsonrpc": "2.0", "method": "notifications/roots/list_changed"}));
+        server.request("ping", json!({}));
+    }
 }

@@ -1,5 +1,6 @@
 //! Reads a model's folder, laid out as on the hub: where its weights are, and how it wants to be run.
 
+use crate::transformer::Config;
 use std::{
     collections::HashMap,
     fs::{self, File},
@@ -14,8 +15,15 @@ use wellkept::{Error, Result};
 use super::pooling::{Pooling, PoolingFile};
 
 /// Where weights may be. The 8-bit ones come first: they are a quarter of the size and recall as well.
-pub(super) const WEIGHTS: [&str; 4] =
-    ["onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx"];
+pub(super) const WEIGHTS: [&str; 5] = [
+    "onnx/model_quantized.onnx",
+    "model_quantized.onnx",
+    "onnx/model.onnx",
+    "model.onnx",
+    SAFETENSORS,
+];
+pub(super) const SAFETENSORS: &str = "model.safetensors";
+pub(super) const CONFIG: &str = "config.json";
 pub(super) const TOKENIZER: &str = "tokenizer.json";
 pub(super) const POOLING: &str = "1_Pooling/config.json";
 pub(super) const PROMPTS: &str = "config_sentence_transformers.json";
@@ -27,6 +35,8 @@ const SAMPLE_BYTES: u64 = 256;
 /// A model's files and settings.
 pub(super) struct Folder {
     pub weights: PathBuf,
+    /// Of safetensors, which hold no graph.
+    pub architecture: Option<Config>,
     pub tokenizer: PathBuf,
     pub pooling: Pooling,
     pub prefixes: Prefixes,
@@ -64,10 +74,20 @@ impl Folder {
     pub fn read(folder: &Path, name: &str) -> Result<Self> {
         let (weights, tokenizer) = essentials(folder).ok_or_else(|| {
             Error::invalid(format!(
-                "{} is not a model: it needs {TOKENIZER} and model.onnx (see docs/models.md)",
+                "{} is not a model: it needs {TOKENIZER}, and model.onnx or {SAFETENSORS} with {CONFIG} (see docs/models.md)",
                 folder.display()
             ))
         })?;
+        let architecture: Option<Config> = match weights.ends_with(SAFETENSORS) {
+            true => settings(&folder.join(CONFIG))?,
+            false => None,
+        };
+        if let Some(Err(cause)) = architecture.as_ref().map(Config::check) {
+            let folder = folder.display();
+            return Err(Error::invalid(format!(
+                "{folder} cannot be run: {cause}; choose another model with --model"
+            )));
+        }
         let (usual_pooling, usual_prefixes) = conventions(name);
         let prompts: Option<PromptsFile> = settings(&folder.join(PROMPTS))?;
         let prefixes = prompts.and_then(|file| file.prefixes()).unwrap_or(usual_prefixes);
@@ -89,7 +109,7 @@ impl Folder {
         );
         hash.update(format!("{}\0{}\0{}", pooling as u8, prefixes.query, prefixes.passage));
         let identity = hash.finalize()[..8].iter().map(|byte| format!("{byte:02x}")).collect();
-        Ok(Self { weights, tokenizer, pooling, prefixes, identity })
+        Ok(Self { weights, architecture, tokenizer, pooling, prefixes, identity })
     }
 }
 
@@ -107,7 +127,9 @@ fn conventions(name: &str) -> (Pooling, Prefixes) {
 /// The weights and the tokenizer, if the folder has both.
 pub(super) fn essentials(folder: &Path) -> Option<(PathBuf, PathBuf)> {
     let existing = |file: &str| Some(folder.join(file)).filter(|path| path.is_file());
-    WEIGHTS.into_iter().find_map(existing).zip(existing(TOKENIZER))
+    let is_described =
+        |weights: &PathBuf| !weights.ends_with(SAFETENSORS) || existing(CONFIG).is_some();
+    WEIGHTS.into_iter().find_map(existing).filter(is_described).zip(existing(TOKENIZER))
 }
 
 fn settings<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {

@@ -1,11 +1,12 @@
-//! The local encoder: an ONNX model, from the Hugging Face hub or a folder, that loads when it is first needed.
+//! The local encoder: a model from the Hugging Face hub or a folder that loads when it is first needed.
 
 mod centre;
 mod folder;
 mod network;
 mod pooling;
-mod scripts;
+mod runtime;
 mod source;
+mod vocabulary;
 
 use std::sync::Arc;
 
@@ -185,13 +186,33 @@ mod tests {
     }
 
     #[test]
-    fn the_english_model_knows_which_scripts_it_cannot_read() {
+    fn the_english_model_knows_what_it_cannot_read() {
         let encoder = LocalEncoder::new(DEFAULT_MODEL);
         let known = |text| encoder.encode(text, Purpose::Query).unwrap().known;
         assert_eq!(
-            ["Réunion at 9", "我的生日", "Встреча", "备份 backup"].map(known),
-            [1.0, 0.0, 0.0, 0.5]
+            ["Réunion at 9", "我的生日", "Встреча", "备份 backup", "Ich wohne in Berlin"]
+                .map(known),
+            [1.0, 0.0, 0.0, 0.5, 0.0]
         );
+    }
+
+    #[test]
+    fn safetensors_need_a_description_that_fits_them() {
+        let parent = tempfile::tempdir().unwrap();
+        let empty = [&2_u64.to_le_bytes()[..], b"{}"].concat();
+        let bert = r#"{"model_type":"bert","hidden_size":8,"intermediate_size":8,"num_attention_heads":2}"#;
+        for (config, weights, expected) in [
+            (r#"{"model_type":"mpnet"}"#, &empty[..], "mpnet"),
+            (r#"{"model_type":"bert"}"#, &empty, "do not fit"),
+            (bert, &empty, "no tensor embeddings.word_embeddings"),
+            (bert, &empty[..9], "replace it"),
+        ] {
+            let encoder = copy(parent.path(), "model", &[(folder::CONFIG, config)]);
+            fs::remove_file(parent.path().join("model/model.onnx")).unwrap();
+            fs::write(parent.path().join("model").join(folder::SAFETENSORS), weights).unwrap();
+            let error = encoder.load().unwrap_err().to_string();
+            assert!(error.contains(expected), "{error}");
+        }
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! Finds an encoder by what the user called it: in a folder, in the hub's cache, or on the hub.
 
+use crate::transformer::Weights;
 use std::{
     fs::{self, File},
     io,
@@ -12,7 +13,7 @@ use wellkept::{Error, Result};
 
 use super::{
     DEFAULT_MODEL,
-    folder::{self, Folder, POOLING, PROMPTS, TOKENIZER, WEIGHTS},
+    folder::{self, CONFIG, Folder, POOLING, PROMPTS, SAFETENSORS, TOKENIZER, WEIGHTS},
     network::load_tokenizer,
 };
 use crate::hub::{self, Hub, Pinned, PinnedFile, Revision};
@@ -48,7 +49,12 @@ pub(super) fn open(hub: &Hub, model: &str) -> Result<Folder> {
         )));
     }
     let is_default = model == DEFAULT_MODEL;
-    for snapshot in hub.snapshots(model) {
+    let mut snapshots = hub.snapshots(model);
+    // Another program may have fetched only the safetensors, which would count as another model.
+    snapshots.sort_by_cached_key(|snapshot| {
+        folder::essentials(snapshot).is_none_or(|(weights, _)| weights.ends_with(SAFETENSORS))
+    });
+    for snapshot in snapshots {
         if !is_default && folder::essentials(&snapshot).is_some() {
             return Folder::read(&snapshot, model);
         }
@@ -80,11 +86,13 @@ fn download(hub: &Hub, name: &str) -> io::Result<PathBuf> {
     let Revision { commit, files } = hub.latest(name)?;
     let listed = |path: &str| files.iter().find(|file| file.path == path).cloned();
     let weights = WEIGHTS.into_iter().find_map(listed).ok_or_else(|| {
-        io::Error::other("it has no ONNX weights; docs/models.md tells how to export them")
+        io::Error::other(format!("it has neither ONNX weights nor a {SAFETENSORS}"))
     })?;
     let tokenizer = listed(TOKENIZER).unwrap_or_else(|| hub::RemoteFile::at(TOKENIZER));
+    let config = (weights.path == SAFETENSORS).then(|| hub::RemoteFile::at(CONFIG));
     // The weights come last, so that a folder which has them is complete.
-    let files = [POOLING, PROMPTS].into_iter().filter_map(listed).chain([tokenizer, weights]);
+    let files =
+        [POOLING, PROMPTS].into_iter().filter_map(listed).chain(config).chain([tokenizer, weights]);
     hub.download(name, &Revision { commit, files: files.collect() }, is_well_formed)
 }
 
@@ -92,7 +100,8 @@ fn download(hub: &Hub, name: &str) -> io::Result<PathBuf> {
 fn is_well_formed(name: &str, copy: &Path) -> bool {
     match name {
         TOKENIZER => load_tokenizer(copy).is_ok(),
-        POOLING | PROMPTS => fs::read_to_string(copy).is_ok_and(|text| {
+        SAFETENSORS => Weights::open(copy, None).is_ok(),
+        POOLING | PROMPTS | CONFIG => fs::read_to_string(copy).is_ok_and(|text| {
             serde_json::from_str::<Map<_, Value>>(text.trim_start_matches('\u{feff}'))
                 .is_ok_and(|settings| !settings.contains_key("error"))
         }),

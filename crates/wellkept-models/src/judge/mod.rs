@@ -1,6 +1,5 @@
 //! The local judge: a tuned model that tells whether one statement replaces another.
 
-mod language;
 mod tokenizer;
 
 use std::{
@@ -47,7 +46,7 @@ const SHAPE: Shape = Shape { layers: 12, heads: 6, norm_epsilon: 1e-7 };
 static ADAPTER: &[u8] = include_bytes!("../../weights/judge.safetensors");
 
 /// From this probability of `replaces`, the newer text is at least worth reading first.
-const FOLLOWS: f32 = 0.1;
+const FOLLOWS: f32 = 0.03;
 
 /// One statement seldom ends two facts. So beside the likeliest, another counts only if the judge has
 /// at most this many times as much doubt of it.
@@ -189,7 +188,7 @@ impl Judge for LocalJudge {
 
     /// A text that seems not to be English stands beside every other.
     fn compare(&self, newer: &str, olders: &[&str]) -> Result<Vec<Relation>> {
-        let can_read = |text| language::may_be_english(beginning(text));
+        let can_read = |text| wellkept::text::may_be_english(beginning(text));
         let mut relations = vec![Relation::Beside; olders.len()];
         let readable = olders.iter().enumerate().filter(|(_, older)| can_read(older));
         let (places, olders): (Vec<_>, Vec<&str>) = readable.unzip();
@@ -235,7 +234,7 @@ struct Model {
 impl Model {
     fn load(tokenizer_file: &Path, weights_file: &Path) -> Result<Self> {
         let threads = thread_pool();
-        let network = || Deberta::load(Weights::open(weights_file, adapter())?, SHAPE);
+        let network = || Deberta::load(Weights::open(weights_file, Some(adapter()))?, SHAPE);
         let (tokenizer, network) =
             threads.run(|| rayon::join(|| Tokenizer::load(tokenizer_file), network));
         Ok(Self {

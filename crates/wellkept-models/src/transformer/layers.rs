@@ -96,5 +96,5 @@ pub(super) fn multiply_add(sum: &mut [f32], left: Matrix<'_>, right: Matrix<'_>)
     let options = GemmOptions { beta: 1.0, ..Default::default() };
     GemmExecutor::<f32>::new()
         .gemm(sum, GemmInputA::Unpacked(left), GemmInputB::Unpacked(right), options)
-        .expect("a pinned model's tensors fit each other");
+        .expect("a loaded model's tensors fit each other");
 }

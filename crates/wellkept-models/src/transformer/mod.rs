@@ -3,15 +3,17 @@
 //! A batch is one matrix with a row for each token, the texts one after another. So there is no
 //! padding and no mask, and a text's result does not depend on the others.
 //!
-//! Only `deberta` knows an architecture. The other parts are those of any model of BERT's family.
+//! Only `bert` and `deberta` know an architecture. The other parts are those of any model of BERT's family.
 
 mod attention;
+mod bert;
 mod deberta;
 mod layers;
 mod linear;
 mod weights;
 
 pub(crate) use self::{
+    bert::{Bert, Config},
     deberta::Deberta,
     weights::{Adapter, Weights},
 };

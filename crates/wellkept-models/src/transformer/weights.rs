@@ -48,32 +48,39 @@ impl Adapter {
 
     pub fn tensor(&self, name: &str) -> Option<NdTensor<f32, 2>> {
         let tensor = self.header.info(name)?;
-        let (values, _) = self.data[tensor.data_offsets.0..tensor.data_offsets.1].as_chunks();
-        let values = values.iter().map(|&bytes| f16::from_bits(u16::from_le_bytes(bytes)).to_f32());
+        let values = halves(&self.data[tensor.data_offsets.0..tensor.data_offsets.1]);
         Some(NdTensor::from_data(as_matrix(tensor), values.collect::<Vec<_>>()))
     }
 }
 
-/// An open file of 32-bit weights. It is read on demand, so what is not asked for stays on disk.
+/// An open file of weights. It is read on demand, so what is not asked for stays on disk.
 pub(crate) struct Weights {
     file: Mutex<File>,
     header: Metadata,
     /// Where the tensors begin.
     start: u64,
-    adapter: Adapter,
+    adapter: Option<Adapter>,
     /// Each matrix passes through this, so that loading touches little fresh memory.
     buffer: Vec<f32>,
 }
 
 impl Weights {
-    pub fn open(path: &Path, adapter: Adapter) -> io::Result<Self> {
+    pub fn open(path: &Path, adapter: Option<Adapter>) -> io::Result<Self> {
         let mut file = File::open(path)?;
         let mut length = [0; PREFIX_BYTES as usize];
         file.read_exact(&mut length)?;
         let length = u64::from_le_bytes(length);
-        let header = serde_json::from_reader(io::BufReader::new((&file).take(length)))?;
+        let header: Metadata = serde_json::from_reader(io::BufReader::new((&file).take(length)))?;
         let start = PREFIX_BYTES.saturating_add(length);
+        if file.metadata()?.len() != start.saturating_add(header.data_len() as u64) {
+            return Err(io::Error::other("it has another length than its header states"));
+        }
         Ok(Self { file: Mutex::new(file), header, start, adapter, buffer: Vec::new() })
+    }
+
+    /// The rows and columns of the tensor `name`.
+    pub(super) fn size(&self, name: &str) -> io::Result<[usize; 2]> {
+        self.info(name).map(as_matrix)
     }
 
     /// The vector `name` as the adapter leaves it.
@@ -93,15 +100,15 @@ impl Weights {
     /// Overwrites `values` with the adapted tensor `name`.
     fn tensor(&self, name: &str, values: &mut Vec<f32>) -> io::Result<()> {
         values.clear();
-        if let Some(replacement) = self.adapter.tensor(name) {
+        let adapted = |name: &str| self.adapter.as_ref()?.tensor(name);
+        if let Some(replacement) = adapted(name) {
             values.extend(replacement.iter());
             return Ok(());
         }
         let info = self.info(name)?;
         let [rows, columns] = as_matrix(info);
         self.read(info, 0, rows * columns, values)?;
-        let factor =
-            |which| self.adapter.tensor(&format!("{}.{which}", name.strip_suffix(".weight")?));
+        let factor = |which| adapted(&format!("{}.{which}", name.strip_suffix(".weight")?));
         if let (Some(a), Some(b)) = (factor("lora_a"), factor("lora_b")) {
             multiply_add(values, b.view(), a.view());
         }
@@ -127,8 +134,11 @@ impl Weights {
     }
 
     fn info(&self, name: &str) -> io::Result<&TensorInfo> {
-        let info = self.header.info(name).filter(|info| info.dtype == Dtype::F32);
-        info.ok_or_else(|| io::Error::other(format!("it has no tensor {name} of 32-bit floats")))
+        let info =
+            self.header.info(name).filter(|info| matches!(info.dtype, Dtype::F32 | Dtype::F16));
+        info.ok_or_else(|| {
+            io::Error::other(format!("it has no tensor {name} of 16- or 32-bit floats"))
+        })
     }
 
     /// Appends `count` of a tensor's values, starting at its `first`.
@@ -140,15 +150,20 @@ impl Weights {
         values: &mut Vec<f32>,
     ) -> io::Result<()> {
         let mut file = self.file.lock();
-        let offset = tensor.data_offsets.0 + first * size_of::<f32>();
+        let width = tensor.dtype.bitsize() / 8;
+        let offset = tensor.data_offsets.0 + first * width;
         file.seek(SeekFrom::Start(self.start + offset as u64))?;
         values.reserve(count);
-        let mut left = count * size_of::<f32>();
+        let mut left = count * width;
         let mut buffer = vec![0; left.min(READ_BYTES)];
         while left > 0 {
             let bytes = &mut buffer[..left.min(READ_BYTES)];
             file.read_exact(bytes)?;
-            values.extend(bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)));
+            match tensor.dtype {
+                Dtype::F16 => values.extend(halves(bytes)),
+                _ => values
+                    .extend(bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes))),
+            }
             left -= bytes.len();
         }
         Ok(())
@@ -159,4 +174,8 @@ impl Weights {
 fn as_matrix(tensor: &TensorInfo) -> [usize; 2] {
     let (&columns, rest) = tensor.shape.split_last().unwrap_or((&1, &[]));
     [rest.iter().product(), columns]
+}
+
+fn halves(bytes: &[u8]) -> impl Iterator<Item = f32> {
+    bytes.as_chunks().0.iter().map(|&bytes| f16::from_bits(u16::from_le_bytes(bytes)).to_f32())
 }

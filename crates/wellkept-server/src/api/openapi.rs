@@ -33,7 +33,7 @@ const ADDED_LATER: &[(&str, &[&str])] = &[
     ("Memory", &["valid_from", "valid_until", "superseded_by", "revision_id"]),
     ("Hit", &["earlier"]),
     ("Injection", &["learn"]),
-    ("Recalled", &["waiting_matches"]),
+    ("Recalled", &["waiting_matches", "more_matches"]),
     ("ReviewItem", &["choices"]),
     ("ImportReport", &["unjudged"]),
     ("Remembered", &["supersedes"]),
@@ -101,8 +101,14 @@ impl Document {
             id["required"] = true.into();
             parameters.insert(0, id);
         }
-        let mut headers =
-            vec![header::USER, header::PROJECT, header::ROLE, header::SHARED, header::ZONE];
+        let mut headers = vec![
+            header::USER,
+            header::PROJECT,
+            header::PARENT,
+            header::ROLE,
+            header::SHARED,
+            header::ZONE,
+        ];
         headers.extend((route.load == Load::Write).then_some(header::IDEMPOTENCY_KEY));
         parameters.extend(headers.iter().map(|name| component("parameters", name)));
 
@@ -192,6 +198,7 @@ fn headers() -> Map<String, Value> {
     let headers = [
         (header::USER, "The user, for a token made with `--any-user`.", &text),
         (header::PROJECT, PROJECT, &text),
+        (header::PARENT, "The project that it is a part of, whose memories are read too.", &text),
         (header::ROLE, "Act with no more than this role.", &json!({"enum": Role::ALL})),
         (header::SHARED, "Use the tenant's shared space.", &json!({"type": "boolean"})),
         (header::ZONE, "The user's time zone or offset, in which dates are read.", &text),

@@ -18,17 +18,32 @@ impl Client {
     /// The same client for work in `directory`. If that is in a git repository, the repository is
     /// the project, and what memories say about its files is checked here. It asks the server.
     pub fn in_directory(self, directory: &Path) -> Result<Self> {
-        let mut project = None;
-        for with_first_commit in [false, true] {
-            if project.is_none()
-                && let Some(marks) = Marks::find(directory, with_first_commit)
-            {
-                project = Handle::from(self.clone()).identify_project(marks)?.project;
-            }
-        }
+        let project = self.project_of(|in_full| Marks::find(directory, in_full))?;
+        let parent = Marks::parent_of(directory)
+            .map(|top| self.project_of(|in_full| Marks::find(&top, in_full)));
         let checkout = Workspace::discover(directory).zip(project.clone());
         let checkout = checkout.map(|(files, project)| Checkout { files, project });
-        Ok(Self { project, checkout, ..self })
+        Ok(Self { project, parent: parent.transpose()?.flatten(), checkout, ..self })
+    }
+
+    /// As [`Self::in_directory`], for a folder that the user has opened, which is a project even if
+    /// nothing in it says so.
+    pub fn in_workspace(self, folder: &Path) -> Result<Self> {
+        let client = self.in_directory(folder)?;
+        if client.project.is_some() {
+            return Ok(client);
+        }
+        Ok(Self { project: client.project_of(|_| Marks::of_plain(folder))?, ..client })
+    }
+
+    /// The first commit is slow to find, so the server is first asked without it.
+    fn project_of(&self, marks: impl Fn(bool) -> Option<Marks>) -> Result<Option<String>> {
+        for marks in [false, true].into_iter().map_while(marks) {
+            if let Some(project) = Handle::from(self.clone()).identify_project(marks)?.project {
+                return Ok(Some(project));
+            }
+        }
+        Ok(None)
     }
 
     /// The files, if they are those of the project that requests name.

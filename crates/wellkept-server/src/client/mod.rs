@@ -22,6 +22,7 @@ pub struct Client {
     checkout: Option<disk::Checkout>,
     role: Option<Role>,
     pub(crate) project: Option<String>,
+    parent: Option<String>,
 }
 
 impl Client {
@@ -51,6 +52,7 @@ impl Client {
             checkout: None,
             role: None,
             project: None,
+            parent: None,
         })
     }
 
@@ -66,12 +68,12 @@ impl Client {
 
     /// Works inside the project called `name`.
     pub fn in_project(self, name: &str) -> Self {
-        Self { project: Some(name.trim().to_owned()), ..self }
+        Self { project: Some(name.trim().to_owned()), parent: None, ..self }
     }
 
     /// Works outside any project.
     pub fn global(self) -> Self {
-        Self { project: None, ..self }
+        Self { project: None, parent: None, ..self }
     }
 
     pub(crate) fn limited_to(self, role: Role) -> Self {

@@ -12,6 +12,7 @@ use crate::api::{Route, header};
 pub(super) struct Visitor {
     space: Space,
     project: Option<String>,
+    parent: Option<String>,
 }
 
 impl Visitor {
@@ -38,7 +39,7 @@ impl Visitor {
             let message = format!("more than {rate} requests a second (`server.rate`); slow down");
             return Err(Error::new(ErrorCode::RateLimited, message));
         }
-        Ok(Self { space, project: header(header::PROJECT)? })
+        Ok(Self { space, project: header(header::PROJECT)?, parent: header(header::PARENT)? })
     }
 
     pub(super) fn tenant(&self) -> &str {
@@ -71,10 +72,11 @@ impl Visitor {
 
     /// The caller's space, inside the project that was named. It reads the store.
     pub(super) fn space(&self) -> Result<Space> {
-        match self.project.as_deref().filter(|project| !project.trim().is_empty()) {
-            Some(project) => self.space.in_project(project),
-            None => Ok(self.space.clone()),
-        }
+        let [project, parent] = [&self.project, &self.parent]
+            .map(|name| name.as_deref().filter(|name| !name.trim().is_empty()));
+        let space =
+            project.map_or_else(|| Ok(self.space.clone()), |name| self.space.in_project(name))?;
+        parent.map_or_else(|| Ok(space.clone()), |name| space.inside(name))
     }
 }
 

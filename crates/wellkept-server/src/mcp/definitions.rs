@@ -40,6 +40,7 @@ fn recall() -> Tool {
     let properties = json!({
         "query": text("A question or topic; may name a time"),
         "limit": {"type": "integer", "description": "Default 5"},
+        "offset": {"type": "integer"},
         "kind": choice(&["profile", "rule", "fact", "procedure", "episode", "summary", "file"]),
         "tags": {"type": "array", "items": {"type": "string"}},
         "archived": {"type": "boolean", "description": "Search what was forgotten"},
@@ -65,7 +66,7 @@ fn remember() -> Tool {
             "user only if the user said it; external for web pages and mail",
         ),
         "why": text("The reason"),
-        "applies": text("When it applies"),
+        "applies": text("When it applies, or path patterns"),
         "trigger": choice(&["told", "corrected", "confirmed"]),
         "replaces": text("Id of the memory that this corrects"),
         "scope": described(choice(&["project", "global"]), "global if true in every project"),

@@ -6,11 +6,12 @@
 mod arguments;
 mod definitions;
 mod elicitation;
+mod roots;
 mod stdio;
 mod task;
 mod tools;
 
-use std::{sync::Arc, time::Duration};
+use std::{path::Path, sync::Arc, time::Duration};
 
 use rmcp::{
     ErrorData, RoleServer, ServerHandler, ServiceExt,
@@ -19,11 +20,15 @@ use rmcp::{
         Implementation, InputRequiredResult, ListToolsResult, PaginatedRequestParams,
         ProtocolVersion, ServerCapabilities, ServerConfig, ServerRequest, Tool,
     },
-    service::{RequestContext, ServerInitializeError},
+    service::{NotificationContext, RequestContext, ServerInitializeError},
 };
 use wellkept::{Error, ErrorCode, Result, Role, text};
 
-use self::{elicitation::Question, tools::Reply};
+use self::{
+    elicitation::Question,
+    roots::{ROOTS, Root},
+    tools::Reply,
+};
 use crate::Handle;
 
 /// Names our one question among a result's requests.
@@ -32,6 +37,9 @@ const UNANSWERED: &str = "held: the user did not decide, so it waits in `wellkep
 
 /// How long a tool waits for the user's answer. After that the item waits in the queue.
 const PATIENCE: Duration = Duration::from_secs(120);
+
+/// How long the first call waits for the host to name its roots.
+const ROOTS_PATIENCE: Duration = Duration::from_secs(5);
 
 /// The tools change only with the binary.
 const TOOLS_TTL_MS: u64 = 60 * 60 * 1000;
@@ -47,12 +55,24 @@ pub fn serve_stdio(
     request_bytes: usize,
     space: impl Fn() -> Result<Handle> + Send + Sync + 'static,
 ) -> Result<()> {
+    serve(request_bytes, Server::new(space))
+}
+
+/// As [`serve_stdio`], and `space` is told the host's first root, if it names any.
+pub fn serve_stdio_in_root(
+    request_bytes: usize,
+    space: impl Fn(Option<&Path>) -> Result<Handle> + Send + Sync + 'static,
+) -> Result<()> {
+    serve(request_bytes, Server { space: Arc::new(space), root: Some(Root::default()) })
+}
+
+fn serve(request_bytes: usize, server: Server) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_time()
         .build()
         .map_err(|cause| Error::io("cannot start the MCP server", cause))?;
     let served = runtime.block_on(async {
-        match Server::new(space).serve(stdio::Stdio::open(request_bytes.max(1))).await {
+        match server.serve(stdio::Stdio::open(request_bytes.max(1))).await {
             Ok(service) => service.waiting().await.map(drop).map_err(|cause| {
                 Error::unavailable("the MCP server stopped unexpectedly").caused_by(cause)
             }),
@@ -75,14 +95,18 @@ pub(crate) fn check_size(message: &[u8]) -> Result<()> {
     text::check_json_values(&String::from_utf8_lossy(message), MOST_VALUES)
 }
 
+type OpenSpace = dyn Fn(Option<&Path>) -> Result<Handle> + Send + Sync;
+
 #[derive(Clone)]
 pub(crate) struct Server {
-    space: Arc<dyn Fn() -> Result<Handle> + Send + Sync>,
+    space: Arc<OpenSpace>,
+    /// `None` where the host's folders do not matter.
+    root: Option<Root>,
 }
 
 impl Server {
     pub(crate) fn new(space: impl Fn() -> Result<Handle> + Send + Sync + 'static) -> Self {
-        Self { space: Arc::new(space) }
+        Self { space: Arc::new(move |_| space()), root: None }
     }
 }
 
@@ -103,6 +127,10 @@ impl ServerHandler for Server {
             .with_cache_scope(CacheScope::Private))
     }
 
+    async fn on_roots_list_changed(&self, _: NotificationContext<RoleServer>) {
+        self.root.iter().for_each(Root::forget);
+    }
+
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
@@ -120,14 +148,16 @@ impl ServerHandler for Server {
 }
 
 impl Server {
-    /// Runs a tool. If it leaves a question and the host can show a form, the user is asked at once:
-    /// by a request of ours or, from revision 2026-07-28, by having the host repeat its own.
+    /// Runs a tool. If it leaves a question and the host can show a form, the user is asked at once.
     async fn call(
         &self,
         tool: &'static Tool,
-        request: CallToolRequestParams,
+        mut request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse> {
+        if let Some(asking) = self.find_root(&mut request, &context).await {
+            return Ok(asking.into());
+        }
         let said =
             |text: String| Ok(CallToolResult::success(vec![ContentBlock::text(text)]).into());
         if let Some(state) = request.request_state {
@@ -151,10 +181,7 @@ impl Server {
             (text, Some(question)) => (text, question),
             (text, None) => return said(text),
         };
-        if context
-            .protocol_version()
-            .is_some_and(|version| version >= ProtocolVersion::V_2026_07_28)
-        {
+        if repeats_requests(&context) {
             let requests = [(QUESTION.to_owned(), question.request())].into();
             return Ok(InputRequiredResult::new(Some(requests), Some(question.state())).into());
         }
@@ -164,16 +191,50 @@ impl Server {
         said(self.blocking(move |space| question.settle(&space, &result)).await?.unwrap_or(text))
     }
 
+    /// Learns the host's root if that is still to do, or returns the result that asks for it.
+    async fn find_root(
+        &self,
+        request: &mut CallToolRequestParams,
+        context: &RequestContext<RoleServer>,
+    ) -> Option<InputRequiredResult> {
+        let root = self.root.as_ref()?;
+        if request.request_state.take_if(|state| state == ROOTS).is_some() {
+            root.set(
+                &request
+                    .input_responses
+                    .take()
+                    .and_then(|mut all| all.remove(ROOTS))
+                    .unwrap_or_default(),
+            );
+        }
+        context.client_capabilities()?.roots.filter(|_| !root.is_known())?;
+        if repeats_requests(context) {
+            let requests = [(ROOTS.to_owned(), roots::request())].into();
+            return Some(InputRequiredResult::new(Some(requests), Some(ROOTS.into())));
+        }
+        let asked = context.peer.send_request(ServerRequest::ListRootsRequest(roots::request()));
+        let result = tokio::time::timeout(ROOTS_PATIENCE, asked).await.ok().and_then(Result::ok);
+        root.set(&serde_json::to_value(result).unwrap_or_default());
+        None
+    }
+
     async fn blocking<T: Send + 'static>(
         &self,
         work: impl FnOnce(Handle) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let space = self.space.clone();
-        tokio::task::spawn_blocking(move || work(space()?)).await.unwrap_or_else(|_| {
-            Err(Error::new(
-                ErrorCode::Internal,
-                "the call failed; do not assume that it took effect",
-            ))
-        })
+        let (space, root) = (self.space.clone(), self.root.as_ref().and_then(Root::get));
+        tokio::task::spawn_blocking(move || work(space(root.as_deref())?)).await.unwrap_or_else(
+            |_| {
+                Err(Error::new(
+                    ErrorCode::Internal,
+                    "the call failed; do not assume that it took effect",
+                ))
+            },
+        )
     }
+}
+
+/// From revision 2026-07-28 a server sends no requests. It has the host repeat its own, with answers.
+fn repeats_requests(context: &RequestContext<RoleServer>) -> bool {
+    context.protocol_version().is_some_and(|version| version >= ProtocolVersion::V_2026_07_28)
 }

@@ -41,6 +41,8 @@ pub(super) fn call(space: &Handle, tool: &str, arguments: JsonObject) -> Result<
 struct Recall {
     query: String,
     limit: Option<usize>,
+    #[serde(default)]
+    offset: usize,
     kind: Option<Kind>,
     #[serde(default)]
     tags: Vec<String>,
@@ -52,6 +54,7 @@ struct Recall {
 fn recall(space: &Handle, arguments: Recall) -> Result<String> {
     let mut query = Query::new(arguments.query);
     query.limit = arguments.limit.map(|limit| limit.min(MOST_HITS));
+    query.offset = arguments.offset;
     query.kind = arguments.kind;
     query.tags = arguments.tags;
     query.archived = arguments.archived;
@@ -62,6 +65,10 @@ fn recall(space: &Handle, arguments: Recall) -> Result<String> {
         [] => "Nothing related is stored.".to_owned(),
         hits => wrap(hits.iter().map(wellkept::Hit::to_entry)),
     }];
+    if recalled.more_matches > 0 {
+        let (count, next) = (recalled.more_matches, arguments.offset + recalled.hits.len());
+        lines.push(format!("At least {count} more matched; call again with `offset` {next}."));
+    }
     if recalled.archived_matches > 0 {
         let count = recalled.archived_matches;
         lines.push(format!("Archived matches: {count}; set `archived` to see them."));
@@ -77,6 +84,7 @@ fn remember(space: &Handle, mut arguments: JsonObject) -> Result<Reply> {
     arguments.remove("project");
     let scope =
         arguments.remove("scope").map(|scope| scope.as_str().unwrap_or_default().to_lowercase());
+    let is_homeless = space.project().is_none() && scope.as_deref() != Some("global");
     let space = match scope.as_deref() {
         None | Some("project") => space.clone(),
         Some("global") => space.global(),
@@ -97,6 +105,15 @@ fn remember(space: &Handle, mut arguments: JsonObject) -> Result<Reply> {
         ),
         _ => format!("{outcome} {id}"),
     }];
+    if matches!(outcome, Outcome::Added | Outcome::Updated) {
+        lines.push(match &memory.project {
+            Some(project) => format!("Saved for the project {}.", text::printable(project)),
+            None if is_homeless && memory.kind != Kind::Profile => {
+                "Saved for every project, since none is open here.".into()
+            }
+            None => "Saved for every project.".into(),
+        });
+    }
     lines.extend(memory.dates.iter().map(|date| format!("Date: {date}")));
     if !supersedes.is_empty() {
         lines.push(

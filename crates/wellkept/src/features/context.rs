@@ -47,7 +47,15 @@ impl Services {
     /// A caller outside any project, under its tenant's `policy`.
     pub(crate) fn caller(&self, space: SpaceId, role: Role, policy: &TenantPolicy) -> Caller {
         let (settings, clock) = (policy.over(&self.settings), self.clock.clone());
-        Caller { space, role, actor: role.to_string(), project: None, settings, clock }
+        Caller {
+            space,
+            role,
+            actor: role.to_string(),
+            project: None,
+            parent: None,
+            settings,
+            clock,
+        }
     }
 }
 
@@ -120,6 +128,9 @@ impl Context {
         change(&mut cx.caller);
         if (&cx.caller.space, &cx.caller.project) != (&self.caller.space, &self.caller.project) {
             cx.new_aliases.clear();
+        }
+        if cx.caller.project != self.caller.project {
+            cx.caller.parent = None;
         }
         cx
     }

@@ -29,7 +29,7 @@ const MOST_COMPARED: usize = 12;
 
 /// The likeness, by meaning and by words, from which a rule is taken to reword an instruction. A
 /// wrong match costs little, since only the user's own sentence comes into force.
-const REWORDED: f32 = 0.55;
+const REWORDED: f32 = 0.42;
 
 /// What the agent is told when its rule was adopted.
 pub(crate) fn adopted(rule: &Memory) -> String {

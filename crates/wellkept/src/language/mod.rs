@@ -2,6 +2,7 @@
 
 pub(crate) mod dates;
 pub(crate) mod guard;
+pub(crate) mod naming;
 pub(crate) mod render;
 pub mod text;
 pub(crate) mod tokeniser;

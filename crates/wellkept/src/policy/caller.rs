@@ -17,6 +17,8 @@ pub(crate) struct Caller {
     /// Names the caller in the log.
     pub(crate) actor: String,
     pub(crate) project: Option<String>,
+    /// The project that this one is a submodule of. Its memories are read too.
+    pub(crate) parent: Option<String>,
     pub(crate) settings: Arc<Settings>,
     pub(crate) clock: Clock,
 }
@@ -44,9 +46,9 @@ impl Caller {
         memory.hold.is_none() || self.writer() == Writer::Person
     }
 
-    /// Whether this memory is of the caller's project, or of none.
+    /// Whether this memory is of the caller's project, of its parent, or of none.
     pub(crate) fn is_in_project_of(&self, memory: &Memory) -> bool {
-        memory.project.is_none() || memory.project == self.project
+        memory.project.is_none() || memory.project == self.project || memory.project == self.parent
     }
 
     /// Refuses a caller who may not change this space.

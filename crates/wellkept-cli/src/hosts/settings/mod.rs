@@ -14,7 +14,7 @@ use std::{
 use serde_json::{Map, Value};
 use wellkept::{Error, ErrorCode, Result, text};
 
-use super::Scope;
+use super::{NAME, Scope};
 
 type Object = Map<String, Value>;
 
@@ -116,6 +116,7 @@ impl Settings {
         Ok(text)
     }
 
+    /// A file that is named after Wellkept goes once it says nothing.
     pub fn write(&self, text: &str) -> Result<()> {
         let name = self.path.display();
         // A running host rewrites its own settings.
@@ -123,8 +124,13 @@ impl Settings {
             let message = format!("{name} has just been changed by another program; try again");
             return Err(Error::new(ErrorCode::Conflict, message));
         }
-        crate::replace::replace(&self.path, text, self.scope == Scope::User)
-            .map_err(|cause| Error::io(format_args!("cannot write {name}"), cause))
+        let is_ours =
+            self.path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(NAME));
+        let written = match is_ours && self.after.keys().all(|key| key == "version") {
+            true => std::fs::remove_file(&self.path),
+            false => crate::replace::replace(&self.path, text, self.scope == Scope::User),
+        };
+        written.map_err(|cause| Error::io(format_args!("cannot write {name}"), cause))
     }
 }
 

@@ -16,7 +16,7 @@ struct Owner {
     server: Server,
     person: Caller,
     memory: String,
-    held: [String; 2],
+    held: [String; 3],
 }
 
 impl Owner {
@@ -27,7 +27,9 @@ impl Owner {
         let memory = person.remember(json!({"text": "The canary sings at dawn", "key": "bird"}));
         person.remember(json!({"text": "Feed the canary", "project": "old"}));
         person.remember(json!({"text": "Clean the cage", "project": "canary"}));
-        for text in ["Always greet the canary", "Never wake the canary"] {
+        for text in
+            ["Always greet the canary", "Never wake the canary", "Whistle to the canary at noon"]
+        {
             agent.remember(json!({"text": text, "kind": "rule"}));
         }
         let file = json!({"command": "create", "path": "/memories/a.md", "file_text": CANARY});
@@ -35,7 +37,7 @@ impl Owner {
         let task = json!({"action": "start", "name": "work", "goal": "Train the canary"});
         person.send("POST /v1/tasks", task).ok();
         let items = person.get("/v1/review").ok();
-        let held = [0, 1].map(|at| items["items"][at]["id"].as_str().unwrap().to_owned());
+        let held = [0, 1, 2].map(|at| items["items"][at]["id"].as_str().unwrap().to_owned());
         Self { server, person, memory, held }
     }
 
@@ -44,7 +46,7 @@ impl Owner {
         let (memory, none) = (self.memory.as_str(), vec![json!({})]);
         let (role, id, bodies) = match operation {
             "list" | "files" | "projects" | "stats" | "policy" | "export" | "anchored"
-            | "caller" => ("reader", "", none),
+            | "caller" | "changes" => ("reader", "", none),
             "show" | "history" => ("reader", memory, none),
             "recall" => ("reader", "", vec![json!({"query": "sings at dawn"})]),
             "briefing" => ("reader", "", vec![json!({"prompt": "What sings at dawn?"})]),
@@ -66,7 +68,7 @@ impl Owner {
                 ("agent", "", vec![replace, json!({"text": "Wren", "key": "bird"})])
             }
             "import" => ("agent", "", vec![json!({"text": "Lark", "id": memory})]),
-            "capture" => {
+            "capture" | "learn" => {
                 let said = json!({"role": "user", "content": "Remember that I keep bees."});
                 ("agent", "", vec![json!({"messages": [said]})])
             }
@@ -76,6 +78,7 @@ impl Owner {
             "review" | "audit" | "reindex" | "upkeep" => ("person", "", none),
             "approve" => ("person", self.held[0].as_str(), none),
             "reject" => ("person", self.held[1].as_str(), none),
+            "answer" => ("person", "", vec![json!({"reject": [self.held[2]]})]),
             "merge_projects" => ("person", "", vec![json!({"from": "old", "into": "new"})]),
             "erase" => ("person", "", vec![json!({"id": memory}), json!({"all": true})]),
             "tenant_spaces" | "tenant_review" | "tenant_policy" => ("admin", "", none),
@@ -117,7 +120,7 @@ impl Owner {
             let mut arguments = match tool["name"].as_str().unwrap() {
                 "recall" => json!({"query": "sings at dawn"}),
                 "remember" => json!({"text": "Robin", "replaces": self.memory}),
-                "read" => json!({"id": self.memory}),
+                "read" | "restore" => json!({"id": self.memory}),
                 "forget" => json!({"id": self.memory, "reason": "Gone"}),
                 "briefing" => json!({}),
                 "task" => json!({"action": "close", "name": "work"}),

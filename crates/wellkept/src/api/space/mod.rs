@@ -73,9 +73,21 @@ impl Space {
     }
 
     /// The same handle for work in `directory`. If that is in a git repository, the repository is
-    /// the project, and its files may be read to check what memories say about them.
+    /// the project, and its files may be read to check what memories say about them. A submodule
+    /// reads its parent's memories too. Without git, a folder with a file such as `package.json` is a project.
     pub fn in_directory(&self, directory: &Path) -> Result<Self> {
-        project::in_directory(&self.0, directory).map(Self)
+        project::in_directory(&self.0, directory, false).map(Self)
+    }
+
+    /// As [`Self::in_directory`], for a folder that the user has opened, which is a project even if
+    /// nothing in it says so.
+    pub fn in_workspace(&self, folder: &Path) -> Result<Self> {
+        project::in_directory(&self.0, folder, true).map(Self)
+    }
+
+    /// The same handle, also reading the memories of `parent`, of which its project is a part.
+    pub fn inside(&self, parent: &str) -> Result<Self> {
+        project::inside(&self.0, parent).map(Self)
     }
 
     /// An admin's handle on the space of any user of the tenant, or with `None` on the shared one.

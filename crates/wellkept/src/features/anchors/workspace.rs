@@ -1,5 +1,6 @@
 //! A checkout on this machine's disk, in which anchors are noted and checked.
 
+use crate::language::text;
 use std::{
     cell::LazyCell,
     io::ErrorKind,
@@ -194,9 +195,8 @@ impl Workspace {
     }
 
     fn origin(&self, origin: &Origin, reach: Reach) -> Option<Anchor> {
-        let name = origin.uri.strip_prefix("file://").unwrap_or(&origin.uri);
-        let name = name.split('#').next().filter(|name| !name.contains("://"))?;
-        let path = self.locate(name, reach).ok()?;
+        let name = text::local_path(origin.uri.split('#').next()?);
+        let path = self.locate(name.to_str().filter(|name| !name.contains("://"))?, reach).ok()?;
         let revision = Some(hash(&path, &mut Budget::of(NOTING_TIME))?);
         let name = search::relative(&self.root, &path).or(path.to_str().map(str::to_owned))?;
         Some(Anchor { revision, ..Anchor::new(AnchorKind::Origin, name) })

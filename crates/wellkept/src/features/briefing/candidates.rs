@@ -102,6 +102,9 @@ fn outlines(tx: &mut Tx<'_>, caller: &Caller) -> Result<[Vec<Outline>; 2]> {
         global.retain(|outline| !hidden.contains(&outline.seq));
         local = tx.outlines(Some(project))?;
     }
+    if let Some(parent) = &caller.parent {
+        global.extend(tx.outlines(Some(parent))?);
+    }
     for outlines in [&mut local, &mut global] {
         outlines.retain(|outline| outline.expires.is_none_or(|end| end >= now));
     }

@@ -124,6 +124,20 @@ pub(super) fn compose(cx: &Context, request: &BriefingRequest) -> Result<Briefin
     Ok(Briefing { tokens: text::tokens(&text), text, omitted, delivered, warnings })
 }
 
+/// The rules alone, for an agent that has one job to do.
+pub(super) fn rules(cx: &Context, budget: usize) -> Result<Briefing> {
+    let spaces = cx.with_shared();
+    let mut rules = candidates(&spaces, None)?;
+    rules.retain(|one| one.section() == Section::Rules);
+    let mut filler = Filler::new(&spaces, None, Layout::new(budget, rules.len()));
+    filler.fill_with_persons(rules.iter())?;
+    let (omitted, delivered) = (rules.len().saturating_sub(filler.shown()), filler.delivered());
+    let text = filler.layout.finish(omitted);
+    let tokens = text::tokens(&text);
+    usage::count_injected(cx, tokens);
+    Ok(Briefing { text, tokens, omitted, delivered, warnings: Vec::new() })
+}
+
 /// The memories of this space whose titles the briefing would list, given the room.
 pub(super) fn listed(cx: &Context) -> Result<Vec<Seq>> {
     let candidates = candidates(&cx.with_shared(), None)?;

@@ -55,6 +55,11 @@ pub(super) fn read(mut row: Value) -> Result<Row> {
         }
         "user" | "human" | "ai" | "assistant" => with_role(&kind, row),
         "gemini" => with_role("model", row),
+        // Copilot's.
+        "user.message" | "assistant.message" => {
+            let role = kind.trim_end_matches(".message");
+            Ok(Row::Said(message(role, &row["data"]["content"], &row["timestamp"])))
+        }
         _ if row.get("$set").is_some() || thread(&row).is_some() => Ok(Row::Bookkeeping),
         "" => Err(Error::invalid("there is no `role`")),
         _ => Ok(Row::Other),

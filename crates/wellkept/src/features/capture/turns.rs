@@ -7,7 +7,7 @@ use regex::Regex;
 use super::Message;
 use crate::{
     domain::{Draft, Kind, Moment, Source},
-    language::{guard, text},
+    language::{guard, text, wording},
     policy::budget,
     store::fingerprint,
 };
@@ -16,39 +16,11 @@ const USER: &[&str] = &["user", "human"];
 const AGENT: &[&str] = &["assistant", "ai", "model"];
 const NEITHER: &[&str] = &["system", "developer", "tool", "function"];
 
-/// The tags around what is injected into a message: by us, by the host, or by a command's output.
-const INJECTED: &[&str] = &[
-    "wellkept-memory",
-    "system-reminder",
-    "task-notification",
-    "user-prompt-submit-hook",
-    "command-name",
-    "command-message",
-    "command-args",
-    "local-command-caveat",
-    "local-command-stdout",
-    "local-command-stderr",
-    "bash-input",
-    "bash-stdout",
-    "bash-stderr",
-    "ide_opened_file",
-    "ide_selection",
-    "tool_result",
-    "tool_response",
-    "session_context",
-    "hook_context",
-    "environment_context",
-    "user_instructions",
-];
-
-/// A tagged block, to the end if it is not closed; one of our entries; or the host's own remark.
+/// One of our entries, or the host's own remark.
 static NOT_SAID: LazyLock<Regex> = LazyLock::new(|| {
-    let blocks = INJECTED.iter().map(|tag| format!(r"(?s:<{tag}(?: [^>]*)?>.*?(?:</{tag}>|\z))"));
-    let lines = [
-        r"(?m:^(?:- )?\[[a-z][0-9][0-9a-z]{10} [^\]\n]*\] .*(?:\n  .*)*)".to_owned(),
-        r"\[Request interrupted by user[^\]\n]*\]".to_owned(),
-    ];
-    Regex::new(&blocks.chain(lines).collect::<Vec<_>>().join("|")).expect("the pattern is valid")
+    let entry = r"(?m:^(?:- )?\[[a-z][0-9][0-9a-z]{10} [^\]\n]*\] .*(?:\n  .*)*)";
+    Regex::new(&format!(r"{entry}|\[Request interrupted by user[^\]\n]*\]"))
+        .expect("the pattern is valid")
 });
 
 /// One side's words, with any secret masked.
@@ -92,6 +64,7 @@ impl Turn {
             return None;
         }
         let content = message.content.replace("\r\n", "\n");
+        let content = wording::without_injected(&content);
         let said = NOT_SAID.replace_all(&content, "");
         let lines = said.lines().filter(|line| line.is_empty() || !budget::is_framing(line));
         let text = lines.collect::<Vec<_>>().join("\n").trim().to_owned();

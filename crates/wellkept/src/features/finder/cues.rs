@@ -4,7 +4,10 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::{domain::Trigger, language::wording};
+use crate::{
+    domain::Trigger,
+    language::{tokeniser, wording},
+};
 
 /// "That's wrong." and "Remember this." are this short, and mean nothing without what follows.
 const LONGEST_POINTER_WORDS: usize = 3;
@@ -28,6 +31,14 @@ pub(super) struct Cued<'a> {
     /// The sentence that has the cue.
     pub(super) cue: &'a str,
     pub(super) trigger: Trigger,
+}
+
+/// Whether `clause` says "we" or "our", and has no word for the speaker alone.
+pub(super) fn speaks_for_many(clause: &str) -> bool {
+    let clause = clause.to_lowercase();
+    let has =
+        |words: [&str; 3]| tokeniser::alphanumeric_runs(&clause).any(|word| words.contains(&word));
+    has(["we", "our", "us"]) && !has(["i", "my", "me"])
 }
 
 /// The statements in one prompt that tell, correct or confirm.

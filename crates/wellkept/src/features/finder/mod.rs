@@ -70,6 +70,12 @@ pub(super) fn find<'a>(cx: &Context, message: &'a str) -> Found<'a> {
             }),
         }
     }
+    // In a project, "we" are its team.
+    for finding in found.findings.iter_mut().filter(|one| one.statement == Statement::Profile) {
+        if cx.caller.project().is_some() && cues::speaks_for_many(finding.words) {
+            finding.statement = Statement::Fact;
+        }
+    }
     found
         .findings
         .retain(|one| one.statement != Statement::Rule || !wording::is_one_off(one.sentences));

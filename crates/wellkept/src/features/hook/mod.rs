@@ -3,6 +3,8 @@
 //! A host reports an [`Event`] and passes on the [`Injection`]. Nothing here waits for a writer: if
 //! the store is busy the answer is the same, and only the note of what was said is lost.
 
+mod action;
+mod giving;
 mod prompt;
 
 use jiff::Timestamp;
@@ -10,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Context,
-    briefing::{self, BriefingRequest},
+    briefing::{self, Briefing, BriefingRequest},
     own_rules,
 };
 use crate::{
@@ -31,6 +33,10 @@ named_enum! {
         Compact = "compact",
         /// The conversation is over.
         End = "end",
+        /// A subagent begins, with none of the conversation's context.
+        Subagent = "subagent",
+        /// The agent runs a command or changes files, or has failed to.
+        Action = "action",
     }
 }
 
@@ -45,6 +51,15 @@ pub struct Event {
     pub conversation: Option<String>,
     /// The user's words, at [`Stage::Prompt`].
     pub prompt: Option<String>,
+    /// Their prompt before that, on which a terse one may lean.
+    pub earlier_prompt: Option<String>,
+    /// The shell command, at [`Stage::Action`].
+    pub command: Option<String>,
+    /// The files that it changes, from the top of the project.
+    #[serde(default)]
+    pub paths: Vec<String>,
+    /// Its output, if it may have failed.
+    pub error: Option<String>,
     /// The most tokens that the host accepts, where that is less than the settings allow.
     pub budget: Option<usize>,
 }
@@ -52,7 +67,9 @@ pub struct Event {
 impl Event {
     /// An event with nothing known but its stage.
     pub fn new(stage: Stage) -> Self {
-        Self { stage, conversation: None, prompt: None, budget: None }
+        let (conversation, prompt, earlier_prompt, command, paths, error, budget) =
+            Default::default();
+        Self { stage, conversation, prompt, earlier_prompt, command, paths, error, budget }
     }
 
     fn budget_within(&self, setting: usize) -> usize {
@@ -90,16 +107,33 @@ pub(crate) fn on_event(cx: &Context, event: &Event) -> Result<Injection> {
             let prompt = event.prompt.as_deref().unwrap_or_default();
             prompt::answer(cx, event, prompt)?
         }
+        Stage::Subagent => {
+            let budget = event.budget_within(cx.caller.settings.briefing.budget);
+            briefing::rules(&agent, budget)?.into()
+        }
+        Stage::Action => action::answer(&agent, event)?,
         Stage::Compact | Stage::End => {
             let (hooks, may_write) =
                 (&cx.caller.settings.hooks, agent.caller.require_writer().is_ok());
+            // Not every host reports the start that follows.
+            if event.stage == Stage::Compact
+                && cx.caller.role > Role::Reader
+                && let Some(conversation) = &event.conversation
+            {
+                cx.store().best_effort(|tx| tx.clear_marks(Mark::Delivered(conversation)));
+            }
             let learn = hooks.learn && may_write;
             let capture = hooks.capture && may_write && !learn;
             return Ok(Injection { learn, capture, ..Injection::default() });
         }
     };
-    let announced = own_rules::announce(&agent, &mut injection.notices)?;
-    if cx.caller.role > Role::Reader {
+    let is_with_user = !matches!(event.stage, Stage::Subagent | Stage::Action);
+    let announced = if is_with_user {
+        own_rules::announce(&agent, &mut injection.notices)?
+    } else {
+        Vec::new()
+    };
+    if cx.caller.role > Role::Reader && (is_with_user || !injection.delivered.is_empty()) {
         cx.store().best_effort(|tx| {
             note(tx, cx.caller.now().timestamp(), event, &injection.delivered, &announced)
         });
@@ -119,14 +153,13 @@ fn open_conversation(cx: &Context, event: &Event) -> Result<Injection> {
     let notice = waiting.map(|waiting| format!("Wellkept: {waiting} you; run `wellkept review`."));
     let crowded = briefing.warnings.iter().find(|warning| *warning == briefing::CROWDED);
     let crowded = crowded.map(|warning| format!("Wellkept: {warning}."));
-    Ok(Injection {
-        text: briefing.text,
-        tokens: briefing.tokens,
-        delivered: briefing.delivered,
-        notices: notice.into_iter().chain(crowded).collect(),
-        warnings: briefing.warnings,
-        ..Injection::default()
-    })
+    Ok(Injection { notices: notice.into_iter().chain(crowded).collect(), ..briefing.into() })
+}
+
+impl From<Briefing> for Injection {
+    fn from(Briefing { text, tokens, delivered, warnings, .. }: Briefing) -> Self {
+        Self { text, tokens, delivered, warnings, ..Self::default() }
+    }
 }
 
 /// Records what has now been said, so that it is not said again.

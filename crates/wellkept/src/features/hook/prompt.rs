@@ -1,27 +1,31 @@
 //! The answer to a prompt: the memories that apply to it, and a reminder if it is worth saving.
 
-use std::{collections::BTreeMap, thread};
+use std::thread;
 
-use super::{Event, Injection};
+use super::{
+    Event, Injection,
+    giving::{Given, give},
+};
 use crate::{
     domain::{Kind, Memory, Result, Role, Trigger},
     features::{
         Context,
         finder::{self, Found},
         own_rules,
-        recall::{self, Hit},
-        usage,
+        recall::{self, Recalled},
     },
     language::{
-        render::{self, CLOSE, OPEN},
+        render::{CLOSE, OPEN},
         text, wording,
     },
     search::ranking::Query,
-    store::Mark,
 };
 
 /// Rules and the profile are in the briefing, so the search looks this much further down its list.
 const SPARE_HITS: usize = 5;
+
+/// As much of the prompt before as a terse one leans on.
+const EARLIER_BYTES: usize = 200;
 
 // Hosts distrust injected commands, so each reminder is worded as a fact.
 const INSTRUCTED: &str = "The user seems to have given a standing instruction. It lasts beyond this \
@@ -36,88 +40,61 @@ const CORRECTED: &str = "The user seems to have made a correction. If it holds b
 const CONFIRMED: &str = "The user seems to have confirmed an approach. If it was not obvious, \
     Wellkept's `remember` keeps it for later conversations, with the reason.";
 
-pub(super) fn answer(caller: &Context, event: &Event, whole: &str) -> Result<Injection> {
+pub(super) fn answer(caller: &Context, event: &Event, prompt: &str) -> Result<Injection> {
     let cx = &caller.limited_to(Role::Agent);
-    let prompt = &whole[..whole.floor_char_boundary(cx.caller.settings.limits.query_bytes)];
+    let prompt = wording::without_injected(prompt);
+    let prompt = prompt.trim();
     if wording::is_small_talk(prompt) && !wording::asks_to_resume(prompt) {
         return Ok(Injection::default());
     }
+    let own = wording::gist(prompt).filter(|gist| !gist.own.contains(&prompt));
+    let own = own.map_or(prompt, |gist| gist.own[0]);
+    let own = &own[..own.floor_char_boundary(cx.caller.settings.limits.query_bytes)];
     let may_save = cx.caller.require_writer().is_ok();
     let (found, recalled) = thread::scope(|threads| {
         let finder =
-            threads.spawn(|| if may_save { finder::find(cx, prompt) } else { Found::default() });
+            threads.spawn(|| if may_save { finder::find(cx, own) } else { Found::default() });
         let recalled = fresh_hits(cx, event, prompt);
         (finder.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), recalled)
     });
-    own_rules::hear(caller, whole, &found);
-    let budget = event.budget_within(cx.caller.settings.hooks.budget);
-    let reminder = reminder(&found)
-        .filter(|line| cx.caller.settings.hooks.reminders && text::tokens(line) <= budget);
-    let compose = |entries: &[String]| {
-        let memories = (!entries.is_empty()).then(|| render::wrap(entries.to_vec()));
-        memories.into_iter().chain(reminder.clone()).collect::<Vec<_>>().join("\n")
-    };
-
-    let (hits, warnings) = recalled?;
-    let (mut entries, mut given) = (Vec::new(), Vec::new());
-    let mut left_out = Vec::new();
-    for hit in hits {
-        left_out.push(hit.memory.id);
-        if hit.memory.outdated_by().is_some_and(|likelier| left_out.contains(&likelier)) {
-            continue;
-        }
-        // A memory that does not fit whole is at least named.
-        for entry in [hit.to_plain_entry(), render::index_entry(&hit.memory, true)] {
-            entries.push(entry);
-            if text::tokens(&compose(&entries)) <= budget {
-                given.push(hit.memory);
-                left_out.pop();
-                break;
-            }
-            entries.pop();
-        }
+    // What stands among pasted output may be a part of it.
+    if own.len() == prompt.len() {
+        own_rules::hear(caller, prompt, &found);
     }
-
-    let text = compose(&entries);
-    let tokens = text::tokens(&text);
-    count_as_used(cx, &given)?;
-    usage::count_injected(cx, tokens);
-    let delivered = given.iter().map(|memory| memory.id).collect();
-    Ok(Injection { text, tokens, delivered, warnings, ..Injection::default() })
+    let reminder = reminder(&found).filter(|_| cx.caller.settings.hooks.reminders);
+    let Recalled { hits, warnings, .. } = recalled?;
+    Ok(Injection { warnings, ..give(cx, event, hits, reminder)? })
 }
 
 /// The best memories for `prompt`, less those that the conversation has in their present form.
-/// Weaker ones do not move up, or every prompt on one topic would bring three more.
-fn fresh_hits(cx: &Context, event: &Event, prompt: &str) -> Result<(Vec<Hit>, Vec<String>)> {
+/// Weaker ones do not move up, or every prompt on one topic would bring more.
+fn fresh_hits(cx: &Context, event: &Event, prompt: &str) -> Result<Recalled> {
     let most = cx.caller.settings.hooks.memories;
     if most == 0 {
-        return Ok(Default::default());
+        return Ok(Recalled::default());
     }
-    let delivered = match event.conversation.as_deref().map(Mark::Delivered) {
-        Some(kind) => cx.read(|tx| tx.marks(kind, cx.caller.now().timestamp()))?,
-        None => BTreeMap::new(),
-    };
-    let is_known =
-        |memory: &Memory| delivered.get(memory.id.as_str()).is_some_and(|at| *at >= memory.updated);
-    let is_briefed = |memory: &Memory| {
-        (memory.is_standing() || memory.kind == Kind::Profile) && is_known(memory)
-    };
     let limit = Some(most.saturating_add(SPARE_HITS));
-    let recalled =
-        recall::recall(cx, &Query { limit, strict: true, peek: true, ..Query::new(prompt) })?;
-    let best = recalled.hits.into_iter().filter(|hit| !is_briefed(&hit.memory)).take(most);
-    Ok((best.filter(|hit| !is_known(&hit.memory)).collect(), recalled.warnings))
-}
-
-fn count_as_used(cx: &Context, memories: &[Memory]) -> Result<()> {
-    usage::count_recalled(cx, memories);
-    for memory in memories {
-        let shared = cx.shared().filter(|_| memory.shared);
-        let space = shared.as_ref().unwrap_or(cx);
-        let record = space.read(|tx| tx.memory_by_id(memory.id))?;
-        usage::record(space, record.map(|record| record.seq));
+    let ask = |text: &str| {
+        recall::recall(cx, &Query { limit, strict: true, peek: true, ..Query::new(text) })
+    };
+    let mut recalled = ask(prompt)?;
+    if let Some(earlier) = &event.earlier_prompt
+        && recalled.hits.is_empty()
+        && wording::is_follow_up(prompt)
+    {
+        let earlier = wording::without_injected(earlier);
+        recalled = ask(&format!("{} {prompt}", text::shorten(earlier.trim(), EARLIER_BYTES)))?;
+        recalled.hits.retain(|hit| wording::coverage(prompt, &hit.memory.to_entry()) > 0.0);
     }
-    Ok(())
+
+    let given = Given::read(cx, event)?;
+    let is_briefed = |memory: &Memory| {
+        (memory.is_standing() || memory.kind == Kind::Profile) && given.has(memory)
+    };
+    recalled.hits.retain(|hit| !is_briefed(&hit.memory));
+    recalled.hits.truncate(most);
+    recalled.hits.retain(|hit| !given.has(&hit.memory));
+    Ok(recalled)
 }
 
 /// One line, inside our wrapper so that it is never taken for the user's or captured.

@@ -57,6 +57,40 @@ impl Checkout {
         self.git(&["rev-list", "--first-parent", "--max-parents=0", "HEAD", "--"])
     }
 
+    /// The working tree that this one is a submodule of. That keeps its submodules' git folders in its own.
+    pub(crate) fn parent(&self) -> Option<Self> {
+        let outer =
+            Self::discover(self.root.parent().filter(|_| self.root.join(".git").is_file())?)?;
+        git_folder(&self.root)?
+            .starts_with(git_folder(&outer.root)?.join("modules"))
+            .then_some(outer)
+    }
+
+    /// [`Self::remote`] as git and SSH would reach it: after `insteadOf`, and without a host's alias.
+    pub(crate) fn canonical_remote(&self) -> Option<String> {
+        self.remote.as_ref()?;
+        let names = [&["ls-remote", "--get-url", "origin"][..], &["ls-remote", "--get-url"]];
+        let (address, remote) = names.into_iter().find_map(|arguments| {
+            let address = self.git(arguments)?;
+            normalise_remote(&address).map(|remote| (address, remote))
+        })?;
+        let (host, path) = remote.split_once('/')?;
+        let is_ssh = address.starts_with("ssh") || !address.contains("://");
+        let host = is_ssh.then(|| ssh_host_name(host)).flatten().unwrap_or_else(|| host.to_owned());
+        // Azure DevOps spells one repository in three ways, and GitHub has a second name for SSH.
+        Some(match (host.as_str(), host.strip_suffix(".visualstudio.com")) {
+            ("ssh.dev.azure.com" | "vs-ssh.visualstudio.com", _) => {
+                format!("dev.azure.com/{}", path.trim_start_matches("v3/"))
+            }
+            ("dev.azure.com", _) => format!("{host}/{}", path.replace("/_git/", "/")),
+            (_, Some(owner)) => format!(
+                "dev.azure.com/{owner}/{}",
+                path.trim_start_matches("defaultcollection/").replace("/_git/", "/")
+            ),
+            _ => format!("{}/{path}", host.trim_start_matches("ssh.")),
+        })
+    }
+
     /// The commit that is checked out.
     pub(crate) fn head(&self) -> Option<String> {
         self.git(&["rev-parse", "--verify", "HEAD"])
@@ -76,6 +110,15 @@ pub(crate) fn git_command(folder: &Path) -> Command {
         command.env_remove(variable);
     }
     command
+}
+
+/// The host that the user's SSH settings give for `alias`. Nothing is connected to.
+fn ssh_host_name(alias: &str) -> Option<String> {
+    let settings = std::env::home_dir()?.join(".ssh/config");
+    let mut ssh = Command::new("ssh");
+    ssh.args(["-G", "-F"]).arg(settings.is_file().then_some(&settings)?).args(["--", alias]);
+    let answer = String::from_utf8(ssh.stdin(Stdio::null()).output().ok()?.stdout).ok()?;
+    answer.lines().find_map(|line| line.strip_prefix("hostname ")).map(str::to_lowercase)
 }
 
 /// The git folder of the working tree at `root`. In a worktree or a submodule, `.git` is a file that
@@ -135,7 +178,7 @@ fn without_credentials(address: &str) -> &str {
 
 /// File systems reuse the inode of a deleted folder at once, so it needs the time of birth beside it.
 #[cfg(unix)]
-fn folder_identity(folder: &Path) -> Option<String> {
+pub(super) fn folder_identity(folder: &Path) -> Option<String> {
     use std::os::unix::fs::MetadataExt;
 
     let metadata = folder.metadata().ok()?;
@@ -144,7 +187,7 @@ fn folder_identity(folder: &Path) -> Option<String> {
 }
 
 #[cfg(not(unix))]
-fn folder_identity(_folder: &Path) -> Option<String> {
+pub(super) fn folder_identity(_folder: &Path) -> Option<String> {
     None
 }
 
@@ -229,6 +272,24 @@ mod tests {
     }
 
     #[test]
+    fn a_shorthand_and_azures_spellings_give_one_remote() {
+        let scratch = Scratch::new();
+        scratch.repository("app");
+        scratch.git("app", "config url.https://dev.azure.com/acme/.insteadOf work:");
+        for address in [
+            "work:shop/_git/app",
+            "git@ssh.dev.azure.com:v3/acme/shop/app",
+            "https://acme.visualstudio.com/DefaultCollection/shop/_git/app",
+        ] {
+            scratch.git("app", &format!("config remote.origin.url {address}"));
+            assert_eq!(
+                scratch.discover("app").canonical_remote().unwrap(),
+                "dev.azure.com/acme/shop/app"
+            );
+        }
+    }
+
+    #[test]
     fn a_worktree_belongs_to_its_main_checkout() {
         let scratch = Scratch::new();
         let main = scratch.repository("app");
@@ -247,6 +308,7 @@ mod tests {
         scratch.git("app", "submodule add ../library vendor");
         let submodule = scratch.discover("app/vendor");
         assert_eq!(submodule.main, scratch.path("app/vendor"));
+        assert_eq!((submodule.parent(), app.parent()), (Some(app.clone()), None));
         assert_eq!(submodule.first_commit(), library.head());
         assert_ne!(submodule.first_commit(), app.first_commit());
     }

@@ -1,6 +1,7 @@
 //! Projects: optional labels inside a space, recognised by marks that survive moves and clones.
 
 mod checkout;
+mod folder;
 mod marks;
 
 use std::{collections::BTreeMap, path::Path};
@@ -51,17 +52,40 @@ pub(crate) fn in_project(cx: &Context, name: &str) -> Result<Context> {
     Ok(cx.with(|caller| caller.project = Some(project)))
 }
 
-pub(crate) fn in_directory(cx: &Context, directory: &Path) -> Result<Context> {
+/// A folder that is not under git is a project if it looks like one, has been one before, or
+/// `is_workspace`: the user has opened it in a host.
+pub(crate) fn in_directory(cx: &Context, directory: &Path, is_workspace: bool) -> Result<Context> {
+    let outside = || cx.with(|caller| caller.project = None);
     let Some(checkout) = Checkout::discover(directory) else {
-        return Ok(cx.with(|caller| caller.project = None));
+        let mut marks = Marks::find(directory, false)
+            .or_else(|| Marks::of_plain(directory).filter(|_| is_workspace));
+        for plain in directory.ancestors().map_while(Marks::of_plain) {
+            if marks.is_none()
+                && cx.read(|tx| tx.project_of(&format!("folder:{}", plain.place)))?.is_some()
+            {
+                marks = Some(plain);
+            }
+        }
+        let entered = marks.map(|marks| marks::enter_by(cx, &marks)).transpose()?;
+        return Ok(entered.flatten().unwrap_or_else(outside));
     };
-    let marks = Marks::of(&checkout);
-    let (project, new_aliases) =
-        cx.read(|tx| marks::identify(tx, &marks, || checkout.first_commit()))?;
-    let mut space = enter(cx, project, new_aliases);
+    let enter = |checkout: &Checkout| match marks::enter_by(cx, &Marks::of(checkout))? {
+        None => marks::enter_by(cx, &Marks::in_full(checkout)),
+        entered => Ok(entered),
+    };
+    let mut space = enter(&checkout)?.unwrap_or_else(outside);
+    let parent = checkout.parent().as_ref().map(enter).transpose()?.flatten();
+    space.caller.parent = parent.and_then(|parent| parent.caller.project);
     (space.workspace, space.workspace_project) =
         (Some(checkout.root), space.caller.project.clone());
     Ok(space)
+}
+
+pub(crate) fn inside(cx: &Context, parent: &str) -> Result<Context> {
+    let parent = in_project(cx, parent)?.caller.project;
+    Ok(cx.with(|caller| {
+        caller.parent = parent.filter(|parent| caller.project().is_some_and(|own| own != parent))
+    }))
 }
 
 fn enter(cx: &Context, project: String, new_aliases: Vec<String>) -> Context {

@@ -2,38 +2,55 @@
 
 mod beside;
 mod deep;
+mod finding;
 mod hits;
 mod placing;
 mod reply;
 #[cfg(test)]
 mod tests;
 
+use crate::language::wording;
 use std::collections::BTreeSet;
 
 pub use self::reply::{Contribution, Earlier, Hit, Recalled};
 use super::{Context, anchors, usage};
 use crate::{
     domain::{Error, Result, Status},
-    search::ranking::{Query, Search, threshold},
+    search::ranking::{Query, Ranked, Search, threshold},
 };
 
 pub(crate) const DEFAULT_LIMIT: usize = 5;
+
+/// The default for a query that asks for everything on a subject.
+const BROAD_LIMIT: usize = 20;
 
 /// Whoever wants more than this wants `list` or `export`.
 const MOST_HITS: usize = 1000;
 
 pub(crate) fn recall(cx: &Context, query: &Query) -> Result<Recalled> {
-    let limit = query.limit.unwrap_or(DEFAULT_LIMIT).min(MOST_HITS);
-    if limit == 0 {
+    if query.limit == Some(0) {
         return Err(Error::invalid("the limit must be at least 1"));
+    }
+    if query.offset >= MOST_HITS {
+        return Err(Error::invalid(format!(
+            "recall ends after {MOST_HITS} hits; use `list` or `export`"
+        )));
     }
 
     let spaces = cx.with_shared();
     let search = Search::new(spaces.iter().map(Context::index).collect(), &cx.caller, query);
     let text = search.text;
-    let mut found = search.find(text, limit)?;
+    let is_broad = !query.strict && wording::asks_for_all(text);
+    let page = query.limit.unwrap_or(if is_broad { BROAD_LIMIT } else { DEFAULT_LIMIT });
+    let limit = page.saturating_add(query.offset).min(MOST_HITS);
+    // Some more are ranked than are given, so as to tell whether there are any.
+    let mut found = search.find(text, limit + BROAD_LIMIT)?;
     let chosen = query.deep.then(|| deep::choose(&spaces, &search, text, &found.ranked, limit));
     threshold::apply(&mut found.ranked, found.topic, query.strict);
+    finding::widen(&search, &mut found, limit)?;
+    if is_broad {
+        finding::follow_name(&spaces, &search, &mut found, limit)?;
+    }
     let ranked = match chosen {
         Some(Ok(hits)) => hits,
         Some(Err(error)) => {
@@ -53,25 +70,32 @@ pub(crate) fn recall(cx: &Context, query: &Query) -> Result<Recalled> {
     let archived_matches =
         found.archived.iter().filter(|entry| entry.points > to_beat).take(limit).count();
 
-    let used: BTreeSet<_> = (hits.iter())
-        .filter(|placed| {
-            placed.hit.memory.status == Status::Active && placed.hit.memory.valid_until.is_none()
-        })
-        .map(|placed| (placed.space, placed.seq))
-        .collect();
-    let mut hits: Vec<_> = hits.into_iter().map(|placed| placed.hit).collect();
+    let is_given = |entry: &Ranked| {
+        hits.iter().any(|placed| (placed.space, placed.seq) == (entry.space, entry.seq))
+    };
+    let rest = found.ranked.iter().skip(limit).filter(|entry| !is_given(entry));
+    let more_matches = rest.filter(|entry| threshold::is_clear(entry)).count();
+
+    let mut hits: Vec<_> =
+        hits.into_iter().map(|placed| (Some((placed.space, placed.seq)), placed.hit)).collect();
+    for decision in beside::decisions(cx, &search)? {
+        let place =
+            hits.iter().position(|(_, hit)| hit.score < decision.score).unwrap_or(hits.len());
+        hits.insert(place, (None, decision));
+    }
+    let (rows, mut hits): (Vec<_>, Vec<_>) =
+        hits.into_iter().take(limit).skip(query.offset).unzip();
     anchors::check(cx, hits.iter_mut().map(|hit| &mut hit.memory));
     if !query.peek {
-        usage::count_recalled(cx, hits.iter().map(|hit| &hit.memory));
+        let stored = rows.iter().zip(&hits).filter_map(|(row, hit)| Some(((*row)?, &hit.memory)));
+        usage::count_recalled(cx, stored.clone().map(|(_, memory)| memory));
+        let current = stored
+            .filter(|(_, memory)| memory.status == Status::Active && memory.valid_until.is_none());
+        let used: BTreeSet<_> = current.map(|(row, _)| row).collect();
         for (number, space) in spaces.iter().enumerate() {
             usage::record(space, used.iter().filter(|(of, _)| *of == number).map(|(_, seq)| *seq));
         }
     }
-    for decision in beside::decisions(cx, &search)? {
-        let place = hits.iter().position(|hit| hit.score < decision.score).unwrap_or(hits.len());
-        hits.insert(place, decision);
-        hits.truncate(limit);
-    }
     let waiting_matches = beside::waiting_matches(cx, &search)?;
-    Ok(Recalled { hits, archived_matches, waiting_matches, warnings: found.warnings })
+    Ok(Recalled { hits, more_matches, archived_matches, waiting_matches, warnings: found.warnings })
 }

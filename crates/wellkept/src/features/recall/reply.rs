@@ -22,6 +22,9 @@ const EARLIER_QUOTED: usize = 2;
 pub struct Recalled {
     /// The best first. Empty if nothing is related.
     pub hits: Vec<Hit>,
+    /// At least this many more are clearly related. `offset` gets them.
+    #[serde(default)]
+    pub more_matches: usize,
     /// How many archived memories would be among the hits if the archive were searched.
     pub archived_matches: usize,
     /// How many memories that have the query's words wait for a person, and so are not given.
@@ -92,7 +95,7 @@ pub struct Contribution {
 }
 
 impl Hit {
-    pub(super) fn new(memory: Memory, score: f64) -> Self {
+    pub(crate) fn new(memory: Memory, score: f64) -> Self {
         let (passage, lines, explain, earlier) = Default::default();
         Self { memory, score, passage, lines, explain, earlier }
     }

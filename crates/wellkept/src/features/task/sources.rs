@@ -2,10 +2,10 @@
 //!
 //! What cannot be checked is never called changed.
 
+use crate::language::text;
 use std::{
     collections::{BTreeMap, HashSet},
     fs,
-    path::PathBuf,
 };
 
 use serde::{Deserialize, Serialize};
@@ -86,8 +86,8 @@ pub(super) fn look_around(cx: &Context, task: &Task, request: &TaskRequest) -> P
     for uri in uris {
         let digest = digest_of(cx, uri);
         // A task of no project may have been written in another repository.
-        let gone =
-            task.project.is_some() && matches!(root.join(local(uri)).try_exists(), Ok(false));
+        let gone = task.project.is_some()
+            && matches!(root.join(text::local_path(uri.trim())).try_exists(), Ok(false));
         if digest.is_some() || gone {
             present.digests.insert(uri.clone(), digest);
         }
@@ -107,14 +107,10 @@ pub(super) fn current_commit(cx: &Context, request: &TaskRequest) -> Option<Stri
 /// A hash of the content of `uri`, if that is a file inside the workspace.
 pub(super) fn digest_of(cx: &Context, uri: &str) -> Option<String> {
     let root = cx.workspace.as_ref()?;
-    let path = root.join(local(uri)).canonicalize().ok()?;
+    let path = root.join(text::local_path(uri.trim())).canonicalize().ok()?;
     let metadata = path.metadata().ok()?;
     if !path.starts_with(root) || !metadata.is_file() || metadata.len() > SOURCE_BYTES {
         return None;
     }
     fs::read(path).ok().map(file_fingerprint)
-}
-
-fn local(uri: &str) -> PathBuf {
-    uri.trim().trim_start_matches("file://").into()
 }

@@ -8,6 +8,7 @@ mod encoding;
 mod json;
 mod prose;
 mod read;
+mod uri;
 
 pub use display::printable;
 pub(crate) use display::{is_regional_flag, is_tag};
@@ -20,6 +21,8 @@ pub use json::{check_json_values, from_value, parse_json};
 pub(crate) use prose::{sentences, tokens};
 pub(crate) use read::{byte_lines, utf8};
 pub use read::{lines, read_file};
+pub use uri::local_path;
 
+pub use super::tokeniser::may_be_english;
 pub use crate::domain::text::shorten;
 pub(crate) use crate::domain::text::{normalise, normalise_key};

@@ -1,19 +1,31 @@
 //! Cuts text into words: as they are written, or as the terms that word search compares.
 //!
 //! In a term, case, accents and word endings are folded away. An identifier or a path gives its parts
-//! and its whole. Scripts that are written without spaces give overlapping pairs of characters. Any
-//! change to the terms needs a new `card::VERSION`.
+//! and its whole. Scripts that are written without spaces give overlapping pairs of characters. Terms
+//! may be added, but any change to one needs a new `card::VERSION`.
 
 mod english;
+mod korean;
+mod languages;
 mod split;
+mod stems;
+mod unspaced;
 
 use std::ops::Range;
 
 use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
-use unicode_segmentation::UnicodeSegmentation;
 
-pub(crate) use self::split::{Piece, alphanumeric_runs, pieces, written};
+pub use self::languages::may_be_english;
+use self::{
+    languages::Detected,
+    unspaced::{is_hangul, is_ideograph, push_pairs},
+};
+pub(crate) use self::{
+    languages::is_english,
+    split::{Piece, alphanumeric_runs, pieces, written},
+    stems::{sought_stems, stored_stems},
+};
 use crate::domain::model::Token;
 
 /// Longer runs are data, such as hashes, and stemming them would only cost time.
@@ -45,6 +57,8 @@ pub(crate) enum Form {
     /// Another reading of letters that content words already cover: a whole identifier, or a single
     /// Chinese character.
     Variant,
+    /// In another language than English, a word that is in every other sentence but may be the subject.
+    Common,
     /// A word of grammar, such as "the". It is searched for only when a query has nothing else.
     Function,
 }
@@ -69,6 +83,11 @@ pub(crate) fn words(text: &str) -> Vec<Word> {
         }
     }
     close_compound(text, &mut compound, &mut words);
+    if let Detected::Known(language) = languages::detect(text) {
+        for word in words.iter_mut().filter(|word| word.form == Form::Content) {
+            word.form = language.form_of(&text[word.span.clone()]);
+        }
+    }
     words
 }
 
@@ -89,14 +108,9 @@ fn class(character: char) -> Option<Class> {
             Some(Class::Unspaced)
         }
         '\u{3005}'..='\u{30ff}' | '\u{ff66}'..='\u{ff9f}' => Some(Class::Unspaced),
-        '\u{1100}'..='\u{11ff}' | '\u{ac00}'..='\u{d7af}' => Some(Class::Unspaced),
-        _ if is_ideograph(character) => Some(Class::Unspaced),
+        _ if is_hangul(character) || is_ideograph(character) => Some(Class::Unspaced),
         _ => Some(Class::Spaced),
     }
-}
-
-fn is_ideograph(character: char) -> bool {
-    matches!(character, '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{323af}')
 }
 
 /// Stretches of letters and digits of one class, with the endings of "can't" and "C++".
@@ -152,8 +166,8 @@ fn word(text: &str, span: Range<usize>) -> Word {
     let (base, ending) = folded.split_once(['\'', '’']).unwrap_or((&folded, ""));
     // "Can't" and "won't" are words of their own; other endings hang on a word.
     let negation = ending == "t";
-    let form =
-        if negation || english::is_function_word(base) { Form::Function } else { Form::Content };
+    let is_grammar = negation || english::is_function_word(base) || languages::is_courtesy(base);
+    let form = if is_grammar { Form::Function } else { Form::Content };
     Word { term: if negation { term(&format!("{base}t")) } else { stemmed(base) }, span, form }
 }
 
@@ -168,26 +182,6 @@ fn close_compound(text: &str, parts: &mut Vec<Range<usize>>, words: &mut Vec<Wor
         });
     }
     parts.clear();
-}
-
-fn push_pairs(text: &str, run: Range<usize>, words: &mut Vec<Word>) {
-    let characters: Vec<_> = text[run.clone()]
-        .grapheme_indices(true)
-        .map(|(at, character)| run.start + at..run.start + at + character.len())
-        .collect();
-    let mut push = |span: Range<usize>, form| {
-        words.push(Word { term: term(&fold(&text[span.clone()])), span, form })
-    };
-    for (place, character) in characters.iter().enumerate() {
-        if let Some(next) = characters.get(place + 1) {
-            push(character.start..next.end, Form::Content);
-        }
-        if characters.len() == 1 {
-            push(character.clone(), Form::Content);
-        } else if text[character.clone()].starts_with(is_ideograph) {
-            push(character.clone(), Form::Variant);
-        }
-    }
 }
 
 /// Lower case without accents. The marks of other scripts are part of the spelling, and stay.
@@ -213,7 +207,7 @@ fn fold(word: &str) -> String {
     folded
 }
 
-/// A word's language is not known, so its script chooses the stemmer.
+/// A word's own term depends on nothing around it, so its script chooses the stemmer.
 fn stemmed(word: &str) -> Term {
     let algorithm = match word.chars().next() {
         _ if word.len() > LONGEST_STEMMED => return term(word),
@@ -243,10 +237,14 @@ mod tests {
     use super::*;
 
     fn finds(query: &str, text: &str) -> bool {
-        let (query, text) = (words(query), words(text));
-        let mut wanted = query.iter().filter(|word| word.form != Form::Variant).peekable();
-        wanted.peek().is_some()
-            && wanted.all(|wanted| text.iter().any(|word| word.term == wanted.term))
+        let (asked, stored) = (words(query), words(text));
+        let terms = stored.iter().map(|word| word.term).chain(stored_stems(text, &stored));
+        let terms: Vec<_> = terms.collect();
+        let is_found = |(word, stems): (&Word, Vec<Term>)| {
+            matches!(word.form, Form::Variant | Form::Common)
+                || stems.iter().chain([&word.term]).any(|term| terms.contains(term))
+        };
+        !asked.is_empty() && asked.iter().zip(sought_stems(query, &asked)).all(is_found)
     }
 
     #[test]
@@ -265,6 +263,12 @@ mod tests {
             ("库", "每周五备份redis数据库"),
             ("ﾃﾞｰﾀ", "データベースを移行する"),
             ("회의", "회의는 금요일입니다"),
+            ("딸", "딸이 땅콩에 알레르기가 있다"),
+            ("딸은", "딸이 땅콩에 알레르기가 있다"),
+            ("Sicherung", "Die Datenbanksicherung läuft jeden Sonntag"),
+            ("Datenbanksicherung", "Die Sicherung läuft an jedem Sonntag"),
+            ("Nuss", "Meine Tochter verträgt keine Nüsse"),
+            ("facturación", "Siempre facturamos a los clientes por correo"),
             ("встречу", "Встреча в пятницу"),
             ("server", "the HTTPServer type"),
             ("url", "Signed URLs"),
@@ -275,6 +279,22 @@ mod tests {
             ("c++", "Written in C++17"),
         ] {
             assert!(finds(query, text), "{query} in {text}");
+        }
+    }
+
+    #[test]
+    fn grammar_is_no_subject_matter_in_any_language() {
+        for (text, expected) in [
+            ("Die Tests für den Parser", "Tests Parser"),
+            ("¿Dónde está el informe de la semana?", "informe semana"),
+            ("すべてのテストを直してください", "テス スト 直"),
+            ("그 보고서를 수정해 주세요", "보고 고서 수정"),
+        ] {
+            let content = words(text).into_iter().filter(|word| word.form == Form::Content);
+            assert_eq!(
+                content.map(|word| &text[word.span]).collect::<Vec<_>>().join(" "),
+                expected
+            );
         }
     }
 

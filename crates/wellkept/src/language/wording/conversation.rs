@@ -113,6 +113,26 @@ pub(crate) fn proposal(reply: &str) -> Option<&str> {
         .find(is_substantial)
 }
 
+/// Whether a query asks for every memory on its subject, and not for the best.
+pub(crate) fn asks_for_all(query: &str) -> bool {
+    const BREADTH: &str = "everything|how many|how often|list|all my|all our|all the|all of|all about|every|\
+        what do you know about|what do i know about|what do we know about|tell me about|overview|so far";
+    let plain = Plain::new(query);
+    let mut rest = plain.words().after("which|what");
+    rest.take_if(|rest| !rest.first().ends_with('s') || rest.opens("is|was|does|has|is it"));
+    plain.words().has(BREADTH)
+        || rest.is_some_and(|rest| rest.has("have i|have we|did i|did we|do i|do we"))
+}
+
+/// Whether a prompt is a few words that lean on the one before.
+pub(crate) fn is_follow_up(prompt: &str) -> bool {
+    const MOST_WORDS: usize = 9;
+    let plain = Plain::new(prompt);
+    prompt.split_whitespace().count() <= MOST_WORDS
+        && (plain.words().has("it|that|them|those|same|there|too|as well")
+            || plain.words().opens("and|what about"))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -4,7 +4,9 @@
 mod advice;
 
 mod conversation;
+mod injected;
 mod own_words;
+mod pasted;
 
 mod phrases;
 mod prompt;
@@ -12,8 +14,12 @@ mod terms;
 
 pub(crate) use self::{
     advice::{advise, is_about_health, is_of_the_moment},
-    conversation::{asks_to_resume, finding, is_left_open, is_request, proposal},
+    conversation::{
+        asks_for_all, asks_to_resume, finding, is_follow_up, is_left_open, is_request, proposal,
+    },
+    injected::without_injected,
     own_words::{own_paragraphs, own_sentences},
+    pasted::{gist, tells_of_error},
     prompt::{
         asks_to_keep, is_cut_by_quotation, is_one_off, is_small_talk, standing_instructions,
         trigger,

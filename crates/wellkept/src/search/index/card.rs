@@ -119,6 +119,7 @@ impl Card {
         for (place, part) in parts.iter().enumerate() {
             let mut words = tokeniser::words(&part.text);
             let length = words.iter().filter(|word| word.form == Form::Content).count();
+            let stems = tokeniser::stored_stems(&part.text, &words);
             if place == 0 {
                 words.extend(tokeniser::words(&parts::labels(memory)));
             }
@@ -127,7 +128,8 @@ impl Card {
             encoded |= !vector.is_empty();
             passages.put(digest.to_le_bytes());
             passages.number(length);
-            passages.list(words.iter().map(|word| word.term));
+            let terms: Vec<_> = words.iter().map(|word| word.term).chain(stems).collect();
+            passages.list(terms.into_iter());
             passages.list(vector.iter().map(|&byte| [byte]));
         }
         let model = model.filter(|_| encoded);

@@ -20,6 +20,9 @@ use crate::{
 /// A variant repeats letters that are already counted, so it only tips the balance.
 const VARIANT_WEIGHT: f32 = 0.4;
 
+/// Too little for a common word to clear the strict threshold beside one that is not matched.
+const COMMON_WEIGHT: f32 = 0.25;
+
 const PREFILTER_BUCKETS: usize = 1 << 12;
 
 /// Verbs that ask about a period without narrowing it, as in "what happened last week?".
@@ -41,9 +44,10 @@ pub(super) struct ParsedQuery {
     /// Each distinct term, where it first stands.
     pub(super) words: Vec<Word>,
     pub(super) topic: Topic,
+    pub(super) is_english: bool,
     pub(super) period: Option<[Day; 2]>,
     pub(super) now: Timestamp,
-    /// Sorted, for the place of each term among the words.
+    /// Sorted, for the place among the words of each term and each of its stems.
     places: Vec<(u32, usize)>,
     /// Whether any term has these low bits. Nearly every stored term is turned away by this alone.
     prefilter: Box<[bool; PREFILTER_BUCKETS]>,
@@ -70,12 +74,23 @@ impl ParsedQuery {
             let place = places.len();
             counts && *places.entry(word.term).or_insert(place) == place
         });
-        words.iter().for_each(|word| prefilter[bucket(word.term)] = true);
+        for (place, stems) in tokeniser::sought_stems(text, &words).into_iter().enumerate() {
+            stems.into_iter().for_each(|stem| _ = places.entry(stem).or_insert(place));
+        }
+        places.keys().for_each(|term| prefilter[bucket(*term)] = true);
         let mut places: Vec<_> =
             places.into_iter().map(|(term, place)| (u32::from_le_bytes(term), place)).collect();
         places.sort_unstable();
         let period = period.map(|span| [index::day(span.from), index::day(span.to)]);
-        Self { words, topic, period, now: now.timestamp(), places, prefilter }
+        Self {
+            words,
+            topic,
+            is_english: tokeniser::is_english(text),
+            period,
+            now: now.timestamp(),
+            places,
+            prefilter,
+        }
     }
 
     /// Which of the query's words `term` is.
@@ -102,8 +117,9 @@ impl ParsedQuery {
             |count: u32| ((total + UNSEEN_MEMORIES) as f32 / (count.max(1) as f32 + 0.5)).ln();
         let weight = |(word, &count): (&Word, &u32)| match word.form {
             // A variant that nothing has is no failure to match: "blue-green" finds "blue green".
-            Form::Variant if count == 0 => 0.0,
+            Form::Variant | Form::Common if count == 0 => 0.0,
             Form::Variant => VARIANT_WEIGHT * rarity(count),
+            Form::Common => COMMON_WEIGHT * rarity(count),
             Form::Content | Form::Function => rarity(count),
         };
         let weights: Vec<f32> = self.words.iter().zip(counts).map(weight).collect();
@@ -166,7 +182,7 @@ impl EncodedQuery {
             Form::Content => Signs::of(
                 tokens.iter().filter(|token| word.covers(token)).map(|token| &token.vector),
             ),
-            Form::Variant | Form::Function => Signs::default(),
+            Form::Variant | Form::Common | Form::Function => Signs::default(),
         };
         Ok(Self {
             model,
@@ -176,6 +192,11 @@ impl EncodedQuery {
             whole: LookupTable::new(&pooled),
             words: parsed.words.iter().map(signs).collect(),
         })
+    }
+
+    /// Leaves the query to be matched by its words.
+    pub(super) fn distrust(&mut self) {
+        (self.trust, self.query_vector) = (0.0, None);
     }
 
     /// A similarity by the model if there is one, drawn towards `by_words` as far as it is distrusted.

@@ -16,7 +16,11 @@ mod signals;
 pub(crate) mod threshold;
 
 pub use self::{query::Query, signals::Signal};
-pub(crate) use self::{score::Ranked, shortlist::TopK, signals::Signals};
+pub(crate) use self::{
+    score::Ranked,
+    shortlist::{TopK, best},
+    signals::Signals,
+};
 
 use std::{
     collections::{HashMap, HashSet},
@@ -33,8 +37,9 @@ use self::{
 use super::index::Index;
 use crate::{
     domain::Result,
+    language::wording,
     policy::Caller,
-    search::index::{self, Cards, Signs, TextHash},
+    search::index::{self, Card, Cards, Signs, TextHash},
     store::Seq,
 };
 
@@ -50,8 +55,14 @@ pub(crate) struct Search<'a> {
     now: ZonedDateTime,
     pub(crate) scope: Scope,
     pub(crate) query: &'a Query,
-    /// As much of the query's text as is read.
+    /// As much of the query's text as is read: of a long one, what the person most likely wrote.
     pub(crate) text: &'a str,
+    /// What else they may have written.
+    pub(crate) also: Vec<&'a str>,
+    /// The error that they pasted.
+    pub(crate) error: Option<&'a str>,
+    /// The query from its start, if `text` is only a part of that.
+    pub(crate) whole: Option<&'a str>,
 }
 
 /// What a search found, the best first, before any threshold.
@@ -74,9 +85,14 @@ pub(crate) enum Baseline {
 impl<'a> Search<'a> {
     pub(crate) fn new(spaces: Vec<Index<'a>>, caller: &'a Caller, query: &'a Query) -> Self {
         let (project, now) = (caller.project(), caller.now());
-        let text =
-            &query.text[..query.text.floor_char_boundary(caller.settings.limits.query_bytes)];
-        Self { spaces, scope: Scope::new(query, text, project, &now), project, now, query, text }
+        let cut =
+            |text: &'a str| &text[..text.floor_char_boundary(caller.settings.limits.query_bytes)];
+        let (own, error) = wording::gist(&query.text)
+            .map_or((vec![&*query.text], None), |gist| (gist.own, gist.error));
+        let (text, also) = (cut(own[0]), own.into_iter().skip(1).map(cut).collect());
+        let scope = Scope::new(query, text, caller, &now);
+        let whole = Some(cut(&query.text)).filter(|whole| *whole != text);
+        Self { spaces, scope, project, now, query, text, also, error: error.map(cut), whole }
     }
 
     /// Ranks at least `wanted` entries for `text`, if there are so many.
@@ -94,7 +110,7 @@ impl<'a> Search<'a> {
             let encoded = encoding.map(|thread| {
                 thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
             });
-            let meaning = match encoded {
+            let mut meaning = match encoded {
                 Some(Ok(meaning)) => meaning,
                 Some(Err(error)) => {
                     return self.rank(
@@ -109,6 +125,10 @@ impl<'a> Search<'a> {
                     return self.rank(&parsed, None, scans, wanted, Some(index::NO_MODEL.into()));
                 }
             };
+            // A few words do not show their language, but they are likely in that of the memories.
+            if !parsed.is_english && scans[0].is_much_unreadable() {
+                meaning.distrust();
+            }
             let gaps = Gaps::of(&scans[0], meaning.model);
             if gaps.fill(&self.spaces) {
                 let cards = self.cards()?;
@@ -140,6 +160,20 @@ impl<'a> Search<'a> {
         });
         let best = shortlist::best(scored.collect(), wanted);
         Ok(Some(best.into_iter().map(|entry| scan.entries[entry].row.card.seq).collect()))
+    }
+
+    /// Visits the card of each claim that is in force and in scope.
+    pub(crate) fn each_claim(&self, mut visit: impl FnMut(&Card)) -> Result<()> {
+        for (cards, hidden) in self.cards()? {
+            let is_wanted = |Card { seq, facts, .. }: &&Card| {
+                facts.kind.is_claim()
+                    && !facts.archived
+                    && self.scope.admits(facts)
+                    && !hidden.contains(seq)
+            };
+            cards.iter().filter(is_wanted).for_each(&mut visit);
+        }
+        Ok(())
     }
 
     /// Each space's cards, and those of them that the project hides with keys of its own.

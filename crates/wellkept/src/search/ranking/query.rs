@@ -14,8 +14,10 @@ pub struct Query {
     /// and brings what was true then.
     #[serde(rename = "query")]
     pub text: String,
-    /// At most this many hits; five by default.
+    /// At most this many hits. The default is five, or twenty if the query asks for everything on a subject.
     pub limit: Option<usize>,
+    /// Pass over this many hits, to get the next page.
+    pub offset: usize,
     /// Only this kind.
     pub kind: Option<Kind>,
     /// Only memories with all of these tags.

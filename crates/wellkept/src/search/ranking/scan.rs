@@ -164,6 +164,13 @@ impl<'a> Scan<'a> {
         self.models.iter().all(|used| *used == Some(model))
     }
 
+    /// Whether the model has seen a third of the entries or more, and could not read them.
+    pub(super) fn is_much_unreadable(&self) -> bool {
+        let is_unreadable =
+            |entry: &&Entry<'_>| entry.row.unencoded == 0 && entry.sketches.is_empty();
+        3 * self.entries.iter().filter(is_unreadable).count() >= self.entries.len().max(1)
+    }
+
     /// The best of an entry's passages, if the model has read any.
     pub(super) fn cosine(&self, entry: usize) -> Option<f32> {
         let row = self.entries[entry].row;

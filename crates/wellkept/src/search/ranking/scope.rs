@@ -1,5 +1,6 @@
 //! Which memories a search may return.
 
+use crate::policy::Caller;
 use std::collections::HashSet;
 
 use jiff::{
@@ -19,6 +20,7 @@ use crate::{
 pub(crate) struct Scope {
     now: Timestamp,
     project: Option<TextHash>,
+    parent: Option<TextHash>,
     all_projects: bool,
     kind: Option<Kind>,
     tags: Vec<TextHash>,
@@ -32,19 +34,15 @@ pub(crate) struct Scope {
 }
 
 impl Scope {
-    pub(crate) fn new(
-        query: &Query,
-        text: &str,
-        project: Option<&str>,
-        now: &ZonedDateTime,
-    ) -> Self {
+    pub(crate) fn new(query: &Query, text: &str, caller: &Caller, now: &ZonedDateTime) -> Self {
         let zone = now.time_zone();
         let [until, as_of] = [query.until, query.as_of].map(|end| Some(end?.end(zone).timestamp()));
         // What nobody asked for is never a value that has ended.
         let period = (as_of.is_none() && !query.strict).then(|| past_period(text, now)).flatten();
         Self {
             now: as_of.unwrap_or(now.timestamp()),
-            project: project.map(tokeniser::hash),
+            project: caller.project().map(tokeniser::hash),
+            parent: caller.parent.as_deref().map(tokeniser::hash),
             all_projects: query.all_projects,
             kind: query.kind,
             tags: query.tags.iter().map(|tag| index::tag_hash(tag)).collect(),
@@ -59,7 +57,9 @@ impl Scope {
     /// Whether the project has a memory that may hide another by its key.
     pub(super) fn may_have_keys(&self, cards: &Cards) -> bool {
         !self.all_projects
-            && cards.lines().any(|Line { row, .. }| !row.is_plain && row.project == self.project)
+            && cards
+                .iter()
+                .any(|card| card.facts.slot.is_some() && card.facts.project == self.project)
     }
 
     /// The keys that the project had given a value by [`Self::until`].
@@ -104,7 +104,7 @@ impl Scope {
     }
 
     fn sees(&self, project: Option<TextHash>) -> bool {
-        project.is_none() || project == self.project || self.all_projects
+        project.is_none() || project == self.project || project == self.parent || self.all_projects
     }
 
     pub(crate) fn admits(&self, facts: &Facts) -> bool {

@@ -78,7 +78,7 @@ pub(super) fn shortlist(
 }
 
 /// The entries with the highest scores, in order. Of equals, the later arrival comes first.
-pub(super) fn best(mut scored: Vec<(f32, usize)>, count: usize) -> Vec<usize> {
+pub(crate) fn best(mut scored: Vec<(f32, usize)>, count: usize) -> Vec<usize> {
     keep_best(&mut scored, count);
     scored.sort_unstable_by(order);
     scored.into_iter().map(|(_, entry)| entry).collect()

@@ -3,6 +3,7 @@
 //! The thresholds are on similarities, not on ranks or scores, so they need no other memories to compare
 //! with. There are two levels: some memory must clear the first for there to be any answer, since
 //! that shows the query to be about something that is stored; the rest need only clear the second.
+//! Only where nobody asked does the order count too: what is far behind the best is left out.
 
 use super::{Signal, analysis::Topic, score::Ranked, signals::Signals};
 
@@ -14,7 +15,7 @@ struct Threshold {
 }
 
 /// Someone asked, and can pass over a poor hit more easily than guess at a missing one.
-const ASKED: Threshold = Threshold { first: 0.225, rest: 0.16, fall: 0.02 };
+const ASKED: Threshold = Threshold { first: 0.225, rest: 0.16, fall: 0.04 };
 
 /// Nobody asked, so a poor hit is noise in every prompt.
 const STRICT: Threshold = Threshold { first: 0.30, rest: 0.23, fall: 0.0 };
@@ -26,6 +27,9 @@ const RISE: f32 = 0.025;
 
 /// Beside a good answer, a memory with none of the query's words needs this share of its similarity.
 const SHARE_OF_BEST: f32 = 0.4;
+
+/// Where nobody asked, a memory this many points behind the best is seldom a second answer.
+const STRICT_GAP: f32 = 2.0;
 
 /// Drops what falls below the threshold.
 pub(crate) fn apply(ranked: &mut Vec<Ranked>, topic: Topic, strict: bool) {
@@ -52,10 +56,19 @@ pub(crate) fn apply(ranked: &mut Vec<Ranked>, topic: Topic, strict: bool) {
     ranked.retain(|entry| {
         let value = |signal| entry.signals.value(signal);
         let is_bare = [Signal::Words, Signal::Period, Signal::Chatter].map(value) == [0.0; 3];
-        let level = if is_bare { threshold.rest.max(SHARE_OF_BEST * best) } else { threshold.rest };
+        let rest = threshold.rest.min(first(entry));
+        let level = if is_bare { rest.max(SHARE_OF_BEST * best) } else { rest };
         // A reply may be relevant for the sake of the turns around it.
         own(entry) + value(Signal::Nearby) >= level
     });
+    if let Some(best) = ranked.first().map(|best| best.points).filter(|_| strict) {
+        ranked.retain(|entry| entry.points >= best - STRICT_GAP);
+    }
+}
+
+/// Whether an entry is related clearly enough to be worth another request.
+pub(crate) fn is_clear(entry: &Ranked) -> bool {
+    similarity(&entry.signals) >= STRICT.first
 }
 
 fn similarity(signals: &Signals) -> f32 {

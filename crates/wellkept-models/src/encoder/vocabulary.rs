@@ -1,9 +1,11 @@
 //! Judges how much of a text a model can read.
 //!
 //! Counting unknown tokens is not enough: an English vocabulary has single Cyrillic letters and a few hundred
-//! Chinese characters, so such text tokenises without complaint and yields vectors that mean little.
+//! Chinese characters, so such text tokenises without complaint and yields vectors that mean little. It spells
+//! German or Spanish in fragments too, and then rates every such text as like every other.
 
 use std::{collections::HashMap, sync::OnceLock};
+use wellkept::text;
 
 use tokenizers::Tokenizer;
 use unicode_script::{Script, UnicodeScript};
@@ -11,14 +13,20 @@ use unicode_script::{Script, UnicodeScript};
 /// A model trained on a script has at least this many entries for it in its vocabulary.
 const ENTRIES_OF_A_KNOWN_SCRIPT: usize = 1000;
 
-/// The number of vocabulary entries in each script, counted when a text first has a letter that is not Latin.
-#[derive(Default)]
-pub(super) struct Scripts(OnceLock<HashMap<Script, usize>>);
+/// Only a vocabulary that was made for English has all of these whole.
+const ENGLISH_WORDS: [&str; 3] = ["although", "knowledge", "themselves"];
 
-impl Scripts {
+/// The number of entries in each script, counted when a text first is not English.
+#[derive(Default)]
+pub(super) struct Vocabulary(OnceLock<HashMap<Script, usize>>);
+
+impl Vocabulary {
     /// The share of the letters of `text`, by bytes, that are in a known script. Bytes weigh a Chinese character
-    /// as three Latin letters, which is near to what it says.
+    /// as three Latin letters, which is near to what it says. An English model knows nothing of another language.
     pub fn known_share(&self, tokenizer: &Tokenizer, text: &str) -> f32 {
+        if !text::may_be_english(text) && self.is_only_english(tokenizer) {
+            return 0.0;
+        }
         let (mut known, mut all) = (0, 0);
         for letter in text.chars().filter(|letter| letter.is_alphabetic()) {
             all += letter.len_utf8();
@@ -27,6 +35,11 @@ impl Scripts {
             }
         }
         if all == 0 { 1.0 } else { known as f32 / all as f32 }
+    }
+
+    fn is_only_english(&self, tokenizer: &Tokenizer) -> bool {
+        let is_whole = |word| tokenizer.encode(word, false).is_ok_and(|tokens| tokens.len() == 1);
+        ENGLISH_WORDS.into_iter().all(is_whole) && !self.knows(tokenizer, Script::Cyrillic)
     }
 
     fn knows(&self, tokenizer: &Tokenizer, script: Script) -> bool {

@@ -1,0 +1,89 @@
+//! A failed tool's output, and the texts that quote it.
+
+use std::collections::HashSet;
+
+use super::Closeness;
+use crate::language::{
+    tokeniser::{self, Form, Word},
+    wording,
+};
+
+/// The cause of a failure stands near one end of a long output.
+const END_LINES: usize = 100;
+const MOST_LINES: usize = 12;
+const LINE_BYTES: usize = 400;
+
+/// So many words in a row, of which so many are subject matter, are a quotation.
+const QUOTED_WORDS: usize = 3;
+const QUOTED_CONTENT: usize = 2;
+
+/// The lines of `output` that may say what went wrong: all of a short one.
+pub(crate) fn error_lines(output: &str) -> Vec<&str> {
+    let ends = output.lines().take(END_LINES).chain(
+        output.lines().skip(END_LINES).collect::<Vec<_>>().into_iter().rev().take(END_LINES),
+    );
+    let mut lines: Vec<_> =
+        ends.map(|line| &line[..line.floor_char_boundary(LINE_BYTES)]).collect();
+    if lines.len() > MOST_LINES {
+        lines.retain(|line| wording::tells_of_error(line));
+    }
+    lines.truncate(MOST_LINES);
+    lines
+}
+
+/// Whether `text` quotes one of the `lines`, or has an error's code that one of them has.
+pub(crate) fn names_error(text: &str, lines: &[&str]) -> Option<Closeness> {
+    let phrases = |text: &str| -> HashSet<Vec<_>> {
+        let mut words = tokeniser::words(text);
+        words.retain(|word| word.form != Form::Variant);
+        let is_telling = |run: &&[Word]| {
+            let is_apart = |pair: &[Word]| text[pair[0].span.end..pair[1].span.start].contains(' ');
+            run.iter().filter(|word| word.form == Form::Content).count() >= QUOTED_CONTENT
+                && run.windows(2).any(is_apart)
+        };
+        words
+            .windows(QUOTED_WORDS)
+            .filter(is_telling)
+            .map(|run| run.iter().map(|word| word.term).collect())
+            .collect()
+    };
+    let (own, codes): (_, HashSet<_>) = (phrases(text), codes(text).collect());
+    let is_named = |line: &&str| {
+        !phrases(line).is_disjoint(&own) || self::codes(line).any(|code| codes.contains(code))
+    };
+    lines.iter().any(is_named).then_some(Closeness::Detailed)
+}
+
+/// Words such as `ECONNREFUSED`, `E0502` and `DeadlockDetectedError`. "TypeError" names too many.
+fn codes(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|next: char| !next.is_ascii_alphanumeric() && next != '_').filter(|word| {
+        let capitals = word.bytes().filter(u8::is_ascii_uppercase).count();
+        let digits = word.bytes().filter(u8::is_ascii_digit).count();
+        let is_shouted = capitals > 0 && !word.contains(char::is_lowercase);
+        let is_class = word.ends_with("Error") || word.ends_with("Exception");
+        (is_shouted
+            && (digits >= 3
+                || (word.starts_with('E') && word.len() > 5 && !word.starts_with("ERROR"))))
+            || (is_class && capitals > 2)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_error_is_named_by_a_phrase_or_a_code() {
+        let lines = error_lines(
+            "TypeError: fetch failed\nError: listen EADDRINUSE: address already in use :::3000",
+        );
+        for (text, is_named) in [
+            ("On EADDRINUSE, stop the dev container", true),
+            ("\"Address already in use\" means that the proxy is up", true),
+            ("A TypeError in the tests is a stale build", false),
+            ("The address is in the .env file", false),
+        ] {
+            assert_eq!(names_error(text, &lines).is_some(), is_named, "{text}");
+        }
+    }
+}
