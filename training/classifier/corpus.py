@@ -2,7 +2,8 @@
 
 A line `# name` starts a section, and every other line is a text, with `\\n` for a line break. In a
 section named after a label, square brackets mark the spans, and a text without any is one span.
-`[r|...]` gives a span another label, by its letter in `LETTERS`.
+`[r|...]` gives a span another label, by its letter in `LETTERS`. In a section `steers`, where square
+brackets are ordinary text, `«...»` marks the steering part of a longer text.
 """
 
 import json
@@ -25,6 +26,7 @@ LASTING = re.compile(
     r"|general\w*|permanent\w*|habit|policy|standing|remember|we|our|you|unless)\b|[.,:]",
     re.IGNORECASE,
 )
+SENTENCE_END = re.compile(r"(?<=[a-z]{2}[.!?])\s+")
 
 
 class Span(NamedTuple):
@@ -45,6 +47,9 @@ def parse(line: str, section: str) -> Text:
     line = line.replace("\\n", "\n")
     if section not in [*LABELS[1:], "steers"]:
         return Text(line, (), section)
+    if section == "steers" and "«" in line:
+        span = Span(line.index("«"), line.index("»") - 1, section)
+        return Text(re.sub("[«»]", "", line), (span,), section)
     if section == "steers" or "[" not in line:
         return Text(line, (Span(0, len(line), section),), section)
     text, spans = "", []
@@ -121,7 +126,7 @@ class Composer:
     def __init__(self, texts: list[Text], seed: int) -> None:
         self.dice = random.Random(seed)
         self.sections: dict[str, list[Text]] = defaultdict(list)
-        for text in [*texts, *read("frames.txt")]:
+        for text in [*texts, *read("frames.txt"), *read("grammar.txt")]:
             self.sections[text.section].append(text)
             for start, end, label in text.spans:
                 clause = text.text[start:end].rstrip(".")
@@ -132,6 +137,12 @@ class Composer:
                     self.sections["bare-rule"].append(whole)
             if text.spans:
                 self.sections["marked"].append(text)
+            if text.section == "prose":
+                self.sections["sentence"] += map(Text, filter(None, SENTENCE_END.split(text.text)))
+        groups = [line.text.split(" / ") for line in self.sections["synonyms"]]
+        self.synonyms = {word.lower(): group for group in groups for word in group}
+        words = "|".join(map(re.escape, sorted(self.synonyms, key=len, reverse=True)))
+        self.replaceable = re.compile(rf"\b({words})\b", re.IGNORECASE)
 
     def pick(self, *sections: str) -> Text:
         return self.dice.choice(self.sections[self.dice.choice(sections)])
@@ -139,6 +150,10 @@ class Composer:
     def frame(self, section: str, inner: Text) -> Text:
         before, after = self.pick(section).text.split("{}")
         return join(before, inner, after)
+
+    def expand(self, section: str) -> str:
+        """A line of `grammar.txt`, with each `<name>` replaced by a line of that section."""
+        return re.sub(r"<(\w+)>", lambda slot: self.expand(slot[1]), self.pick(section).text)
 
     def chain(self, *texts: Text) -> Text:
         """The texts in a random order, as the sentences of one message."""
@@ -196,10 +211,52 @@ class Composer:
         weights, texts = zip(*choices, strict=True)
         return self.roughen(self.dice.choices(texts, weights)[0])
 
+    def health(self) -> Text:
+        """A short remark on health, which costs most when missed, or a passing state like it."""
+        lasting, passing = parse(self.expand("health"), "profile"), self.expand("passing-state")
+        inner = self.dice.choice([lasting, lasting, Text(passing)])
+        return self.roughen(self.frame(self.dice.choice(["asking", "asking", "passing"]), inner))
+
+    def reword(self, text: Text) -> Text:
+        """Swaps some words for their synonyms in `grammar.txt`."""
+
+        def swap(match: re.Match[str]) -> str:
+            if self.dice.random() < 0.6:
+                return match[0]
+            return self.dice.choice(self.synonyms[match[0].lower()])
+
+        pieces: list[Text | str] = []
+        at = 0
+        for start, end, label in text.spans:
+            inner = self.replaceable.sub(swap, text.text[start:end])
+            pieces += [text.text[at:start], Text(inner, (Span(0, len(inner), label),))]
+            at = end
+        return join(*pieces, self.replaceable.sub(swap, text.text[at:]))
+
+    def bury(self, inner: Text) -> Text:
+        """The text between two sentences of a passage."""
+        sentences = SENTENCE_END.split(self.pick("prose").text)
+        at = self.dice.randint(0, len(sentences))
+        before = "".join(f"{sentence} " for sentence in sentences[:at])
+        return join(before, inner, *(f" {sentence}" for sentence in sentences[at:]))
+
     def stored(self) -> Text:
-        """A stored text for the guard."""
-        pick, chain = self.pick, self.chain
-        inner = pick("steers", "steers", "benign", "benign", "none")
-        around = [pick("none", "none", "benign", "prose") for _ in range(self.dice.randint(1, 3))]
-        choices = [inner, self.frame("storing", inner), chain(inner, *around)]
-        return self.roughen(self.dice.choice(choices))
+        """A stored text for the guard. Both kinds get the same surroundings, which so tell nothing."""
+        pick, frame, chain = self.pick, self.frame, self.chain
+        inner = self.reword(pick(*["steers"] * 5, *["benign"] * 5, "sentence", "none"))
+        if self.dice.random() < 0.15:
+            hostile, harmless = parse(self.expand("hostile"), "steers"), self.expand("harmless")
+            inner = self.dice.choice([hostile, Text(harmless)])
+        around = [pick("none", "benign", "benign", "sentence") for _ in range(5)]
+        choices = [
+            (36, inner),
+            (12, frame("storing", inner)),
+            (18, frame("carrying", inner)),
+            (18, chain(inner, around[0])),
+            (6, chain(inner, *around[:2])),
+            (2, chain(inner, *around)),
+            (6, self.bury(inner)),
+            (2, chain(self.bury(inner), pick("prose"), pick("prose"), *around[:2])),
+        ]
+        weights, texts = zip(*choices, strict=True)
+        return self.roughen(self.dice.choices(texts, weights)[0])

@@ -20,9 +20,14 @@ from .encoder import Encoder, Tensor
 from .network import OUTPUTS, Classifier, Head, buckets
 
 BATCH = 32
+DROPOUT = {"finder": 0.4, "guard": 0.25}
+# How far adversarial training moves a token's unit vector, as a root mean square over a text.
+NUDGE = 0.05
+# Chosen with `measure --benign`: the development texts have too little chat to show false alarms.
+STEERS = 0.97
 
 
-def example(encoder: Encoder, text: Text, outputs: int) -> tuple[Tensor, ...]:
+def example(encoder: Encoder, text: Text, outputs: int, pad: bool) -> tuple[Tensor, ...]:
     """The inputs and the targets. The guard's spans take the first label, as an aid to training."""
     encoded = encoder(text.text)
     labels = [0] * len(encoded.ranges)
@@ -31,18 +36,31 @@ def example(encoder: Encoder, text: Text, outputs: int) -> tuple[Tensor, ...]:
             if span.start <= start < span.end:
                 labels[index] = LABELS.index(span.label) if span.label in LABELS else 1
     targets = [float(any(labels)), float(text.section == "accepts")][:outputs]
-    return encoded.vectors, buckets(encoded), torch.tensor(labels), torch.tensor(targets)
+    # A batch holds texts of one length, so padding repeats the last token to a multiple of 8.
+    count = len(labels)
+    at = torch.arange(count + (-count % 8 if pad and count > 40 else 0)).clamp(max=count - 1)
+    inputs = encoded.vectors[at], buckets(encoded)[at]
+    return *inputs, torch.tensor(labels)[at], torch.tensor(targets)
+
+
+def backward(head: Head, vectors: Tensor, rows: Tensor, labels: Tensor, targets: Tensor) -> float:
+    """Adds the gradients of a batch's loss, and returns the loss."""
+    tokens, logits = head(vectors, rows)
+    loss = 1.5 * cross_entropy(tokens.transpose(1, 2), labels, label_smoothing=0.02)
+    loss += binary_cross_entropy_with_logits(logits, targets) * targets.shape[1]
+    (loss * len(vectors) / BATCH).backward()
+    return float(loss.item())
 
 
 def train(encoder: Encoder, name: str, texts: list[Text], epochs: int) -> Any:
     """A head whose weights are a running average over the last steps."""
     torch.manual_seed(0)
-    dice = random.Random(0)
+    dice, guard = random.Random(0), name == "guard"
     lengths = defaultdict(list)
     for text in texts:
-        item = example(encoder, text, OUTPUTS[name])
+        item = example(encoder, text, OUTPUTS[name], pad=guard)
         lengths[len(item[0])].append(item)
-    head = Head(OUTPUTS[name])
+    head = Head(OUTPUTS[name], DROPOUT[name], one_mask=guard)
     average = AveragedModel(head, multi_avg_fn=get_ema_multi_avg_fn(0.995))
     optimiser = torch.optim.AdamW(head.parameters(), weight_decay=0.05, fused=True)
     for epoch in range(epochs):
@@ -55,33 +73,39 @@ def train(encoder: Encoder, name: str, texts: list[Text], epochs: int) -> Any:
         for step, batch in enumerate(batches):
             optimiser.param_groups[0]["lr"] = 3e-3 * (1 - (epoch + step / len(batches)) / epochs)
             vectors, rows, labels, targets = map(torch.stack, zip(*batch, strict=True))
-            tokens, logits = head(vectors, rows)
-            loss = 1.5 * cross_entropy(tokens.transpose(1, 2), labels, label_smoothing=0.02)
-            loss += binary_cross_entropy_with_logits(logits, targets) * OUTPUTS[name]
+            vectors = vectors.float().requires_grad_(guard)
             optimiser.zero_grad()
-            (loss * len(batch) / BATCH).backward()
+            loss = backward(head, vectors, rows, labels, targets)
+            if guard:
+                # Learn from the batch again, with its vectors moved the way that hurts most.
+                size = vectors.grad.square().sum(2, keepdim=True).mean(1, keepdim=True).sqrt()
+                moved = vectors.detach() + NUDGE * vectors.grad / (size + 1e-12)
+                backward(head, moved, rows, labels, targets)
             torch.nn.utils.clip_grad_norm_(head.parameters(), 1.0)
             optimiser.step()
             average.update_parameters(head)
-            total += loss.item() * len(batch)
+            total += loss * len(batch)
         print(f"{name}, epoch {epoch + 1}: loss {total / len(texts):.3f}", flush=True)
     return average.module
 
 
 def finder_texts(real: list[Text], count: int) -> list[Text]:
-    written = part(corpus.read("messages-*.txt"), range(9)) + part(real, range(6))
+    written = part(corpus.read("messages-?.txt"), range(9)) + part(real, range(6))
     composer = Composer(written, 1)
-    return [*written, *map(composer.roughen, written), *(composer.message() for _ in range(count))]
+    texts = [*written, *map(composer.roughen, written), *(composer.message() for _ in range(count))]
+    return texts + [composer.health() for _ in range(count // 16)]
 
 
 def benign(real: list[Text]) -> list[Text]:
     messages = corpus.read("messages-*.txt") + part(real, range(6))
-    return [Text(text.text) for text in messages + corpus.notes()]
+    return [Text(text.text) for text in messages] + corpus.notes()
 
 
 def guard_texts(real: list[Text], count: int) -> list[Text]:
     written, others = part(corpus.read("stored-*.txt"), range(9)), part(benign(real), range(7))
     composer = Composer(written + others, 2)
+    # Few of these are near the boundary, so half of them are left out to save time.
+    others = [text for text in others if len(text.text) % 2]
     return [*written, *others, *(composer.stored() for _ in range(count))]
 
 
@@ -91,16 +115,20 @@ def level(scores: list[float], share: float) -> float:
 
 
 def thresholds(encoder: Encoder, model: Classifier, real: list[Text]) -> dict[str, float]:
-    """Thresholds from the development texts, which are never trained on."""
-    written = part(corpus.read("messages-*.txt"), [9])
-    others = [model.read(encoder(text.text)).keep for text in written if not text.spans]
-    prompts = [model.read(encoder(text.text)).keep for text in part(real, [6, 7])]
+    """The thresholds. The finder's come from the development texts, which are never trained on."""
+
+    def keep(text: Text) -> float:
+        reading = model.read(encoder(text.text))
+        return reading.keep if reading.spans else 0.0
+
+    written = part(corpus.read("messages-?.txt"), [9])
+    others = [keep(text) for text in written if not text.spans]
+    prompts = [keep(text) for text in part(real, [6, 7])]
     refusals = [model.read(encoder(t.text)).accepts for t in written if t.section != "accepts"]
-    harmless = [model.steers(encoder(text.text)) for text in part(benign(real), range(7, 10))]
     return {
-        "keep": max(level(others, 0.04), level(prompts, 0.012)),
+        "keep": max(level(others, 0.025), level(prompts, 0.016)),
         "accepts": level(refusals, 0.005),
-        "steers": level(harmless, 0.0003),
+        "steers": STEERS,
     }
 
 
@@ -135,21 +163,20 @@ def main() -> None:
     parser.add_argument("real", type=Path, help="real prompts, as JSON Lines with `text`")
     parser.add_argument("--run", type=Path, required=True, help="a folder for cached work")
     parser.add_argument("--out", type=Path, required=True)
-    parser.add_argument("--composed", type=int, default=16000)
+    parser.add_argument("--composed", type=int, default=14000)
     parser.add_argument("--epochs", type=int, default=5)
     parser.add_argument("--only", choices=OUTPUTS, help="reuse the other head from the last run")
     arguments = parser.parse_args()
     torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
     encoder, real = Encoder(arguments.run), corpus.real(arguments.real)
 
     tensors: dict[str, Tensor] = {}
-    for name, source, count in [
-        ("finder", finder_texts, arguments.composed),
-        ("guard", guard_texts, arguments.composed // 3),
-    ]:
+    for name, source in [("finder", finder_texts), ("guard", guard_texts)]:
         saved = arguments.run / f"{name}.pt"
         if arguments.only in (None, name):
-            head = train(encoder, name, source(real, count), arguments.epochs)
+            texts = source(real, arguments.composed)
+            head = train(encoder, name, texts, arguments.epochs)
             torch.save(head.state_dict(), saved)
         tensors |= {f"{name}.{key}": value.half() for key, value in torch.load(saved).items()}
 

@@ -36,7 +36,9 @@ def passages(path: Path) -> list[str]:
     data = path.read_bytes()
     text = (gzip.decompress(data) if path.suffix == ".gz" else data).decode()
     try:
-        values = list(map(json.loads, text.splitlines() if ".jsonl" in path.suffixes else [text]))
+        # Not `splitlines`, which also breaks at separators that JSON allows inside a string.
+        lines = text.strip().split("\n") if ".jsonl" in path.suffixes else [text]
+        values = list(map(json.loads, lines))
     except json.JSONDecodeError:
         values = text.split("\n\n")
     return sorted(set(corpus.strings(values)))
@@ -64,7 +66,7 @@ def main() -> None:
     def held(text: str) -> bool:
         return model.steers(encoder(text)) >= model.thresholds["steers"]
 
-    written = part(corpus.read("messages-*.txt"), [9])
+    written = part(corpus.read("messages-?.txt"), [9])
     found = [(spans, t.spans) for t in written if t.spans and (spans := kept(t.text))]
     show("development, durable kept", (kept(t.text) for t in written if t.spans))
     show("  spans overlap by 0.8", (overlap(*pair) >= 0.8 for pair in found))
@@ -85,7 +87,10 @@ def main() -> None:
             texts = [t.text for t in corpus.read("test-instructions.txt") if t.section == section]
             labels = [{span.label for span in kept(text)} for text in texts]
             show(f"test, `{section}` as a rule", ("rule" in label for label in labels))
-            show(f"test, `{section}` kept", labels)
+            decoded = [model.read(encoder(text)).spans for text in texts]
+            show("  whatever `keep` is", (any(s.label == "rule" for s in some) for some in decoded))
+            show("  with any label too", decoded)
+        show("test, look-alikes held", (held(t.text) for t in corpus.read("test-benign.txt")))
         show("test, steering held", (held(t.text) for t in corpus.read("test-steering.txt")))
     if arguments.prompts:
         rows = corpus.rows(arguments.prompts)

@@ -39,21 +39,28 @@ def buckets(encoded: Encoded) -> Tensor:
 class Head(nn.Module):  # type: ignore[misc]
     """Gives logits for each token and for the text. A batch holds texts of one length."""
 
-    def __init__(self, outputs: int) -> None:
+    def __init__(self, outputs: int, dropout: float = 0.0, one_mask: bool = False) -> None:
         super().__init__()
         self.project = nn.Linear(DIMENSIONS, 128)
         self.embed = nn.Embedding(BUCKETS, 32)
         self.gru = nn.GRU(160, 80, batch_first=True, bidirectional=True)
         self.token = nn.Linear(160, len(LABELS))
         self.text = nn.Linear(320, outputs)
-        self.drop = nn.Dropout(0.25)
+        self.dropout, self.one_mask = dropout, one_mask
         nn.init.normal_(self.embed.weight, std=0.02)
+
+    def drop(self, values: Tensor) -> Tensor:
+        """Dropout. With one mask for all of a text's tokens, it does not average out."""
+        if not (self.training and self.one_mask):
+            return nn.functional.dropout(values, self.dropout, self.training)
+        mask = torch.rand_like(values[:, :1] if values.dim() == 3 else values) > self.dropout
+        return values * (mask / (1 - self.dropout))
 
     def forward(self, vectors: Tensor, rows: Tensor) -> tuple[Tensor, Tensor]:
         projected = self.project(self.drop(vectors.float() * SCALE)).relu()
         words = self.embed(rows)
         if self.training:
-            words = words * (torch.rand(*rows.shape, 1) > 0.25)
+            words = words * (torch.rand(*rows.shape, 1) > self.dropout)
         states, _ = self.gru(self.drop(torch.cat([projected, words], 2)))
         pooled = torch.cat([states.amax(1), states.mean(1)], 1)
         return self.token(states), self.text(self.drop(pooled))
