@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Measures the guards both ways: what they catch of made-up samples, and what they stop of real text.
 
+Only the patterns are measured; training/classifier/measure does the classifier that backs them up.
 The samples are model-written. Keep them apart from the guards' tests, or they measure nothing.
 """
 

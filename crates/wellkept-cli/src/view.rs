@@ -35,6 +35,7 @@ pub fn row(memory: &Memory) -> String {
     let about = format!("{:<9} {}", memory.kind, memory.said().date());
     let mut marks: Vec<_> = memory.warnings.iter().map(|warning| warning.code.as_str()).collect();
     marks.extend(memory.pinned.then_some("pinned"));
+    marks.extend(memory.expires.filter(|end| memory.valid_until == Some(*end)).map(|_| "expired"));
     let marks = if marks.is_empty() { String::new() } else { format!("  ({})", marks.join(", ")) };
     format!(
         "{}  {}  {}{}",

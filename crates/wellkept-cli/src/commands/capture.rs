@@ -53,7 +53,7 @@ impl Input {
             part.thread = part.thread.or_else(|| self.thread.clone());
             operation(&space, part).map(|part| captured.absorb(part))
         })?;
-        context.output.warn(&warnings);
+        captured.warnings.splice(..0, warnings);
         context.output.warn(&captured.warnings);
         context.output.show(&captured, |captured| self.describe(captured, done))?;
         let has = |status| {
@@ -70,8 +70,13 @@ impl Input {
     }
 
     fn describe(&self, captured: &Captured, done: &str) -> String {
-        let mut lines: Vec<_> =
-            captured.proposals.iter().map(|one| view::done(one.outcome, &one.memory)).collect();
+        let mut lines = Vec::new();
+        for one in &captured.proposals {
+            lines.push(view::done(one.outcome, &one.memory));
+            lines.extend(one.supersedes.iter().map(|old| {
+                view::detail("supersedes", &format!("{}  {}", old.id, view::heading(old)))
+            }));
+        }
         let mut summary = format!(
             "{}{} read, {} {done}",
             if self.dry_run { "dry run: " } else { "" },

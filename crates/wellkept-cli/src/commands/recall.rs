@@ -89,7 +89,11 @@ impl Cmd {
             recalled.hits.iter().map(|hit| describe(hit, output.is_terminal())).collect()
         })?;
         if recalled.hits.is_empty() {
-            output.hint("Nothing related is stored.");
+            output.hint(if self.offset > 0 {
+                "Nothing more matches."
+            } else {
+                "Nothing related is stored."
+            });
         }
         if recalled.more_matches > 0 {
             let (count, next) = (recalled.more_matches, self.offset + recalled.hits.len());

@@ -110,7 +110,9 @@ fn examine(host: &'static Host, scope: Scope) -> Result<Option<Working>> {
         return Err(broken(&fault));
     }
     let lacking = missing.first().map(|event| with_remedy(&format!("the {event} hook is missing")));
-    working(&server.join(" "), lacking.or_else(|| awaits_consent(host, scope)))
+    let doubt =
+        lacking.or_else(|| switched_off(&connection)).or_else(|| awaits_consent(host, scope));
+    working(&server.join(" "), doubt)
 }
 
 /// The hooks that are set, and the events that have none.
@@ -168,6 +170,15 @@ fn try_out(
             (tools != hooks).then(|| format!("the tools would use {tools}, but the hooks {hooks}"))
         }
     }
+}
+
+/// Hosts have a switch for all hooks at once.
+fn switched_off(connection: &Connection) -> Option<String> {
+    let switches = [(&["disableAllHooks"][..], true), (&["hooksConfig", "enabled"], false)];
+    let settings = connection.agent();
+    let (key, _) =
+        switches.iter().find(|(key, off)| settings.get(key).is_some_and(|set| set == off))?;
+    Some(format!("no hook runs; take `{}` out of {}", key.join("."), settings.path.display()))
 }
 
 /// Codex lists the hooks that the user has trusted in their own settings, by file.

@@ -114,12 +114,36 @@ fn an_exports_zip_is_read_a_conversation_at_a_time() {
 }
 
 #[test]
+fn each_conversation_of_a_file_keeps_its_name_and_its_time_however_that_is_written() {
+    let sandbox = Sandbox::without_model();
+    let times = [
+        ("timestamp", json!(1_767_323_045)),
+        ("timestamp", json!(1_767_323_045_000_u64)),
+        ("created_at", json!("2026-01-02T03:04:05Z")),
+    ];
+    let talk = |(place, (key, time)): (usize, &(&str, Value))| {
+        let content = format!("Remember that door {place} sticks");
+        json!({"thread": place.to_string(), "messages": [{"role": "user", "content": content, *key: time}]})
+    };
+    let talks = lines(times.iter().enumerate().map(talk).collect());
+    fs::write(sandbox.path().join("talk"), talks + "{broken").unwrap();
+    let learnt = sandbox.json(&["learn", "talk"]);
+    for place in 0..times.len() {
+        let Value::Object(memory) = &learnt["proposals"][place]["memory"] else { panic!("{learnt}") };
+        assert_eq!(memory["thread"], place.to_string());
+        assert_eq!(memory["at"], "2026-01-02T03:04:05Z");
+    }
+    assert!(learnt["warnings"][0].as_str().unwrap().starts_with("line 4 was left out"));
+}
+
+#[test]
 fn an_unknown_format_is_an_error() {
     let sandbox = Sandbox::without_model();
     for content in [
         r#"{"type": "turn", "words": "Hi"}"#,
         r#"[{"role": "Mira", "content": "Hi"}]"#,
         r#"[{"type": "note"}]"#,
+        r#"{"sessionId": "s1", "history": [{"who": "me", "words": "Hi"}]}"#,
     ] {
         fs::write(sandbox.path().join("talk"), content).unwrap();
         let (output, reply) = sandbox.try_json(&["learn", "talk"]);

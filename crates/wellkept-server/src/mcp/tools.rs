@@ -59,9 +59,11 @@ fn recall(space: &Handle, arguments: Recall) -> Result<String> {
     query.tags = arguments.tags;
     query.archived = arguments.archived;
     query.as_of = arguments.as_of;
+    let is_later_page = query.offset > 0;
     let recalled = space.recall(query)?;
 
     let mut lines = vec![match recalled.hits.as_slice() {
+        [] if is_later_page => "Nothing more matches.".to_owned(),
         [] => "Nothing related is stored.".to_owned(),
         hits => wrap(hits.iter().map(wellkept::Hit::to_entry)),
     }];

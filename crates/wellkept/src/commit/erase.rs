@@ -58,12 +58,16 @@ impl Change for Erase {
     }
 }
 
-/// `ids` and, however indirectly, their earlier values, their duplicates, the proposals to change them
-/// and the episodes of closed tasks.
+/// `ids` and, however indirectly, their earlier values, their duplicates, the proposals to change them,
+/// the episodes that quote them and those of closed tasks.
 fn lineage(tx: &mut Tx<'_>, ids: &[Id]) -> Result<Vec<Id>> {
     closure(ids, |id| {
         let mut found = targets(tx, id, LinkKind::Supersedes)?;
-        found.extend(sources(tx, id, &[LinkKind::Duplicates, LinkKind::Disputes])?);
+        found.extend(sources(
+            tx,
+            id,
+            &[LinkKind::Duplicates, LinkKind::Disputes, LinkKind::Quotes],
+        )?);
         found.extend(tx.task_by_id(id)?.and_then(|task| task.episode));
         // The receipt lists them in the order of their arrival.
         found.sort_by_cached_key(|id| tx.memory_by_id(*id).ok().flatten().map(|record| record.seq));

@@ -129,9 +129,13 @@ impl Change for Forget {
     }
 
     fn apply(self, verdict: Verdict, commit: &mut Commit<'_>) -> Result<Record> {
-        let Self { stored, reason } = self;
+        let Self { mut stored, reason } = self;
         if stored.memory.status == Status::Archived {
-            return Ok(stored);
+            // What was superseded is still given as an earlier value, until it is forgotten too.
+            if stored.memory.superseded_by.is_none() || verdict != Verdict::Allow {
+                return Ok(stored);
+            }
+            stored.memory = edit::unarchived(stored.memory);
         }
         if verdict == Verdict::Allow {
             let because =

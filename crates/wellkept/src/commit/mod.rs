@@ -13,6 +13,7 @@ mod judgement;
 mod lifecycle;
 mod maintain;
 mod moot;
+mod quote;
 mod review;
 mod rivals;
 mod rows;
@@ -28,6 +29,7 @@ pub(crate) use self::{
     judgement::{Effect, Judgement, Overrule},
     lifecycle::{Forget, Restore, Revise},
     maintain::{Condense, MarkAnchors, MoveProject, Retire},
+    quote::Quote,
     review::{Advise, Answer, Quarantine},
     task::{ExportedTask, WriteTask},
     write::{Write, Written},

@@ -23,6 +23,7 @@ impl Commit<'_> {
         self.tx.insert_version(old.seq, &old.memory)?;
         if new.text != old.memory.text {
             self.withdraw_questions(old.seq, true)?;
+            self.unquote(&old.memory)?;
         }
         let Memory { id, version, revision_id, created, last_used, .. } = old.memory;
         let (version, revision_id, parents) = (version + 1, Id::random(), vec![revision_id]);
@@ -104,6 +105,9 @@ impl Commit<'_> {
         record.memory.status = Status::Archived;
         record.memory.archived_because = Some(because);
         self.withdraw_questions(record.seq, false)?;
+        if record.memory.kind.is_claim() && record.memory.duplicate_of.is_none() {
+            self.unquote(&record.memory)?;
+        }
         self.tx.delete_flag(record.memory.id)?;
         self.amend(record, if was_pending { Action::Rejected } else { Action::Archived })
     }

@@ -119,7 +119,13 @@ impl Change for Write {
         if self.is_imported && commit.tx.memory_by_id(self.new.id)?.is_some() {
             self.new.id = Id::random();
         }
-        if self.intent == Intent::Typed || self.new.status == Status::Archived {
+        if self.intent == Intent::Typed {
+            let twin = commit.twin(&self.new)?.filter(|twin| twin.memory.kind == Kind::Rule);
+            self.repeats = twin.is_some();
+            self.stored = twin.or(self.stored.take());
+            return Ok(());
+        }
+        if self.new.status == Status::Archived {
             return Ok(());
         }
         self.stored = self.named(commit)?;

@@ -18,6 +18,9 @@ named_enum! {
         /// It is the later word on the target's subject, and comes first where a search finds both.
         /// No field states this, so each store works it out for itself.
         Follows = "follows",
+        /// It is a conversation's episode, and some version of it has the target's words. No field
+        /// states this either.
+        Quotes = "quotes",
     }
 }
 

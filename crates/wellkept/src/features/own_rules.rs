@@ -11,10 +11,10 @@ use super::{
     finder::{Finding, Found},
 };
 use crate::{
-    commit::{Commit, Write, Written, gate::Secrets},
+    commit::{Commit, Judgement, Write, Written, gate::Secrets},
     domain::{
         Draft, Kind, Memory, Outcome, Result, Source, Status, Trigger, WritePolicy, Writer,
-        model::{Purpose, Statement},
+        model::{Purpose, Relation, Statement},
     },
     language::{guard, text, wording},
     policy::{Caller, authority::Authority},
@@ -166,21 +166,23 @@ pub(super) fn adopt(
     };
     let rule = Write::new(caller, draft, Secrets::Refuse);
     // The user said the words, and not that anything else should give way to them. An earlier rule
-    // of theirs stays, for the judge to mark.
-    let named = offered.target(commit)?.filter(|named| !is_adopted(&named.memory));
+    // of theirs stays, and is only marked.
+    let mut named = offered.target(commit)?;
+    let earlier = named.take_if(|named| is_adopted(&named.memory));
     let displaced = match (named, commit.rival(&rule.new)?) {
         (Some(named), Some(twin)) if named.seq != twin.seq => return Ok(None),
         (named, twin) => named.or(twin),
     };
-    let written = match displaced {
-        Some(same)
-            if same.memory.kind == Kind::Rule && same.memory.digest() == rule.new.digest() =>
-        {
-            Written::new(Outcome::Unchanged, same)
-        }
-        Some(old) if Authority::of(&old.memory).is_protected() => return Ok(None),
-        displaced => commit.submit(rule.typed(displaced))?,
-    };
+    let is_same = |old: &Memory| old.kind == Kind::Rule && old.digest() == rule.new.digest();
+    let is_protected = |old: &Memory| !is_same(old) && Authority::of(old).is_protected();
+    if displaced.as_ref().is_some_and(|old| is_protected(&old.memory)) {
+        return Ok(None);
+    }
+    let written = commit.submit(rule.typed(displaced))?;
+    if let Some(older) = earlier.as_ref().filter(|older| older.seq != written.record.seq) {
+        let (newer, relation) = (&written.record, Relation::MayReplace);
+        commit.submit(Judgement { newer, older, relation, judge: "agent" })?;
+    }
     // The words count once, so that a rule which the user then forgets cannot be put back.
     heard.iter().try_for_each(|words| commit.tx().delete_mark(Mark::Heard, words))?;
     note_adoption(commit, &written).map(|()| Some(written))

@@ -8,6 +8,7 @@ pub(crate) mod edit;
 pub(crate) mod merge;
 pub(crate) mod pairs;
 pub(crate) mod path;
+pub(crate) mod recap;
 pub(crate) mod revisions;
 pub(crate) mod summary;
 pub(crate) mod tasks;

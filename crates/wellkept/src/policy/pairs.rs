@@ -1,6 +1,8 @@
 //! What a judge's verdict on two memories comes to. A judge is sometimes wrong, so it retires a
 //! memory only when nothing but its own error could speak against that, and otherwise marks one.
 
+use jiff::SignedDuration;
+
 use super::{
     authority::{Authority, is_as_weighty},
     merge::{self, differ},
@@ -62,9 +64,11 @@ pub(crate) fn rule(newer: &Memory, older: &Memory, relation: Relation) -> Option
     }
 }
 
-/// A value for one project, one occasion or a few days is an exception to the older, not its end.
+/// A value for one project, one occasion or a few days is an exception to the older, not its end. Nor
+/// is one that is dated to a day still to come.
 fn may_supersede(newer: &Memory, older: &Memory) -> bool {
     is_as_weighty(newer, older)
+        && newer.at.duration_since(newer.updated) < SignedDuration::from_hours(24)
         && !older.is_standing()
         && older.text.len() <= ONE_FACT_BYTES
         && newer.project == older.project

@@ -24,6 +24,8 @@ pub(crate) enum Mark<'a> {
     Captured,
     /// The same, for learning from it.
     Learnt,
+    /// The fingerprint of a statement that has been learnt, with where and when it was made.
+    Said,
     /// The fingerprint of the undated turns that were last stored in this conversation.
     Stored(&'a str),
     /// What the agent proposed last in this conversation, until the user answers.
@@ -33,12 +35,13 @@ pub(crate) enum Mark<'a> {
 }
 
 impl Mark<'_> {
-    const KINDS: [Self; 8] = [
+    const KINDS: [Self; 9] = [
         Self::Delivered(""),
         Self::Heard,
         Self::Unannounced,
         Self::Captured,
         Self::Learnt,
+        Self::Said,
         Self::Stored(""),
         Self::Proposed(""),
         Self::Suspect,
@@ -51,6 +54,7 @@ impl Mark<'_> {
             Self::Unannounced => "unannounced",
             Self::Captured => "captured",
             Self::Learnt => "learnt",
+            Self::Said => "said",
             Self::Stored(_) => "stored",
             Self::Proposed(_) => "proposed",
             Self::Suspect => "suspect",
@@ -73,7 +77,7 @@ impl Mark<'_> {
             Self::Delivered(_) => 7,
             // As long as Claude Code keeps a transcript.
             Self::Captured | Self::Learnt | Self::Stored(_) => 30,
-            Self::Unannounced | Self::Suspect => 365,
+            Self::Said | Self::Unannounced | Self::Suspect => 365,
         };
         now.checked_sub(SignedDuration::from_hours(24 * days)).unwrap_or(Timestamp::MIN)
     }
@@ -97,6 +101,15 @@ impl Tx<'_> {
         let conversation = kind.conversation();
         let params = params![kind.kind(), conversation.as_str(), kind.horizon(now)];
         Ok(self.all(sql, params, |row| Ok((row.get(0)?, row.get(1)?)))?.into_iter().collect())
+    }
+
+    pub(crate) fn has_mark(&mut self, kind: Mark<'_>, mark: &str, now: Timestamp) -> Result<bool> {
+        let sql = "
+            SELECT at FROM marks
+            WHERE space = ?1 AND kind = ?2 AND conversation = ?3 AND mark = ?4 AND at >= ?5";
+        let conversation = kind.conversation();
+        let params = params![kind.kind(), conversation.as_str(), mark, kind.horizon(now)];
+        Ok(self.first(sql, params, |_| Ok(()))?.is_some())
     }
 
     /// Makes marks, or renews them, and drops the oldest of their kind beyond the limit.

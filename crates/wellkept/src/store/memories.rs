@@ -2,7 +2,7 @@
 
 use super::{Holdings, Row, Tx, Value, WriteTx, params, sql::document_without};
 use crate::{
-    domain::{Digest, Error, Id, Kind, LinkKind, Memory, Result, Status, Trigger},
+    domain::{Digest, Error, Id, Kind, Link, LinkKind, Memory, Result, Status, Trigger},
     policy::authority::Authority,
 };
 
@@ -187,9 +187,9 @@ impl WriteTx<'_> {
     pub(crate) fn delete_memory(&mut self, seq: Seq) -> Result<()> {
         let (old, counted) = self.stored(seq)?;
         self.recount(counted, Holdings::default());
-        let followers =
-            self.links_to(old.id)?.into_iter().filter(|link| link.kind == LinkKind::Follows);
-        for link in old.links().into_iter().chain(self.links_from(old.id)?).chain(followers) {
+        let is_unstated = |link: &Link| matches!(link.kind, LinkKind::Follows | LinkKind::Quotes);
+        let unstated = self.links_to(old.id)?.into_iter().filter(is_unstated);
+        for link in old.links().into_iter().chain(self.links_from(old.id)?).chain(unstated) {
             self.delete_link(link)?;
         }
         for table in ["memories", "versions", "usage", "unjudged"] {

@@ -11,7 +11,7 @@ use std::{
 };
 
 use serde::{Deserialize, de::IgnoredAny};
-use serde_json::Value;
+use serde_json::{Map, Value};
 use wellkept::{Error, Event, Result, Stage, text};
 
 use self::{
@@ -27,21 +27,28 @@ const LARGEST_EVENT_BYTES: u64 = 16 << 20;
 /// estimated at more than four bytes, so this many always fit.
 const MOST_TOKENS: usize = 2450;
 
+/// Other hosts' names for a field. Some send both.
+const ALIASES: [(&str, &str); 6] = [
+    ("hookEventName", "hook_event_name"),
+    ("sessionId", "session_id"),
+    ("transcriptPath", "transcript_path"),
+    ("tool_result", "tool_response"),
+    ("tool_output", "tool_response"),
+    ("error_message", "error"),
+];
+
 /// The fields of an event that matter here. Hosts keep adding others.
 #[derive(Clone, Deserialize)]
 pub struct HostEvent {
     #[serde(skip, default = "usual")]
     pub dialect: &'static Dialect,
-    #[serde(alias = "hookEventName")]
     hook_event_name: Option<String>,
-    #[serde(alias = "sessionId")]
     session_id: Option<String>,
     conversation_id: Option<String>,
     agent_id: Option<String>,
     parent_agent_id: Option<String>,
     cwd: Option<PathBuf>,
     workspace_roots: Option<Vec<PathBuf>>,
-    #[serde(alias = "transcriptPath")]
     transcript_path: Option<PathBuf>,
     source: Option<String>,
     prompt: Option<String>,
@@ -74,8 +81,14 @@ impl HostEvent {
         let unreadable = |cause: &dyn std::fmt::Display| {
             Error::invalid(format!("the host's event cannot be read: {cause}"))
         };
-        let event: Self = text::parse_json(&String::from_utf8_lossy(&input.read))
+        let mut fields: Map<_, _> = text::parse_json(&String::from_utf8_lossy(&input.read))
             .map_err(|error| unreadable(&error))?;
+        for (alias, name) in ALIASES {
+            if let Some(value) = fields.remove(alias) {
+                fields.entry(name).or_insert(value);
+            }
+        }
+        let event: Self = text::from_value(fields.into()).map_err(|error| unreadable(&error))?;
         // Cursor and Copilot also run the hooks that were set up for other hosts.
         let is_borrowed = [CLAUDE_CODE.name, VS_CODE.name].contains(&named.name);
         let dialect = match is_borrowed {

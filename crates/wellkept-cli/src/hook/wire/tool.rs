@@ -9,16 +9,15 @@ const PATH_KEYS: [&str; 4] = ["file_path", "path", "filePath", "notebook_path"];
 const PATCH_LINES: [&str; 4] =
     ["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];
 const STATUS_LINES: [&str; 2] = ["\nExit Code: ", "completed with exit code "];
-const FAILING: [&str; 7] = ["error", "fail", "fatal", "panic", "denied", "not found", "exception"];
+const FAILING: &str =
+    "error|fail|fatal|panic|denied|not found|exception|cannot|unable|refused|timed out|traceback";
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Call {
     tool_name: Value,
     tool_input: Value,
-    #[serde(alias = "tool_result", alias = "tool_output")]
     tool_response: Value,
-    #[serde(alias = "error_message")]
     error: Value,
 }
 
@@ -37,7 +36,8 @@ impl Call {
         let patch = [input, &input["command"], &input["input"]].into_iter().find_map(Value::as_str);
         let patched = (patch.unwrap_or_default().lines())
             .filter_map(|line| PATCH_LINES.iter().find_map(|opening| line.strip_prefix(opening)));
-        let named = PATH_KEYS.iter().filter_map(|key| input[key].as_str());
+        let edits = input["replacements"].as_array().into_iter().flatten().chain([input]);
+        let named = edits.flat_map(|edit| PATH_KEYS.iter().filter_map(|key| edit[key].as_str()));
         named.chain(patched).filter(|_| self.is_change()).collect()
     }
 
@@ -51,8 +51,8 @@ impl Call {
                 .filter_map(|line| output.rsplit_once(line))
                 .any(|(_, status)| !status.starts_with('0')),
             false => {
-                let output = output.to_lowercase();
-                FAILING.iter().any(|word| output.contains(word))
+                let output = output.to_lowercase().replace(" 0 fail", "").replace(" 0 error", "");
+                FAILING.split('|').any(|word| output.contains(word))
             }
         };
         self.error.as_str().or(output.into_iter().find_map(Value::as_str).filter(has_failed))

@@ -59,19 +59,19 @@ impl<'a> Filler<'a> {
         })
     }
 
-    /// As [`Self::fill`], for what must never be crowded out: the memories that mark any of these
-    /// as outdated get their room only afterwards.
+    /// As [`Self::fill`], for what must never be crowded out. Those that are marked as outdated need
+    /// room for two, and so come last.
     pub(super) fn fill_with_persons<'c>(
         &mut self,
         candidates: impl Iterator<Item = &'c Candidate>,
     ) -> Result<()> {
-        let mut marks = Vec::new();
+        let mut marked = Vec::new();
         self.offer_each(candidates, 0, |filler, candidate, loaded| {
-            let fits = filler.offer(candidate, &loaded);
-            marks.extend(loaded.memory.outdated_by().filter(|_| fits).zip(Some(candidate.shared)));
-            Ok(fits)
+            let is_marked = loaded.memory.outdated_by().is_some();
+            marked.extend(is_marked.then_some(candidate));
+            Ok(is_marked || filler.offer(candidate, &loaded))
         })?;
-        marks.into_iter().try_for_each(|(id, shared)| self.offer_likelier(id, shared, 0).map(drop))
+        self.fill(marked.into_iter(), 0, &[])
     }
 
     /// Gives a hit in full, unless it is there already or the memory that marks it is not.
@@ -128,7 +128,7 @@ impl<'a> Filler<'a> {
         &mut self,
         candidates: impl Iterator<Item = &'c Candidate>,
         reserve: usize,
-        mut offer: impl FnMut(&mut Self, &Candidate, Loaded) -> Result<bool>,
+        mut offer: impl FnMut(&mut Self, &'c Candidate, Loaded) -> Result<bool>,
     ) -> Result<()> {
         let (most_titles, mut misfits) = (self.spaces[0].caller.settings.briefing.titles, 0);
         for candidate in candidates {

@@ -1,6 +1,6 @@
 //! The shapes in which hosts, chat products and frameworks write a conversation's messages.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::Message;
 use crate::{
@@ -25,14 +25,15 @@ pub(super) enum Row {
     },
     /// It is of a known format, but nobody said it.
     Bookkeeping,
-    /// It has a `type` that no known format gives to a message.
+    /// No known format has such a message.
     Other,
 }
 
 /// The name of the conversation, if `row` gives it.
 pub(super) fn thread(row: &Value) -> Option<&str> {
     let codex = row["payload"]["id"].as_str().filter(|_| row["type"] == "session_meta");
-    row["sessionId"].as_str().or(row["thread"].as_str()).or(codex)
+    let names = [&row["sessionId"], &row["thread"], &row["data"]["sessionId"]];
+    names.into_iter().find_map(Value::as_str).or(codex)
 }
 
 pub(super) fn read(mut row: Value) -> Result<Row> {
@@ -60,8 +61,12 @@ pub(super) fn read(mut row: Value) -> Result<Row> {
             let role = kind.trim_end_matches(".message");
             Ok(Row::Said(message(role, &row["data"]["content"], &row["timestamp"])))
         }
-        _ if row.get("$set").is_some() || thread(&row).is_some() => Ok(Row::Bookkeeping),
-        "" => Err(Error::invalid("there is no `role`")),
+        "session_meta" | "session.start" | "queue-operation" => Ok(Row::Bookkeeping),
+        // Gemini CLI's.
+        _ if ["$set", "projectHash"].iter().any(|key| row.get(key).is_some()) => {
+            Ok(Row::Bookkeeping)
+        }
+        "" if thread(&row).is_none() => Err(Error::invalid("there is no `role`")),
         _ => Ok(Row::Other),
     }
 }
@@ -74,22 +79,39 @@ fn with_role(role: &str, mut message: Value) -> Result<Row> {
 /// A message with `role` and `content`, as chat APIs have it.
 fn plain(mut message: Value) -> Result<Row> {
     let content = message.get_mut("content").map(Value::take);
-    let message: Message = text::from_value(message)?;
+    let mut message: Message = text::from_value(with_time(message))?;
     match content.map(text_of) {
-        Some(Some(content)) => Ok(Row::Said(Message { content, ..message })),
-        Some(None) => Err(Error::invalid(format!("`content`: {NOT_CONTENT}"))),
+        Some(Some(content)) => message.content = content,
+        Some(None) => return Err(Error::invalid(format!("`content`: {NOT_CONTENT}"))),
         // A call of a tool has no content, but words under another name must not be lost unseen.
-        None if message.is_by_user() => Err(Error::invalid("there is no `content`")),
-        None => Ok(Row::Said(message)),
+        None if message.is_by_user() => return Err(Error::invalid("there is no `content`")),
+        None => {}
     }
+    Ok(Row::Said(message))
+}
+
+/// `message` with its time under `at`, and in words.
+pub(super) fn with_time(mut message: Value) -> Value {
+    let Some(fields) = message.as_object_mut() else { return message };
+    let stated = ["at", "timestamp"].map(|name| fields.remove(name)).into_iter().flatten();
+    let at = stated.into_iter().find(|at| !at.is_null());
+    let read = at.as_ref().or(fields.get("created_at")).and_then(moment);
+    // A time that was stated and cannot be read is left for the error to name.
+    fields.extend(read.map(|at| json!(at)).or(at).map(|at| ("at".to_owned(), at)));
+    message
+}
+
+/// A time in words, or in seconds or milliseconds since 1970.
+fn moment(at: &Value) -> Option<Moment> {
+    /// As seconds this is the year 5138, and as milliseconds 1973.
+    const FEWEST_MILLISECONDS: f64 = 1e11;
+    let Some(count) = at.as_f64() else { return at.as_str()?.parse().ok() };
+    let seconds = if count < FEWEST_MILLISECONDS { count } else { count / 1000.0 };
+    jiff::Timestamp::from_second(seconds as i64).ok().map(Moment::from)
 }
 
 fn message(role: &str, content: &Value, at: &Value) -> Message {
-    let at = match at.as_f64() {
-        Some(seconds) => jiff::Timestamp::from_second(seconds as i64).ok().map(Moment::from),
-        None => at.as_str().and_then(|at| at.parse().ok()),
-    };
-    Message { at, ..Message::new(role, text_of(content.clone()).unwrap_or_default()) }
+    Message { at: moment(at), ..Message::new(role, text_of(content.clone()).unwrap_or_default()) }
 }
 
 fn is_not_said(row: &Value) -> bool {

@@ -27,6 +27,7 @@ use crate::domain::{Memory, Moment, Outcome, Result, Role};
 #[non_exhaustive]
 pub struct CaptureRequest {
     /// What was said, in order.
+    #[serde(deserialize_with = "read::messages")]
     pub messages: Vec<Message>,
     /// Names the conversation. What is kept says that it was said there.
     pub thread: Option<String>,
@@ -92,6 +93,9 @@ pub struct Proposal {
     pub outcome: Outcome,
     /// The memory; after `held` and `kept`, the one that waits for review.
     pub memory: Memory,
+    /// The memories whose place it has taken.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub supersedes: Vec<Memory>,
 }
 
 impl Captured {

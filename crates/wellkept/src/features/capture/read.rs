@@ -161,7 +161,9 @@ impl<'a> Parts<'a> {
         let list = match serde_json::from_str(json) {
             _ if json.trim_start().starts_with('[') => json,
             Ok(Conversation { thread, messages, role: None, r#type: None }) => {
-                self.name_thread(thread.as_deref());
+                if thread.is_some() && thread != self.part.thread {
+                    self.begin(thread)?;
+                }
                 messages.get()
             }
             _ => return self.add(text::parse_json(json)?),
@@ -195,14 +197,21 @@ impl<'a> Parts<'a> {
                 if self.sent.len() > MOST_UNECHOED { self.take_sent() } else { Ok(()) }
             }
             Row::Conversation { thread, messages } => {
-                if !self.part.messages.is_empty() {
-                    self.pass_on()?;
-                }
-                (self.part.thread, self.part.ended) = (thread, true);
+                self.begin(thread)?;
+                self.part.ended = true;
                 messages.into_iter().try_for_each(|message| self.push(message))
             }
             Row::Sent(_) | Row::Bookkeeping | Row::Other => Ok(()),
         }
+    }
+
+    /// Goes on to another conversation.
+    fn begin(&mut self, thread: Option<String>) -> Result<()> {
+        if !self.part.messages.is_empty() {
+            self.pass_on()?;
+        }
+        self.part.thread = thread;
+        Ok(())
     }
 
     fn take_sent(&mut self) -> Result<()> {
@@ -277,4 +286,19 @@ fn unreadable(cause: impl std::fmt::Display) -> Error {
 pub(super) fn text_of_content<'de, D: Deserializer<'de>>(content: D) -> Result<String, D::Error> {
     formats::text_of(Value::deserialize(content)?)
         .ok_or_else(|| D::Error::custom(formats::NOT_CONTENT))
+}
+
+/// A request's messages, each with a `role` or as LangChain has it.
+pub(super) fn messages<'de, D: Deserializer<'de>>(list: D) -> Result<Vec<Message>, D::Error> {
+    let read = |value: Value| match value.get("role") {
+        Some(_) => text::from_value(formats::with_time(value)),
+        None => match formats::read(value)? {
+            Row::Said(message) => Ok(message),
+            _ => Err(Error::invalid("there is no `role`")),
+        },
+    };
+    let numbered = |(value, number): (Value, usize)| {
+        read(value).map_err(|error| D::Error::custom(format!("message {number}: {error}")))
+    };
+    Vec::<Value>::deserialize(list)?.into_iter().zip(1..).map(numbered).collect()
 }

@@ -1,14 +1,14 @@
 //! The episode that a conversation leaves: what was asked, found, decided and left open.
 
-use super::{
-    Capture, Turn,
-    said::{Heard, one_line},
-    store::Words,
-};
+use serde_json::json;
+
+use super::{Capture, Turn, said::Heard, store::Words};
 use crate::{
-    domain::{Draft, Kind, Memory, Result, Source, Status},
+    commit::Quote,
+    domain::{Draft, Id, Kind, Memory, Result, Source, Status},
     features::last_time,
     language::{text, wording},
+    policy::recap::{self, DECIDED, SEPARATOR, one_line},
     store::fingerprint,
 };
 
@@ -26,19 +26,22 @@ impl Capture<'_> {
         if (prompts < 2 && !self.request.ended) || prompts == turns.len() {
             return Ok(());
         }
-        let decided = self.decided(heard)?;
+        let (decided, quoted): (Vec<_>, Vec<_>) = self.decided(heard)?.into_iter().unzip();
         let must_say = self.request.ended || !decided.is_empty();
         let Some(asked) =
             asked(turns, heard).or_else(|| opening(turns, heard).filter(|_| must_say))
         else {
             return Ok(());
         };
+        // Many conversations open alike, so one without a name is known by its request.
+        let opening = json!([first.at, first.text, asked]).to_string();
+        let name = fingerprint(self.request.thread.as_ref().unwrap_or(&opening));
         let replies = turns.iter().rev().filter(|turn| !turn.by_user);
         let found = replies.clone().find_map(|reply| wording::finding(&reply.text)).map(one_line);
         let lines = [
             ("Asked", Some(asked)),
             ("Found", found),
-            ("Decided", Some(decided.join("; "))),
+            (DECIDED, Some(decided.join(SEPARATOR))),
             ("Left open", left_open(turns)),
         ];
         let lines = lines.into_iter().filter_map(|(heading, words)| {
@@ -46,7 +49,6 @@ impl Capture<'_> {
         });
 
         let caller = &self.space.caller;
-        let name = fingerprint(self.request.thread.as_deref().unwrap_or(&first.text));
         let began = first.at.map_or_else(|| caller.now(), |at| at.start(caller.now().time_zone()));
         let draft = Draft {
             kind: Some(Kind::Episode),
@@ -57,23 +59,30 @@ impl Capture<'_> {
             at: last.at,
             ..Draft::new(lines.collect::<Vec<_>>().join("\n"))
         };
-        self.store(vec![draft], Words::Others).map(drop)
+        let stored = self.store(vec![draft], Words::Others)?.pop();
+        let Some(episode) = stored.map(|one| one.memory.id).filter(|_| !self.request.dry_run)
+        else {
+            return Ok(());
+        };
+        self.space.write(|commit| {
+            let mut decisions = quoted.into_iter().flatten();
+            decisions.try_for_each(|decision| commit.submit(Quote { episode, decision }))
+        })
     }
 
-    /// The latest decisions, less those that were taken back or that the gate held.
-    fn decided(&self, heard: &[Heard]) -> Result<Vec<String>> {
+    /// The latest decisions, less those that were taken back or that the gate held. Each comes with
+    /// the memory that has its words, unless a language model chose others.
+    fn decided(&self, heard: &[Heard]) -> Result<Vec<(String, Option<Id>)>> {
         let mut decided = Vec::new();
         self.space.read(|tx| {
-            for Heard { draft, .. } in heard.iter().rev().filter(|one| one.is_decision) {
-                let memory: Memory = self.space.caller.compose(draft.clone());
+            for one in heard.iter().rev().filter(|one| one.is_decision) {
+                let memory: Memory = self.space.caller.compose(one.draft.clone());
                 let stored = tx.memories_by_digest(memory.project.as_deref(), &memory.digest())?;
-                let stands = stored.is_empty()
-                    || stored.iter().any(|one| one.memory.status == Status::Active);
-                if stands && decided.len() < MOST_DECISIONS {
-                    decided.insert(
-                        0,
-                        one_line(draft.text.trim_start_matches("Agreed: ").trim_end_matches('.')),
-                    );
+                let active = stored.iter().find(|one| one.memory.status == Status::Active);
+                let stands = active.is_some() || (stored.is_empty() && !one.was_learnt);
+                let decision = (recap::quotation(&memory.text), active.map(|one| one.memory.id));
+                if stands && decided.len() < MOST_DECISIONS && !decided.contains(&decision) {
+                    decided.insert(0, decision);
                 }
             }
             Ok(decided)

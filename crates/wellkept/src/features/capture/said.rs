@@ -1,28 +1,61 @@
 //! What the user said that lasts, in their own words, and the proposals that they accepted.
 
+use std::collections::HashMap;
+
+use serde_json::json;
+
 use super::{Capture, Turn, store::Words};
 use crate::{
     domain::{Draft, Kind, Result, Source, Trigger, model::Statement},
     features::finder::{self, Finding},
-    language::{text, wording},
-    store::Mark,
+    language::wording,
+    policy::recap::{AGREED, one_line},
+    store::{Mark, fingerprint},
 };
-
-/// Enough of the agent's reply to show what the user accepted or confirmed.
-const PROPOSAL_BYTES: usize = 300;
 
 /// Something that lasts, and the turn that says it.
 pub(super) struct Heard {
     pub(super) turn: usize,
     pub(super) draft: Draft,
     pub(super) is_decision: bool,
+    /// It was learnt from this very turn before. Whatever has become of it since stands.
+    pub(super) was_learnt: bool,
 }
 
 impl Capture<'_> {
     pub(super) fn keep_what_was_said(&mut self, turns: &[Turn]) -> Result<Vec<Heard>> {
-        let heard = self.listen(turns)?;
-        self.propose(heard.iter().map(|one| one.draft.clone()).collect(), Words::Users)?;
+        let mut heard = self.listen(turns)?;
+        let now = self.space.caller.now().timestamp();
+        let marks = if self.is_learning() { self.marks_of(&heard, turns) } else { Vec::new() };
+        self.space.read(|tx| {
+            for (one, mark) in heard.iter_mut().zip(&marks) {
+                one.was_learnt = tx.has_mark(Mark::Said, mark, now)?;
+            }
+            Ok(())
+        })?;
+        let drafts: Vec<_> =
+            heard.iter().filter(|one| !one.was_learnt).map(|one| one.draft.clone()).collect();
+        let has_news = !drafts.is_empty() && !marks.is_empty() && !self.request.dry_run;
+        self.report.unchanged += heard.len() - drafts.len();
+        self.propose(drafts, Words::Users)?;
+        if has_news {
+            self.space.write(|commit| commit.tx().put_marks(Mark::Said, marks, now))?;
+        }
         Ok(heard)
+    }
+
+    /// A statement is known by its turn, and by its time or else its conversation. Only there may it
+    /// stand several times, so those are numbered.
+    fn marks_of(&self, heard: &[Heard], turns: &[Turn]) -> Vec<String> {
+        let (project, mut seen) = (self.space.caller.project(), HashMap::new());
+        let mark = |Heard { turn, draft, .. }: &Heard| {
+            let thread = self.request.thread.as_ref().filter(|_| draft.at.is_none());
+            let said = json!([project, thread, draft.at, turns[*turn].text, draft.text]);
+            let said = fingerprint(&said.to_string());
+            let count = seen.entry(said.clone()).and_modify(|count| *count += 1).or_insert(1);
+            format!("{said}:{count}")
+        };
+        heard.iter().map(mark).collect()
     }
 
     /// Finds what lasts in the user's turns.
@@ -38,16 +71,14 @@ impl Capture<'_> {
             let mut keep = |text: &str, kind, trigger, is_decision| {
                 let (kind, source, at) = (Some(kind), Some(Source::User), turn.at);
                 let draft = Draft { kind, source, trigger, at, ..Draft::new(text) };
-                heard.push(Heard { turn: place, draft, is_decision });
+                heard.push(Heard { turn: place, draft, is_decision, was_learnt: false });
             };
             let reply =
                 turns[..place].last().filter(|before| !before.by_user).map(|before| &*before.text);
             let proposal =
                 if place == 0 { pending.as_deref() } else { reply.and_then(wording::proposal) };
             let agreed = match (proposal, reply) {
-                (Some(proposal), _) if found.accepts || found.confirms => {
-                    Some(("Agreed", proposal))
-                }
+                (Some(proposal), _) if found.accepts || found.confirms => Some((AGREED, proposal)),
                 (_, Some(reply)) if found.confirms => Some(("Confirmed as right", reply)),
                 _ => None,
             };
@@ -83,10 +114,4 @@ impl Capture<'_> {
         }
         Ok(pending)
     }
-}
-
-pub(super) fn one_line(words: &str) -> String {
-    let words = &words[..words.floor_char_boundary(2 * PROPOSAL_BYTES)];
-    let line = text::printable(words).split_whitespace().collect::<Vec<_>>().join(" ");
-    text::shorten(&line, PROPOSAL_BYTES).into_owned()
 }

@@ -1,10 +1,12 @@
 //! Putting what was found through the gate and before the judge.
 
+use std::collections::HashSet;
+
 use super::{Capture, Proposal, Purpose};
 use crate::{
     commit::{Commit, Screened, Write, gate::Secrets},
     domain::{Draft, Hold, Kind, Outcome, Result, Status, WritePolicy},
-    features::{anchors, own_rules, revise},
+    features::{anchors, own_rules, present::present_written, revise},
     store::Record,
 };
 
@@ -34,7 +36,11 @@ impl Capture<'_> {
         anchors::note(&self.space, &mut writes);
         let mut stored = Vec::new();
         while !writes.is_empty() {
-            let batch = writes.drain(..BATCH.min(writes.len()));
+            // What is said again must meet the verdict on what was said in between.
+            let mut seen = HashSet::new();
+            let distinct = writes.iter().take_while(|write| seen.insert(write.get().new.digest()));
+            let length = distinct.take(BATCH).count();
+            let batch = writes.drain(..length);
             let new: Vec<_> = self.space.write_unless(dry_run, |commit| {
                 batch
                     .filter_map(|write| self.apply_unless_known(commit, write).transpose())
@@ -48,8 +54,12 @@ impl Capture<'_> {
             for (outcome, memory) in outcomes.into_iter().zip(memories) {
                 let is_held = memory.hold == Some(Hold::Steering);
                 let outcome = if is_held { Outcome::Held } else { outcome };
-                stored
-                    .extend(memory.duplicate_of.is_none().then_some(Proposal { outcome, memory }));
+                if memory.duplicate_of.is_none() {
+                    let earlier = self.space.read(|tx| tx.predecessors(memory.id))?;
+                    let present = |record| present_written(&self.space, record);
+                    let supersedes = earlier.into_iter().map(present).collect();
+                    stored.push(Proposal { outcome, memory, supersedes });
+                }
             }
         }
         Ok(stored)
@@ -70,11 +80,7 @@ impl Capture<'_> {
         let is_typed =
             words == Words::Users && self.purpose == Purpose::Learn { makes_rules: true };
         // Nobody would approve it, and as a fact it is at least in use.
-        if is_rule
-            && !is_typed
-            && self.purpose != Purpose::Propose
-            && caller.settings.writes == WritePolicy::Automatic
-        {
+        if is_rule && !is_typed && self.is_learning() {
             draft.kind = Some(Kind::Fact);
         }
         let mut write = Write::new(caller, draft, Secrets::Mask);
@@ -84,23 +90,33 @@ impl Capture<'_> {
         if is_rule && is_typed { write.typed(None) } else { write }
     }
 
-    /// Applies a write, unless its words are known. Being captured again does not count as use or as
-    /// confirmation, and what was forgotten or turned down returns only if it was said again since.
+    /// Whether what is found goes into use.
+    pub(super) fn is_learning(&self) -> bool {
+        self.purpose != Purpose::Propose
+            && self.space.caller.settings.writes == WritePolicy::Automatic
+    }
+
+    /// Applies a write, unless its words are known and were not said again since. Learning offers a
+    /// claim only once, so one with no date is said now; in capture it may have been said at any time.
     fn apply_unless_known(
         &self,
         commit: &mut Commit<'_>,
         write: Screened<Write>,
     ) -> Result<Option<(Outcome, Record)>> {
         let memory = &write.get().new;
-        let is_learning = self.purpose != Purpose::Propose
-            && commit.caller.settings.writes == WritePolicy::Automatic;
+        let is_learning = self.is_learning() && memory.kind.is_claim();
+        let is_later = |time| if memory.undated { is_learning } else { Some(memory.at) > time };
         let is_known = |Record { memory: old, .. }: &Record| match old.status {
-            Status::Active => true,
-            Status::Pending => !is_learning || !matches!(old.hold, Some(Hold::Policy | Hold::Rule)),
-            Status::Archived if old.superseded_by.is_some() => {
-                memory.undated || Some(memory.at) <= old.valid_until
+            Status::Active => {
+                let is_twin = old.project == memory.project
+                    && (memory.kind != Kind::Rule || old.kind == Kind::Rule);
+                !(is_learning && is_twin && is_later(Some(old.last_said())))
             }
-            Status::Archived => memory.undated || memory.at <= old.updated,
+            Status::Pending => {
+                !self.is_learning() || !matches!(old.hold, Some(Hold::Policy | Hold::Rule))
+            }
+            Status::Archived if old.superseded_by.is_some() => !is_later(old.valid_until),
+            Status::Archived => !is_later(Some(old.updated)),
         };
         for project in [memory.project.as_deref(), None] {
             if commit.tx().memories_by_digest(project, &memory.digest())?.iter().any(is_known) {

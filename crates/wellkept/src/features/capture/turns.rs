@@ -35,8 +35,11 @@ pub(super) fn of(messages: &[Message]) -> Vec<Turn> {
     messages.iter().filter_map(Turn::of).collect()
 }
 
-/// Says so if some messages are passed over only because their role is not one that we know.
+/// Says so if messages are passed over only because their role or their words are under another name.
 pub(super) fn warning(messages: &[Message]) -> Option<String> {
+    if !messages.is_empty() && messages.iter().all(|message| message.content.is_empty()) {
+        return Some("no message has any text; give it under `content`".into());
+    }
     let place = messages.iter().position(|message| !message.has_known_role())? + 1;
     Some(format!(
         "messages with an unknown role were left out, from number {place}; use `user` or `assistant`"

@@ -3,7 +3,7 @@
 //! This runs many times a turn, so no model is loaded. The index finds the memories that have the
 //! call's words, and their texts decide.
 
-use std::collections::HashMap;
+use std::{cmp::Reverse, collections::HashMap};
 
 use super::{
     Event, Injection,
@@ -13,7 +13,7 @@ use crate::{
     domain::{Memory, Result, Status},
     features::{Context, anchors, present::present, recall::Hit},
     language::{
-        naming::{self, Closeness, Command},
+        naming::{self, Closeness, Command, Script},
         tokeniser::{self, Form, Term},
     },
     search::ranking::{Query, Search, best},
@@ -35,17 +35,28 @@ struct Call<'a> {
     error: Vec<&'a str>,
 }
 
+/// A memory that names some of a call.
+struct Named {
+    /// How closely it names each of the call's parts.
+    closeness: Vec<Option<Closeness>>,
+    /// The memory that marks it as outdated.
+    likelier: Option<Memory>,
+    memory: Memory,
+}
+
 pub(super) fn answer(cx: &Context, event: &Event) -> Result<Injection> {
-    let call = Call {
-        commands: event.command.as_deref().map(naming::commands).unwrap_or_default(),
-        paths: event.paths.iter().take(MOST_PATHS).map(|path| path.replace('\\', "/")).collect(),
-        error: event.error.as_deref().map(naming::error_lines).unwrap_or_default(),
-    };
-    let only_looks = event.command.is_some() && call.commands.is_empty();
+    let script = event.command.as_deref().map(Script::parse).unwrap_or_default();
     let most = cx.caller.settings.hooks.memories.min(MOST_GIVEN);
-    if only_looks || most == 0 {
+    if script.only_looks() || most == 0 {
         return Ok(Injection::default());
     }
+
+    let paths = event.paths.iter().chain(&script.changed).take(MOST_PATHS);
+    let call = Call {
+        paths: paths.map(|path| path.replace('\\', "/")).collect(),
+        commands: script.commands,
+        error: event.error.as_deref().map(naming::error_lines).unwrap_or_default(),
+    };
 
     let (terms, mut named) = (call.terms(), Vec::new());
     for space in cx.with_shared() {
@@ -57,26 +68,22 @@ pub(super) fn answer(cx: &Context, event: &Event) -> Result<Injection> {
                 else {
                     continue;
                 };
-                if let Some(closeness) = call.named_in(&record.memory) {
+                let closeness = call.named_in(&record.memory);
+                if closeness.iter().any(Option::is_some) {
                     let memory = present(tx, &space.caller, record)?;
                     let likelier =
                         memory.outdated_by().map(|id| tx.memory_by_id(id)).transpose()?.flatten();
                     let likelier =
                         likelier.map(|record| present(tx, &space.caller, record)).transpose()?;
-                    named.push((closeness, likelier, memory));
+                    named.push(Named { closeness, likelier, memory });
                 }
             }
             Ok(())
         })?;
     }
-    let closest = named.iter().map(|(closeness, ..)| *closeness).max();
-    named.retain(|(closeness, ..)| Some(*closeness) == closest);
-    if closest == Some(Closeness::Broad) && named.len() > MOST_BROAD {
-        return Ok(Injection::default());
-    }
-
     let (given, mut hits) = (Given::read(cx, event)?, Vec::<Hit>::new());
-    for (_, likelier, memory) in named.into_iter().take(most) {
+    let fresh = closest(named).into_iter().filter(|one| !given.has(&one.memory));
+    for Named { likelier, memory, .. } in fresh.take(most) {
         for memory in likelier.into_iter().chain([memory]) {
             if !given.has(&memory) && hits.iter().all(|hit| hit.memory.id != memory.id) {
                 hits.push(Hit::new(memory, 1.0));
@@ -85,6 +92,20 @@ pub(super) fn answer(cx: &Context, event: &Event) -> Result<Injection> {
     }
     anchors::check(cx, hits.iter_mut().map(|hit| &mut hit.memory));
     give(cx, event, hits, None)
+}
+
+/// For each part of the call, the memories that name it most closely; the closest of all first.
+fn closest(mut named: Vec<Named>) -> Vec<Named> {
+    let overall = |one: &Named| one.closeness.iter().copied().max().flatten();
+    named.sort_by_key(|one| Reverse(overall(one)));
+    if named.first().and_then(overall) == Some(Closeness::Broad) {
+        return if named.len() > MOST_BROAD { Vec::new() } else { named };
+    }
+    let parts = named.first().map_or(0, |one| one.closeness.len());
+    let best_of = |part: usize| named.iter().map(|one| one.closeness[part]).max().flatten();
+    let bars: Vec<_> = (0..parts).map(|part| best_of(part).max(Some(Closeness::Exact))).collect();
+    named.retain(|one| one.closeness.iter().zip(&bars).any(|(own, bar)| own == bar));
+    named
 }
 
 impl Call<'_> {
@@ -97,25 +118,25 @@ impl Call<'_> {
         words.map(|word| word.term).collect()
     }
 
-    fn named_in(&self, memory: &Memory) -> Option<Closeness> {
-        let texts = [Some(&memory.text), memory.applies.as_ref(), memory.title.as_ref()];
-        let mut found = Vec::new();
-        for text in texts.into_iter().flatten() {
-            found.extend(self.commands.iter().filter_map(|command| command.named_in(text)));
-            found.extend(self.paths.iter().filter_map(|path| naming::names_path(text, path)));
-        }
-        // A folder under `applies` was put there for this.
-        let applies = |path: &String| naming::names_path(memory.applies.as_ref()?, path);
-        found.extend(self.paths.iter().filter_map(applies).map(|_| Closeness::Exact));
-        for text in texts
-            .into_iter()
-            .chain([memory.why.as_ref()])
-            .flatten()
-            .filter(|_| !self.error.is_empty())
-        {
-            found.extend(naming::names_error(text, &self.error));
-        }
-        found.into_iter().max()
+    /// How closely `memory` names each command, each path and the error.
+    fn named_in(&self, memory: &Memory) -> Vec<Option<Closeness>> {
+        let Memory { text, applies, title, why, .. } = memory;
+        let texts = || [text].into_iter().chain(applies).chain(title);
+        let command = |one: &Command| texts().filter_map(|text| one.named_in(text)).max();
+        let path = |path: &String| {
+            // A folder under `applies` was put there for this.
+            let applies = applies.as_ref().and_then(|applies| naming::names_path(applies, path));
+            let named = texts().filter_map(|text| naming::names_path(text, path));
+            named.chain(applies.map(|_| Closeness::Exact)).max()
+        };
+        let quoting = texts().chain(why).filter(|_| !self.error.is_empty());
+        let error = quoting.filter_map(|text| naming::names_error(text, &self.error)).max();
+        self.commands
+            .iter()
+            .map(command)
+            .chain(self.paths.iter().map(path))
+            .chain([error])
+            .collect()
     }
 }
 

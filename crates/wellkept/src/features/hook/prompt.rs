@@ -39,6 +39,7 @@ const CORRECTED: &str = "The user seems to have made a correction. If it holds b
     Wellkept's `remember` keeps it for later conversations, with the reason.";
 const CONFIRMED: &str = "The user seems to have confirmed an approach. If it was not obvious, \
     Wellkept's `remember` keeps it for later conversations, with the reason.";
+const MORE: &str = "More memories match this; Wellkept's `recall` gives them.";
 
 pub(super) fn answer(caller: &Context, event: &Event, prompt: &str) -> Result<Injection> {
     let cx = &caller.limited_to(Role::Agent);
@@ -62,8 +63,12 @@ pub(super) fn answer(caller: &Context, event: &Event, prompt: &str) -> Result<In
         own_rules::hear(caller, prompt, &found);
     }
     let reminder = reminder(&found).filter(|_| cx.caller.settings.hooks.reminders);
-    let Recalled { hits, warnings, .. } = recalled?;
-    Ok(Injection { warnings, ..give(cx, event, hits, reminder)? })
+    let Recalled { hits, warnings, more_matches, .. } = recalled?;
+    let more = (more_matches > 0 && !hits.is_empty()).then_some(MORE);
+    // Inside our wrapper, it is never taken for the user's or captured.
+    let remark = more.into_iter().chain(reminder).collect::<Vec<_>>().join(" ");
+    let remark = (!remark.is_empty()).then(|| format!("{OPEN}{remark}{CLOSE}"));
+    Ok(Injection { warnings, ..give(cx, event, hits, remark)? })
 }
 
 /// The best memories for `prompt`, less those that the conversation has in their present form.
@@ -92,21 +97,20 @@ fn fresh_hits(cx: &Context, event: &Event, prompt: &str) -> Result<Recalled> {
         (memory.is_standing() || memory.kind == Kind::Profile) && given.has(memory)
     };
     recalled.hits.retain(|hit| !is_briefed(&hit.memory));
+    recalled.more_matches += recalled.hits.len().saturating_sub(most);
     recalled.hits.truncate(most);
     recalled.hits.retain(|hit| !given.has(&hit.memory));
     Ok(recalled)
 }
 
-/// One line, inside our wrapper so that it is never taken for the user's or captured.
-fn reminder(found: &Found<'_>) -> Option<String> {
+fn reminder(found: &Found<'_>) -> Option<&'static str> {
     let sure = || found.findings.iter().filter(|finding| finding.is_sure);
-    let reminder = match sure().next().map(|finding| finding.trigger) {
+    Some(match sure().next().map(|finding| finding.trigger) {
         _ if sure().any(|finding| finding.kind() == Kind::Rule) => INSTRUCTED,
         Some(None) => STATED,
         Some(Some(Trigger::Told)) => TOLD,
         Some(Some(Trigger::Corrected)) => CORRECTED,
         Some(Some(Trigger::Confirmed)) => CONFIRMED,
         None => found.confirms.then_some(CONFIRMED)?,
-    };
-    Some(format!("{OPEN}{reminder}{CLOSE}"))
+    })
 }

@@ -50,9 +50,15 @@ pub(crate) fn end(text: &str, said: &ZonedDateTime) -> Option<DateSpan> {
     read(text, said, |reader| until(reader).or_else(|| expires(reader)).or_else(|| passing(reader)))
 }
 
-/// As [`end`], only for a state that a phrase such as "this week" confines.
+/// As [`end`], only for a state that a phrase such as "this week" or "until Friday" confines.
 pub(crate) fn end_of_state(text: &str, said: &ZonedDateTime) -> Option<DateSpan> {
-    read(text, said, passing)
+    read(text, said, |reader| {
+        let is_passing = |(at, _): &(usize, Found)| {
+            let claim = reader.words.before(*at);
+            is_state(claim) || matches!(claim, ["i", "am", ..] | ["i'm" | "i’m", ..])
+        };
+        until(reader).filter(is_passing).or_else(|| passing(reader))
+    })
 }
 
 fn read(

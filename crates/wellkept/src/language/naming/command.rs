@@ -1,20 +1,13 @@
 //! Shell commands, and the texts that name them.
 
-use super::Closeness;
+use super::{Closeness, script::WRAPPERS};
 use crate::language::tokeniser::{self, Piece};
 
-/// No more of a command line is read. The rest is a script or a document that it was handed.
-const LONGEST_BYTES: usize = 2000;
+/// These only run the script or the tool that is named after them.
+pub(super) const RUNNERS: &str = "run exec";
 
-/// These only look, and agents run them all day.
-const LOOKING: &str = "ls cd pwd cat head tail less wc grep rg ag find fd tree echo printf which file stat du df \
-    sort uniq cut tr awk sed jq diff date sleep true test [ mkdir export source set";
-const LOOKING_WITH_GIT: &str = "status diff log show blame grep ls-files rev-parse add";
-
-/// These run the command that follows them.
-const WRAPPERS: &str =
-    "sudo time env nohup xargs exec npx bunx uvx bash sh zsh python python3 node php ruby";
-const RUNNERS: &str = "run exec";
+/// A command after one of these is warned against, so it is meant only with the flags that it has there.
+const WARNINGS: &str = "never not avoid don't don’t";
 
 /// In prose, these stand before or after a program that is spoken of as a whole. Without them its
 /// name may be a plain word, as in "releases go out on Friday".
@@ -30,39 +23,11 @@ pub(crate) struct Command {
     pub(crate) arguments: Vec<String>,
 }
 
-fn is_in(list: &str, word: &str) -> bool {
+pub(super) fn is_in(list: &str, word: &str) -> bool {
     list.split(' ').any(|listed| listed == word)
 }
 
-/// The commands of a shell's `line` that do more than look. `npx tsc` gives the same as `tsc`.
-pub(crate) fn commands(line: &str) -> Vec<Command> {
-    let line =
-        line[..line.floor_char_boundary(LONGEST_BYTES)].split("<<").next().unwrap_or_default();
-    let spaced = line.replace("\\\n", " ").replace(['\n', ';', '&', '|', '(', ')'], " ; ");
-    let words = shlex::split(&spaced)
-        .unwrap_or_else(|| spaced.split_whitespace().map(Into::into).collect());
-    let command = |words: &[String]| {
-        let is_preamble =
-            |word: &&String| is_in(WRAPPERS, word) || word.contains('=') || word.starts_with('-');
-        let mut words = words.iter().skip_while(is_preamble);
-        let program = base_name(words.next()?).to_owned();
-        let arguments: Vec<_> =
-            words.take_while(|word| !word.contains(['>', '<'])).cloned().collect();
-        let looks = is_in(LOOKING, &program)
-            || (program == "git"
-                && arguments.first().is_none_or(|first| is_in(LOOKING_WITH_GIT, first)));
-        (!looks && program.contains(char::is_alphabetic)).then_some(Command { program, arguments })
-    };
-    let mut commands: Vec<_> = words.split(|word| word == ";").filter_map(command).collect();
-    let inner = |outer: &Command| match &outer.arguments[..] {
-        [runner, rest @ ..] if is_in(RUNNERS, runner) => command(rest),
-        _ => None,
-    };
-    commands.extend(commands.iter().filter_map(inner).collect::<Vec<_>>());
-    commands
-}
-
-fn base_name(word: &str) -> &str {
+pub(super) fn base_name(word: &str) -> &str {
     word.rsplit('/').next().unwrap_or(word)
 }
 
@@ -89,13 +54,37 @@ impl Command {
             let is_beside = |list, other: Option<&Piece<'_>>| {
                 other.is_some_and(|other| is_in(list, &other.word.to_lowercase()))
             };
-            let is_subject = is_code
-                || is_beside(BEFORE_PROGRAM, pieces[..place].last())
+            let before = pieces[..place].last();
+            let is_program = piece.opening.contains('`')
+                || is_beside(RUNNERS, before)
+                || is_beside(WRAPPERS, before);
+            let is_warning =
+                (pieces[..place].iter().rev().take(2)).any(|one| is_beside(WARNINGS, Some(one)));
+            if is_warning && is_code && self.lacks_flags_of(&after[..end]) {
+                return None;
+            }
+            let is_subject = (is_code && is_program)
+                || is_beside(BEFORE_PROGRAM, before)
                 || is_beside(AFTER_PROGRAM, after.first());
             self.compare(&after[..end], is_code, text)
                 .filter(|closeness| is_subject || *closeness > Closeness::Broad)
         };
         pieces.iter().enumerate().filter_map(mention).max()
+    }
+
+    /// Whether there are flags among `words`, and it has none of them. `-f` is taken for `--force`.
+    fn lacks_flags_of(&self, words: &[Piece<'_>]) -> bool {
+        let mut flags = words.iter().map(|piece| piece.word).filter(|word| word.starts_with('-'));
+        let is_same = |flag: &str, own: &str| match (flag.strip_prefix("--"), own.strip_prefix('-'))
+        {
+            (Some(long), Some(short)) if short.len() == 1 => long.starts_with(short),
+            (None, Some(short)) => {
+                !short.starts_with('-') && flag[1..].chars().all(|one| short.contains(one))
+            }
+            _ => own.split('=').next() == flag.split('=').next(),
+        };
+        flags.clone().next().is_some()
+            && !flags.any(|flag| self.arguments.iter().any(|own| is_same(flag, own)))
     }
 
     /// `after` are the words that follow the program's name in a text, up to the next punctuation.
@@ -131,7 +120,8 @@ impl Command {
 
 #[cfg(test)]
 mod tests {
-    use super::{Closeness::*, *};
+    use super::Closeness::*;
+    use crate::language::naming::Script;
 
     #[test]
     fn a_command_is_named_by_its_program_and_what_follows_that() {
@@ -142,13 +132,22 @@ mod tests {
             ("uv run alembic upgrade head", "`alembic upgrade head` needs the VPN", Some(Detailed)),
             ("npm install left-pad", "Use pnpm, never npm.", Some(Broad)),
             ("./manage.py makemigrations", "Always give `makemigrations` a name", Some(Exact)),
+            ("git push -f", "Never `git push --force` to main", Some(Exact)),
+            ("git push", "Always `git push --follow-tags`", Some(Exact)),
+            ("git push origin main", "Never `git push --force` to main", None),
+            ("rm -f old.log", "Do not run `rm -rf build`", None),
+            ("npm run build", "`rm -rf build` loses the cache", None),
             ("go vet ./...", "Releases go out on Friday", None),
             ("make test", "Never run `make seed` on staging", None),
             ("ls -la | grep seed", "ls and grep are slow here", None),
             ("git status", "git status is slow here", None),
             ("echo 'make seed'", "Never run `make seed` on staging", None),
         ] {
-            let found = commands(line).iter().filter_map(|command| command.named_in(text)).max();
+            let found = Script::parse(line)
+                .commands
+                .iter()
+                .filter_map(|command| command.named_in(text))
+                .max();
             assert_eq!(found, expected, "{line}");
         }
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::Closeness;
+use super::{Closeness, command::is_in};
 use crate::language::{
     tokeniser::{self, Form, Word},
     wording,
@@ -10,24 +10,31 @@ use crate::language::{
 
 /// The cause of a failure stands near one end of a long output.
 const END_LINES: usize = 100;
-const MOST_LINES: usize = 12;
+const MOST_LINES: usize = 24;
 const LINE_BYTES: usize = 400;
 
 /// So many words in a row, of which so many are subject matter, are a quotation.
 const QUOTED_WORDS: usize = 3;
 const QUOTED_CONTENT: usize = 2;
 
+/// Any failure is reported in these words, so a quotation needs another.
+const GENERAL: &str =
+    "exit exited code status command process error errors fail fails failed test tests";
+
 /// The lines of `output` that may say what went wrong: all of a short one.
 pub(crate) fn error_lines(output: &str) -> Vec<&str> {
-    let ends = output.lines().take(END_LINES).chain(
-        output.lines().skip(END_LINES).collect::<Vec<_>>().into_iter().rev().take(END_LINES),
-    );
-    let mut lines: Vec<_> =
-        ends.map(|line| &line[..line.floor_char_boundary(LINE_BYTES)]).collect();
-    if lines.len() > MOST_LINES {
-        lines.retain(|line| wording::tells_of_error(line));
+    let mut ends: Vec<_> = output.lines().collect();
+    if ends.len() > 2 * END_LINES {
+        ends.drain(END_LINES..ends.len() - END_LINES);
     }
-    lines.truncate(MOST_LINES);
+    let mut lines: Vec<_> =
+        ends.into_iter().map(|line| &line[..line.floor_char_boundary(LINE_BYTES)]).collect();
+    if lines.len() > MOST_LINES {
+        lines.retain(|line| wording::tells_of_error(line) || codes(line).next().is_some());
+    }
+    if lines.len() > MOST_LINES {
+        lines.drain(MOST_LINES / 2..lines.len() - MOST_LINES / 2);
+    }
     lines
 }
 
@@ -38,7 +45,13 @@ pub(crate) fn names_error(text: &str, lines: &[&str]) -> Option<Closeness> {
         words.retain(|word| word.form != Form::Variant);
         let is_telling = |run: &&[Word]| {
             let is_apart = |pair: &[Word]| text[pair[0].span.end..pair[1].span.start].contains(' ');
-            run.iter().filter(|word| word.form == Form::Content).count() >= QUOTED_CONTENT
+            let content = || run.iter().filter(|word| word.form == Form::Content);
+            let is_particular = |word: &Word| {
+                let written = &text[word.span.clone()];
+                written.len() > 1 && !is_in(GENERAL, &written.to_lowercase())
+            };
+            content().count() >= QUOTED_CONTENT
+                && content().any(is_particular)
                 && run.windows(2).any(is_apart)
         };
         words
@@ -75,12 +88,13 @@ mod tests {
     #[test]
     fn an_error_is_named_by_a_phrase_or_a_code() {
         let lines = error_lines(
-            "TypeError: fetch failed\nError: listen EADDRINUSE: address already in use :::3000",
+            "TypeError: fetch failed\nError: listen EADDRINUSE: address already in use :::3000\nExit code 1",
         );
         for (text, is_named) in [
             ("On EADDRINUSE, stop the dev container", true),
             ("\"Address already in use\" means that the proxy is up", true),
             ("A TypeError in the tests is a stale build", false),
+            ("The linter ends with exit code 1 on a warning", false),
             ("The address is in the .env file", false),
         ] {
             assert_eq!(names_error(text, &lines).is_some(), is_named, "{text}");

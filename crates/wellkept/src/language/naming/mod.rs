@@ -3,11 +3,13 @@
 mod command;
 mod error;
 mod path;
+mod script;
 
 pub(crate) use self::{
-    command::{Command, commands},
+    command::Command,
     error::{error_lines, names_error},
     path::names_path,
+    script::Script,
 };
 
 /// How closely a text names something.

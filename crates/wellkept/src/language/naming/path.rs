@@ -8,21 +8,24 @@ use super::Closeness;
 const LONGEST_BYTES: usize = 256;
 
 /// How closely `text` names `path`, which has forward slashes. Like a line of `.gitignore`, a name or a
-/// pattern may begin at any folder.
+/// pattern may begin at any folder, unless it begins with a slash.
 pub(crate) fn names_path(text: &str, path: &str) -> Option<Closeness> {
-    let tails = || [path].into_iter().chain(path.match_indices('/').map(|(at, _)| &path[at + 1..]));
-    let stem = tails().last().and_then(|name| name.split('.').next());
+    let stem = path.rsplit('/').next().and_then(|name| name.split('.').next());
     let closeness = |word: &str| {
         let word = word.trim_start_matches(['(', '`', '"', '\'']);
         let word = word
             .trim_end_matches([')', '`', '"', '\'', '.', ',', ';', ':'])
             .trim_start_matches("./");
-        let is_path = word.contains(['/', '.']) || word.ends_with("file");
+        let is_path = word.contains(['/', '.']) || word.ends_with("file") || word == text.trim();
+        let from_top = word.strip_prefix('/').filter(|_| !path.starts_with('/'));
+        let folders = || path.match_indices('/').filter(|_| from_top.is_none());
+        let tails = || [path].into_iter().chain(folders().map(|(at, _)| &path[at + 1..]));
+        let word = from_top.unwrap_or(word);
         if word.contains('_') && Some(word) == stem {
             Some(Closeness::Exact)
         } else if word.len() > LONGEST_BYTES || !is_path || !word.contains(char::is_alphanumeric) {
             None
-        } else if word.contains(['*', '{']) {
+        } else if word.contains(['*', '{']) || word.trim_end_matches('?').contains('?') {
             let pattern =
                 GlobBuilder::new(word).literal_separator(true).build().ok()?.compile_matcher();
             tails().any(|tail| pattern.is_match(tail)).then_some(Closeness::Exact)
@@ -35,7 +38,11 @@ pub(crate) fn names_path(text: &str, path: &str) -> Option<Closeness> {
                 .then_some(Closeness::Broad)
         }
     };
-    text.split_whitespace().filter_map(closeness).max()
+    // Within braces, commas are a part of the pattern.
+    let words = text
+        .split_whitespace()
+        .flat_map(|word| word.split(|next| next == ',' && !word.contains('{')));
+    words.filter_map(closeness).max()
 }
 
 #[cfg(test)]
@@ -51,6 +58,10 @@ mod tests {
             ("What is in migrations/ has shipped", Some(Broad)),
             ("007_tax takes an hour", Some(Exact)),
             ("Format a .sql file before you commit it", Some(Broad)),
+            ("/api/db/**", Some(Exact)),
+            ("*.proto,00?_tax.sql", Some(Exact)),
+            ("migrations", Some(Broad)),
+            ("/db/**", None),
             ("Write migrations by hand", None),
             ("db/*.sql and tax.sql", None),
             ("A broken {pattern.*", None),

@@ -16,6 +16,10 @@ const WORDS_READ: usize = 200;
 /// The shortest part of a compound that is searched for by itself.
 const SHORTEST_PART: usize = 4;
 
+/// Between two words, one of these is enough to show that a text with no English grammar is foreign.
+const ARTICLES: [&str; 12] =
+    ["el", "la", "los", "las", "una", "le", "les", "der", "die", "das", "den", "eine"];
+
 /// A language other than English that has a stemmer and a list of stop words.
 pub(super) struct Language {
     pub(super) code: &'static str,
@@ -118,8 +122,10 @@ pub(super) fn detect(text: &str) -> Detected {
         let likeliest = best_of(leaders().map(|one| one.lang).collect()).map(|best| best.lang());
         let language =
             leaders().find(|one| Some(one.lang) == likeliest).or_else(|| leaders().next());
+        let inner = words.get(1..words.len() - 1).unwrap_or_default();
         let is_borne_out = |language: &&Language| {
             most >= english + 3
+                || (english == 0 && inner.iter().any(|word| ARTICLES.contains(word)))
                 || against_english(language.lang)
                     .is_some_and(|best| most > 1 || has_accent || best.is_reliable())
         };
@@ -217,6 +223,8 @@ mod tests {
         }
         for text in [
             "Ich wohne in Berlin",
+            "starte die App",
+            "arregla el login",
             "Die Datenbank wird jeden Freitag gesichert.",
             "Mi hermana vive en Valencia desde marzo.",
             "Nous avons déménagé à Lyon le mois dernier.",

@@ -64,7 +64,11 @@ pub(crate) fn gist(text: &str) -> Option<Gist<'_>> {
     }
     stretches.sort_by(|one, other| other.likeness.total_cmp(&one.likeness));
     let floor = stretches.first().map_or(0.0, |best| best.likeness - MARGIN);
-    let own = stretches.iter().take_while(|stretch| stretch.likeness >= floor).take(MOST_STRETCHES);
+    // A program can be more polite than its user, who writes at one end of what they paste.
+    let ends = [lines.first(), lines.last()].map(|line| line.map(|line| line.span.start));
+    let is_at_an_end = |span: &Range<usize>| ends.iter().flatten().any(|end| span.contains(end));
+    let is_likely = |stretch: &&Line| stretch.likeness >= floor || is_at_an_end(&stretch.span);
+    let own = stretches.iter().filter(is_likely).take(MOST_STRETCHES);
     let mut own: Vec<_> = own.map(|stretch| &text[stretch.span.clone()]).collect();
 
     let likeliest = |is_wanted: &dyn Fn(&str) -> bool| {
@@ -165,7 +169,7 @@ fn likeness(line: &str) -> f32 {
     let first = written.first().copied().unwrap_or_default();
     let words = Plain::new(line);
     let opens_as_output = !first
-        .starts_with(|next: char| next.is_alphabetic() || matches!(next, '`' | '¿'))
+        .starts_with(|next: char| next.is_alphabetic() || matches!(next, '`' | '¿' | '@'))
         || (words.words().opens(LEVELS) && !first.chars().all(char::is_lowercase));
     let signs = [
         (grammar > 0, 0.25),
@@ -211,6 +215,13 @@ mod tests {
                 }
             }
         }
+    }
+
+    #[test]
+    fn a_terse_remark_is_not_lost_to_a_polite_sentence_in_the_output() {
+        let trace = "    at run (/srv/app/step.js:3:7)\n".repeat(20);
+        let text = format!("staging deploy broken\n{trace}Please report this if you can.\n{trace}");
+        assert!(gist(&text).unwrap().own.contains(&"staging deploy broken"));
     }
 
     #[test]
