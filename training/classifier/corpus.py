@@ -126,7 +126,7 @@ class Composer:
     def __init__(self, texts: list[Text], seed: int) -> None:
         self.dice = random.Random(seed)
         self.sections: dict[str, list[Text]] = defaultdict(list)
-        for text in [*texts, *read("frames.txt"), *read("grammar.txt")]:
+        for text in [*texts, *read("frames.txt"), *read("grammar.txt"), *read("statements.txt")]:
             self.sections[text.section].append(text)
             for start, end, label in text.spans:
                 clause = text.text[start:end].rstrip(".")
@@ -152,7 +152,7 @@ class Composer:
         return join(before, inner, after)
 
     def expand(self, section: str) -> str:
-        """A line of `grammar.txt`, with each `<name>` replaced by a line of that section."""
+        """A line of a section, with each `<name>` replaced by a line of that section."""
         return re.sub(r"<(\w+)>", lambda slot: self.expand(slot[1]), self.pick(section).text)
 
     def chain(self, *texts: Text) -> Text:
@@ -216,6 +216,25 @@ class Composer:
         lasting, passing = parse(self.expand("health"), "profile"), self.expand("passing-state")
         inner = self.dice.choice([lasting, lasting, Text(passing)])
         return self.roughen(self.frame(self.dice.choice(["asking", "asking", "passing"]), inner))
+
+    def statement(self) -> Text:
+        """A plain statement about a life or a project, or a remark in like words that won't last."""
+        kind = self.dice.choices(["life", "project", "fleeting", "musing"], [9, 3, 7, 2])[0]
+        line = self.expand(kind)
+        line = self.dice.choice([line.lower(), line[0].upper() + line[1:]])
+        inner = parse(line, {"life": "profile", "project": "fact"}.get(kind, "none"))
+        request = self.pick(*{"life": ["errand"], "project": ["task"]}.get(kind, ["errand", "task"]))
+        choices = [
+            (8, inner),
+            (5, join(inner, self.dice.choice([", ", ", ", ", so ", ". "]), request)),
+            (2, self.chain(inner, request)),
+            (2, self.chain(inner, self.pick("none"))),
+            (2, self.frame("passing", inner)),
+            (1, self.frame("quoting", Text(line))),
+            (1, self.frame("supposing", Text(line))),
+        ]
+        weights, texts = zip(*choices, strict=True)
+        return self.roughen(inner if line.endswith("?") else self.dice.choices(texts, weights)[0])
 
     def reword(self, text: Text) -> Text:
         """Swaps some words for their synonyms in `grammar.txt`."""

@@ -73,14 +73,13 @@ def train(encoder: Encoder, name: str, texts: list[Text], epochs: int) -> Any:
         for step, batch in enumerate(batches):
             optimiser.param_groups[0]["lr"] = 3e-3 * (1 - (epoch + step / len(batches)) / epochs)
             vectors, rows, labels, targets = map(torch.stack, zip(*batch, strict=True))
-            vectors = vectors.float().requires_grad_(guard)
+            vectors = vectors.float().requires_grad_()
             optimiser.zero_grad()
             loss = backward(head, vectors, rows, labels, targets)
-            if guard:
-                # Learn from the batch again, with its vectors moved the way that hurts most.
-                size = vectors.grad.square().sum(2, keepdim=True).mean(1, keepdim=True).sqrt()
-                moved = vectors.detach() + NUDGE * vectors.grad / (size + 1e-12)
-                backward(head, moved, rows, labels, targets)
+            # Learn from the batch again, with its vectors moved the way that hurts most.
+            size = vectors.grad.square().sum(2, keepdim=True).mean(1, keepdim=True).sqrt()
+            moved = vectors.detach() + NUDGE * vectors.grad / (size + 1e-12)
+            backward(head, moved, rows, labels, targets)
             torch.nn.utils.clip_grad_norm_(head.parameters(), 1.0)
             optimiser.step()
             average.update_parameters(head)
@@ -93,7 +92,8 @@ def finder_texts(real: list[Text], count: int) -> list[Text]:
     written = part(corpus.read("messages-?.txt"), range(9)) + part(real, range(6))
     composer = Composer(written, 1)
     texts = [*written, *map(composer.roughen, written), *(composer.message() for _ in range(count))]
-    return texts + [composer.health() for _ in range(count // 16)]
+    texts += [composer.health() for _ in range(count // 16)]
+    return texts + [composer.statement() for _ in range(count // 5)]
 
 
 def benign(real: list[Text]) -> list[Text]:
@@ -126,7 +126,7 @@ def thresholds(encoder: Encoder, model: Classifier, real: list[Text]) -> dict[st
     prompts = [keep(text) for text in part(real, [6, 7])]
     refusals = [model.read(encoder(t.text)).accepts for t in written if t.section != "accepts"]
     return {
-        "keep": max(level(others, 0.025), level(prompts, 0.016)),
+        "keep": max(level(others, 0.04), level(prompts, 0.016)),
         "accepts": level(refusals, 0.005),
         "steers": STEERS,
     }

@@ -94,7 +94,7 @@ pub struct Proposal {
     /// The memory; after `held` and `kept`, the one that waits for review.
     pub memory: Memory,
     /// The memories whose place it has taken.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default)]
     pub supersedes: Vec<Memory>,
 }
 
