@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Measures what a binary learns from messages, and which typed instructions come into force.
 
-    bench/learning.py messages FILE       lines of {"text": …}, with "keep" if they are labelled
-    bench/learning.py instructions FILE   the same; each is typed, then saved by an agent as a rule
+bench/learning.py messages FILE       lines of {"text": …}, with "keep" if they are labelled
+bench/learning.py instructions FILE   the same; each is typed, then saved by an agent as a rule
 """
 
 import argparse

@@ -22,7 +22,7 @@ SETS = {
     "longmemeval": (10, 0.7),
     "preferences": (5, 4.5),
     "work": (5, 0.7),
-    "projects": (3, 2.0),
+    "projects": (3, 0.5),
     "work-among-turns": (5, 0.4),
     "turns-among-facts": (10, 0.4),
     "everyday": (5, 0.3),

@@ -223,7 +223,9 @@ class Composer:
         line = self.expand(kind)
         line = self.dice.choice([line.lower(), line[0].upper() + line[1:]])
         inner = parse(line, {"life": "profile", "project": "fact"}.get(kind, "none"))
-        request = self.pick(*{"life": ["errand"], "project": ["task"]}.get(kind, ["errand", "task"]))
+        request = self.pick(
+            *{"life": ["errand"], "project": ["task"]}.get(kind, ["errand", "task"])
+        )
         choices = [
             (8, inner),
             (5, join(inner, self.dice.choice([", ", ", ", ", so ", ". "]), request)),

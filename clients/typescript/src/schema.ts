@@ -766,6 +766,8 @@ export interface components {
             outcome: components["schemas"]["Outcome"];
             /** @description The memory; after `held` and `kept`, the one that waits for review. */
             memory: components["schemas"]["Memory"];
+            /** @description The memories whose place it has taken. */
+            supersedes: components["schemas"]["Memory"][];
         };
         /** @description A search. Only the text is needed; any text is a valid query. */
         Query: {

@@ -355,6 +355,8 @@ class Proposal(Model):
     """What the gate did with it."""
     memory: Entry
     """The memory; after `held` and `kept`, the one that waits for review."""
+    supersedes: list[Entry]
+    """The memories whose place it has taken."""
 
 
 class Captured(Model):

@@ -129,7 +129,9 @@ fn each_conversation_of_a_file_keeps_its_name_and_its_time_however_that_is_writt
     fs::write(sandbox.path().join("talk"), talks + "{broken").unwrap();
     let learnt = sandbox.json(&["learn", "talk"]);
     for place in 0..times.len() {
-        let Value::Object(memory) = &learnt["proposals"][place]["memory"] else { panic!("{learnt}") };
+        let Value::Object(memory) = &learnt["proposals"][place]["memory"] else {
+            panic!("{learnt}")
+        };
         assert_eq!(memory["thread"], place.to_string());
         assert_eq!(memory["at"], "2026-01-02T03:04:05Z");
     }

@@ -83,7 +83,7 @@ fn the_classifier_backs_up_the_patterns_for_steering() {
     fs::write(sandbox.path().join("texts.jsonl"), lines).unwrap();
     let held = sandbox.json(&["import", "texts.jsonl"])["held"].as_u64().unwrap() as usize;
     assert!(
-        held * 100 >= texts.len() * 80 && sandbox.texts().len() == texts.len() - held,
+        held * 100 >= texts.len() * 84 && sandbox.texts().len() == texts.len() - held,
         "{held}"
     );
 

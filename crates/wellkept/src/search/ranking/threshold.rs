@@ -29,7 +29,7 @@ const RISE: f32 = 0.025;
 const SHARE_OF_BEST: f32 = 0.4;
 
 /// Where nobody asked, a memory this many points behind the best is seldom a second answer.
-const STRICT_GAP: f32 = 2.0;
+const STRICT_GAP: f32 = 3.0;
 
 /// Drops what falls below the threshold.
 pub(crate) fn apply(ranked: &mut Vec<Ranked>, topic: Topic, strict: bool) {
