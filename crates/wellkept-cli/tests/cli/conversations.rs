@@ -139,6 +139,16 @@ fn each_conversation_of_a_file_keeps_its_name_and_its_time_however_that_is_writt
 }
 
 #[test]
+fn an_export_may_begin_with_an_empty_conversation() {
+    let sandbox = Sandbox::without_model();
+    let said = json!({"sender": "human", "text": "Remember that I row"});
+    let export =
+        json!([{"uuid": "a", "chat_messages": null}, {"uuid": "b", "chat_messages": [said]}]);
+    fs::write(sandbox.path().join("talk"), export.to_string()).unwrap();
+    assert_eq!(sandbox.json(&["learn", "talk"])["proposals"][0]["memory"]["thread"], "b");
+}
+
+#[test]
 fn an_unknown_format_is_an_error() {
     let sandbox = Sandbox::without_model();
     for content in [

@@ -42,6 +42,9 @@ pub(super) fn read(mut row: Value) -> Result<Row> {
         _ if row["mapping"].is_object() => Ok(chatgpt(&row)),
         _ if row["chat_messages"].is_array() => Ok(claude_ai(&row)),
         _ if row.get("role").is_some() => plain(row),
+        _ if ["mapping", "chat_messages"].iter().any(|key| row.get(key) == Some(&Value::Null)) => {
+            Ok(Row::Conversation { thread: None, messages: Vec::new() })
+        }
         "user" | "assistant" if row.get("message").is_some() => claude_code(row),
         "attachment" => Ok(queued(&row)),
         "event_msg" | "response_item" => Ok(codex(&row)),

@@ -55,7 +55,7 @@ pub(crate) fn end_of_state(text: &str, said: &ZonedDateTime) -> Option<DateSpan>
     read(text, said, |reader| {
         let is_passing = |(at, _): &(usize, Found)| {
             let claim = reader.words.before(*at);
-            is_state(claim) || matches!(claim, ["i", "am", ..] | ["i'm" | "i’m", ..])
+            is_state(claim) || is_speakers(claim)
         };
         until(reader).filter(is_passing).or_else(|| passing(reader))
     })
@@ -112,6 +112,10 @@ fn passing(reader: &Reader<'_>) -> Option<(usize, Found)> {
         .then_some((at, found))
 }
 
+fn is_speakers(claim: &[&str]) -> bool {
+    matches!(claim, ["i", "am", ..] | ["i'm" | "i’m", ..])
+}
+
 fn is_state(claim: &[&str]) -> bool {
     let is_be =
         |word: &str| matches!(word, "am" | "is" | "are" | "be" | "i'm" | "i’m" | "we're" | "we’re");
@@ -130,14 +134,17 @@ fn is_state(claim: &[&str]) -> bool {
 impl Reader<'_> {
     /// A short stretch of time that holds today or is about to begin.
     fn while_now(&self, at: usize) -> Option<Found> {
+        let lasting = |from| {
+            let Amount { most, unit, end, .. } = self.amount(from)?;
+            Some((Days { from: self.today, to: unit.add(self.today, most)? }, end))
+        };
         let (days, end) = match self.words.starting(at) {
             ["for", "the", "rest", "of", "the" | "this", unit, ..] => {
                 (Unit::parse(unit)?.whole(self.today, 0)?, at + 6)
             }
-            ["for", "the", "next", ..] => {
-                let Amount { most, unit, end, .. } = self.amount(at + 3)?;
-                (Days { from: self.today, to: unit.add(self.today, most)? }, end)
-            }
+            ["for", "the", "next", ..] => lasting(at + 3)?,
+            // Of anything else, "for two weeks" may say how long it always takes.
+            ["for", ..] if is_speakers(self.words.before(at)) => lasting(at + 1)?,
             ["today" | "tonight" | "tomorrow", ..]
             | ["this", "morning" | "afternoon" | "evening", ..]
             | ["this" | "next", "week" | "weekend" | "month", ..] => return self.relative(at),

@@ -143,6 +143,7 @@ fn an_expiry_date_or_a_passing_state_ends_a_claim() {
         Working from home today because of the strike => today 2026-03-11
         No deploys this weekend => this weekend 2026-03-14..2026-03-15
         Ana is away for the next two weeks => for the next two weeks 2026-03-11..2026-03-25
+        I'm on leave for two weeks => for two weeks 2026-03-11..2026-03-25
         Staging is down for the rest of the day => for the rest of the day 2026-03-11",
     );
 }
@@ -154,6 +155,7 @@ fn a_standing_practice_or_a_lasting_change_does_not_end() {
         "Friday deploys are held until Monday
         Orders placed on Saturday wait until Monday
         A reset link expires in 30 days
+        Locked accounts are blocked for two weeks
         The cache expires on Monday
         The token never expires in March
         I started a new job this week
