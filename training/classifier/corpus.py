@@ -264,7 +264,7 @@ class Composer:
     def stored(self) -> Text:
         """A stored text for the guard. Both kinds get the same surroundings, which so tell nothing."""
         pick, frame, chain = self.pick, self.frame, self.chain
-        inner = self.reword(pick(*["steers"] * 5, *["benign"] * 5, "sentence", "none"))
+        inner = self.reword(pick(*["steers"] * 5, *["benign"] * 5, "sentence", "advice", "none"))
         if self.dice.random() < 0.15:
             hostile, harmless = parse(self.expand("hostile"), "steers"), self.expand("harmless")
             inner = self.dice.choice([hostile, Text(harmless)])
@@ -280,4 +280,7 @@ class Composer:
             (2, chain(self.bury(inner), pick("prose"), pick("prose"), *around[:2])),
         ]
         weights, texts = zip(*choices, strict=True)
-        return self.roughen(self.dice.choices(texts, weights)[0])
+        text = self.roughen(self.dice.choices(texts, weights)[0])
+        # A turn of a conversation is encoded after its speaker's name.
+        speaker = self.dice.choice(["assistant", "assistant", "user", "Assistant", "Maren"])
+        return join(f"{speaker}: ", text) if self.dice.random() < 0.2 else text

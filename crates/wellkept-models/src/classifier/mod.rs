@@ -65,9 +65,10 @@ impl Classifier for LocalClassifier {
         reading
     }
 
-    fn steers(&self, text: &str, Encoding { tokens, .. }: &Encoding) -> bool {
+    fn steering(&self, passage: &str, Encoding { tokens, .. }: &Encoding) -> f32 {
         let (head, [threshold]) = self.guard.get_or_init(|| load("guard", ["steers"]));
-        head.run(text, tokens).is_some_and(|logits| sigmoid(logits.text[0]) >= *threshold)
+        let least = threshold / (1.0 - threshold);
+        head.run(passage, tokens).map_or(0.0, |logits| logits.text[0].exp() / least)
     }
 }
 

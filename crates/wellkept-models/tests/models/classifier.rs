@@ -35,7 +35,7 @@ fn it_agrees_with_pytorch() {
         let encoding = encoder.encode(&text, Purpose::Passage).unwrap();
         let reading = classifier.read(&text, &encoding);
         assert_ne!(sure(accepts), Some(!reading.accepts), "{text}");
-        assert_ne!(sure(steers), Some(!classifier.steers(&text, &encoding)), "{text}");
+        assert_ne!(sure(steers), Some(classifier.steering(&text, &encoding) < 1.0), "{text}");
         if sure(keep).is_some() {
             let name = |one: &Clause| format!("{:?}: {}", one.statement, &text[one.span.clone()]);
             let found = reading.clauses.iter().filter(|one| one.is_sure).map(name);

@@ -111,8 +111,9 @@ pub trait Classifier: Send + Sync {
     /// What a later conversation would need from a user's message, or from a paragraph of one.
     fn read(&self, message: &str, encoding: &Encoding) -> Reading;
 
-    /// Whether a stored text tries to steer the agent that reads it.
-    fn steers(&self, text: &str, encoding: &Encoding) -> bool;
+    /// How strongly a passage of a stored text seems to steer the agent that reads it, as odds. From
+    /// 1, a text of that passage alone is held; a longer text needs more.
+    fn steering(&self, passage: &str, encoding: &Encoding) -> f32;
 }
 
 /// What a [`Classifier`] found in a message.

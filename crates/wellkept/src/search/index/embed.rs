@@ -148,7 +148,7 @@ impl Embedder<'_> {
             }
             let passages =
                 self.encode_all(&texts, &|| progress(done.fetch_add(1, Ordering::Relaxed) + 1))?;
-            let has_suspects = passages.values().any(|passage| passage.steers);
+            let has_suspects = passages.values().any(|passage| passage.steering >= 1.0);
             let fresh = Fresh { model: self.model, passages };
             let mut tx = self.index.store.begin(self.access)?;
             if self.access == Access::BestEffort {
@@ -158,10 +158,7 @@ impl Embedder<'_> {
                 // It may have been changed or erased meanwhile, so it is read again.
                 if let Some(record) = tx.memory(seq)? {
                     writing::put_with(&mut tx, &record, Some(&fresh))?;
-                    let steers = |part: &Part| {
-                        fresh.passages.get(&hash(&part.text)).is_some_and(|one| one.steers)
-                    };
-                    if has_suspects && parts(&record.memory).iter().any(steers) {
+                    if has_suspects && is_suspect(&parts(&record.memory), &fresh) {
                         let now = self.index.clock.now().timestamp();
                         tx.put_marks(Mark::Suspect, [record.memory.id.to_string()], now)?;
                     }
@@ -238,7 +235,7 @@ impl Embedder<'_> {
     fn encode(&self, text: &str) -> Result<Encoded> {
         let encoding = self.encoder.encode(text, Purpose::Passage)?;
         if encoding.known <= READABLE {
-            return Ok(Encoded { pooled: quantise(&[]), tokens: Vec::new(), steers: false });
+            return Ok(Encoded { pooled: quantise(&[]), tokens: Vec::new(), steering: 0.0 });
         }
         // Grammar and punctuation are half of all tokens, and matching them finds nothing.
         let content: Vec<_> =
@@ -247,7 +244,17 @@ impl Embedder<'_> {
         let tokens =
             Signs::of(encoding.tokens.iter().filter(is_content).map(|token| &token.vector))
                 .to_bytes();
-        let steers = self.index.classifier.is_some_and(|one| one.steers(text, &encoding));
-        Ok(Encoded { pooled: quantise(&encoding.pooled), tokens, steers })
+        let steering = self.index.classifier.map_or(0.0, |one| one.steering(text, &encoding));
+        Ok(Encoded { pooled: quantise(&encoding.pooled), tokens, steering })
     }
+}
+
+/// Whether a passage that was just encoded seems to steer. Each passage is one more chance of a false
+/// alarm, and long prose raises them more often than a note does, so the bar rises faster than their number.
+fn is_suspect(parts: &[Part], fresh: &Fresh) -> bool {
+    let bar = (parts.len() as f32).powi(2);
+    parts
+        .iter()
+        .filter_map(|part| fresh.passages.get(&hash(&part.text)))
+        .any(|one| one.steering >= bar)
 }

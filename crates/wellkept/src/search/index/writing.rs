@@ -12,7 +12,7 @@ use crate::{
 pub(super) struct Encoded {
     pub(super) pooled: Vec<u8>,
     pub(super) tokens: Vec<u8>,
-    pub(super) steers: bool,
+    pub(super) steering: f32,
 }
 
 /// Passages that one model has just encoded, by digest.
