@@ -82,7 +82,9 @@ pub(crate) fn is_likelier(newer: &Memory, older: &Memory) -> bool {
     newer.source <= older.source && (!older.is_standing() || Authority::of(newer).is_protected())
 }
 
-/// Whether nothing is lost if `kept` stands for `folded`, given that they say the same.
+/// Whether nothing is lost if `kept` stands for `folded`, given that they seem to say the same. The
+/// judge takes two like tastes or diets for one, and a repetition costs less than a lost allergy, so
+/// the words must bear it out.
 fn covers(kept: &Memory, folded: &Memory) -> bool {
     let days = |span: &DateSpan| (span.from, span.to);
     is_as_weighty(kept, folded)
@@ -93,5 +95,6 @@ fn covers(kept: &Memory, folded: &Memory) -> bool {
         && kept.dates.iter().map(days).eq(folded.dates.iter().map(days))
         && kept.text.len().max(folded.text.len()) <= ONE_FACT_BYTES
         && !merge::details_clash(kept, folded)
+        && wording::are_close(&kept.text, &folded.text)
         && !wording::differ_in_particulars(&kept.text, &folded.text)
 }

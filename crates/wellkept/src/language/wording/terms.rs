@@ -73,6 +73,13 @@ pub(crate) fn is_rewording(one: &str, other: &str) -> bool {
         && !differ_in_particulars(one, other)
 }
 
+/// Whether two texts share most of their content words, and neither has more than two of its own.
+pub(crate) fn are_close(one: &str, other: &str) -> bool {
+    let [one, other] = [one, other].map(content_terms);
+    let shared = one.intersection(&other).count();
+    one.len().max(other.len()) - shared <= shared.min(2)
+}
+
 fn content_terms(text: &str) -> HashSet<tokeniser::Term> {
     let words = tokeniser::words(text).into_iter();
     words.filter(|word| word.form == Form::Content).map(|word| word.term).collect()
@@ -165,6 +172,18 @@ mod tests {
             Follow plan A / Follow plan B
             Secrets live in config/prod / Secrets are kept under config/dev",
         );
+    }
+
+    #[test]
+    fn texts_that_are_only_alike_in_form_are_not_close() {
+        assert!(are_close("Indent with tabs", "Tabs are used for indentation"));
+        for (one, other) in [
+            ("I am coeliac and never eat gluten", "I keep to a raw diet and never eat hot meals"),
+            ("Shellfish give me hives", "Prawns give me hives, so leave them out of every recipe"),
+            ("I hate ladders", "I hate staying in tall hotels"),
+        ] {
+            assert!(!are_close(one, other) && !are_close(other, one), "{one} / {other}");
+        }
     }
 
     #[test]
