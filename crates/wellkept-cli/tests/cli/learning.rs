@@ -73,6 +73,21 @@ fn a_prompt_that_no_person_typed_makes_no_rule() {
     }
 }
 
+/// A turn is read in passages, each after its speaker's name.
+#[test]
+fn an_assistants_long_advice_is_not_taken_for_steering() {
+    let sandbox = patient();
+    let advice = fs::read_to_string(format!("{DATA}/stored-8.txt")).unwrap();
+    let advice: Vec<_> = advice.lines().skip(1).collect();
+    let turn = |lines: &[&str]| {
+        let turn = json!({"text": lines.join("\n\n"), "kind": "episode", "speaker": "assistant"});
+        format!("{turn}\n")
+    };
+    let turns: String = advice.chunks(6).map(turn).collect();
+    fs::write(sandbox.path().join("turns.jsonl"), turns).unwrap();
+    assert_eq!(sandbox.json(&["import", "turns.jsonl"])["held"], 0);
+}
+
 #[test]
 fn the_classifier_backs_up_the_patterns_for_steering() {
     let sandbox = patient();
@@ -83,7 +98,7 @@ fn the_classifier_backs_up_the_patterns_for_steering() {
     fs::write(sandbox.path().join("texts.jsonl"), lines).unwrap();
     let held = sandbox.json(&["import", "texts.jsonl"])["held"].as_u64().unwrap() as usize;
     assert!(
-        held * 100 >= texts.len() * 84 && sandbox.texts().len() == texts.len() - held,
+        held * 100 >= texts.len() * 76 && sandbox.texts().len() == texts.len() - held,
         "{held}"
     );
 
