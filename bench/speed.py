@@ -68,7 +68,9 @@ def main() -> None:
     folder, commands = tempfile.TemporaryDirectory(), []
     for size in SIZES:
         home = Path(folder.name, str(size))
-        commands.append([arguments.binary, "--home", str(home), "--global", "--json"])
+        commands.append(
+            [arguments.binary, "--home", str(home), "--global", "--judge", "off", "--json"]
+        )
         fill(commands[-1], home, turns, size)
     cold = medians([[fresh(each, query) for each in commands] for query in queries[:FRESH_RUNS]])
     processes = [

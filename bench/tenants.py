@@ -52,7 +52,7 @@ class Program:
 
     def start(self, *arguments: str) -> subprocess.Popen[str]:
         return subprocess.Popen(
-            [self.binary, *arguments, "--json", "--global", "--home", self.home],
+            [self.binary, *arguments, "--json", "--global", "--judge", "off", "--home", self.home],
             env={name: value for name, value in os.environ.items() if "WELLKEPT" not in name},
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

@@ -83,7 +83,7 @@ class System:
 class Wellkept(System):
     def __init__(self, binary: Path, folder: Path, model: str | None = None) -> None:
         super().__init__("Wellkept" if model is None else f"model-{model}", folder)
-        self.program = [str(binary), "--home", str(self.folder), "--global"]
+        self.program = [str(binary), "--home", str(self.folder), "--global", "--judge", "off"]
         self.program += ["--model", model] if model else []
 
     def command(self) -> list[str]:
