@@ -282,7 +282,14 @@ class Operations:
 
     @operation
     def identify_project(
-        self, name: str, place: str, *, remote: str | None = None, first_commit: str | None = None
+        self,
+        name: str,
+        place: str,
+        *,
+        remote: str | None = None,
+        first_commit: str | None = None,
+        canonical_remote: str | None = None,
+        former_place: str | None = None,
     ) -> Request[types.Identified]:
         """Tells which project a git checkout belongs to. `place` is a hash of its path."""
         return Request(
