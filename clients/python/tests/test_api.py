@@ -45,7 +45,7 @@ def test_every_operation_and_field_of_the_api_has_a_method_and_a_parameter(serve
                 check(name.replace("import", "import_"), route, fields)
 
     with Memory() as memory:
-        view = memory.for_user("a").in_project("b").in_zone("UTC").as_agent().shared()
+        view = memory.for_user("a").in_project("b", parent="c").in_zone("UTC").as_agent().shared()
     assert {*view._headers, "Idempotency-Key"} == set(document["components"]["parameters"])
 
     errors = wellkept.WellkeptError.__subclasses__()
@@ -228,3 +228,10 @@ def test_concurrent_coroutines_share_one_child():
 def test_a_newer_servers_values_are_kept():
     warning = types.EntryWarning.model_validate({"code": "new", "message": "", "level": 3})
     assert (warning.code, warning.level) == ("new", 3)
+
+
+def test_a_project_sees_its_parents_memories():
+    with Memory() as memory:
+        memory.in_project("shop").remember("The till closes at six")
+        assert not memory.in_project("cart").recall("till")
+        assert memory.in_project("cart", parent="shop").recall("till")

@@ -62,9 +62,12 @@ export class Memory implements AsyncDisposable {
     return this.#view({ "Wellkept-User": user, "Wellkept-Shared": undefined });
   }
 
-  /** The same memory in another project, or outside any. */
-  inProject(project: string | null): Memory {
-    return this.#view({ "Wellkept-Project": project ?? undefined });
+  /** The same memory in another project, or outside any. It also sees a `parent`'s memories. */
+  inProject(project: string | null, { parent }: { parent?: string } = {}): Memory {
+    return this.#view({
+      "Wellkept-Project": project ?? undefined,
+      "Wellkept-Parent-Project": parent,
+    });
   }
 
   /** The same memory, reading "tomorrow" in a zone such as "Europe/Oslo" or "+01:00". */

@@ -96,9 +96,9 @@ class Client(Operations, TaskOperations, Generic[Http]):
             raise InvalidError("the user's name is empty")
         return self._view({"Wellkept-User": user, "Wellkept-Shared": None})
 
-    def in_project(self, project: str | None) -> "Self":
-        """The same memory in another project, or outside any."""
-        return self._view({"Wellkept-Project": project})
+    def in_project(self, project: str | None, *, parent: str | None = None) -> "Self":
+        """The same memory in another project, or outside any. It also sees a `parent`'s memories."""
+        return self._view({"Wellkept-Project": project, "Wellkept-Parent-Project": parent})
 
     def in_zone(self, zone: str) -> "Self":
         """The same memory, reading "tomorrow" in a zone such as "Europe/Oslo" or "+01:00"."""
