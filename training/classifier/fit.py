@@ -23,7 +23,7 @@ BATCH = 32
 DROPOUT = {"finder": 0.4, "guard": 0.25}
 # How far adversarial training moves a token's unit vector, as a root mean square over a text.
 NUDGE = 0.05
-# Chosen with `measure --benign`: the development texts have too little chat to show false alarms.
+# Chosen on outside benign texts: the development texts have too little chat to show false alarms.
 STEERS = 0.97
 
 

@@ -3,9 +3,6 @@
 # mypy: disable-error-code="import-not-found"
 
 import argparse
-import gzip
-import json
-import random
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -31,19 +28,6 @@ def overlap(found: Iterable[Span], wanted: Iterable[Span]) -> float:
     return len(ours & theirs) / len(ours | theirs)
 
 
-def passages(path: Path) -> list[str]:
-    """The distinct strings of a JSON file, or the paragraphs of any other."""
-    data = path.read_bytes()
-    text = (gzip.decompress(data) if path.suffix == ".gz" else data).decode()
-    try:
-        # Not `splitlines`, which also breaks at separators that JSON allows inside a string.
-        lines = text.strip().split("\n") if ".jsonl" in path.suffixes else [text]
-        values = list(map(json.loads, lines))
-    except json.JSONDecodeError:
-        values = text.split("\n\n")
-    return sorted(set(corpus.strings(values)))
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--run", type=Path, required=True, help="a folder for cached work")
@@ -51,8 +35,6 @@ def main() -> None:
     parser.add_argument("--test", action="store_true", help="measure the test sets too")
     parser.add_argument("--real", type=Path, help="the real prompts that `train` was given")
     parser.add_argument("--prompts", type=Path, help="JSON Lines with `text` and `keep`")
-    parser.add_argument("--benign", type=Path, nargs="*", default=[], help="files of benign text")
-    parser.add_argument("--most", type=int, default=5000, help="texts to sample from each of them")
     arguments = parser.parse_args()
     torch.set_num_threads(1)
     encoder, model = Encoder(arguments.run), Classifier(arguments.weights)
@@ -99,11 +81,6 @@ def main() -> None:
         rows = corpus.rows(arguments.prompts)
         show("prompts, durable kept", (kept(row["text"]) for row in rows if row["keep"]))
         show("prompts, others kept", (kept(row["text"]) for row in rows if not row["keep"]))
-    for path in arguments.benign:
-        files = [file for file in sorted(path.rglob("*")) if file.is_file()] or [path]
-        texts = [text for file in files for text in passages(file)]
-        sample = random.Random(0).sample(texts, min(len(texts), arguments.most))
-        show(f"{path.name}, held", map(held, sample))
 
 
 if __name__ == "__main__":

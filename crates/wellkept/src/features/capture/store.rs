@@ -47,15 +47,16 @@ impl Capture<'_> {
                     .collect()
             })?;
             let (outcomes, records): (Vec<_>, Vec<_>) = new.into_iter().unzip();
-            let memories = match dry_run {
+            let memories: Vec<_> = match dry_run {
                 true => records.into_iter().map(|record| record.memory).collect(),
                 false => revise::follow_up_all(&self.space, records, &mut self.report.warnings),
             };
-            for (outcome, memory) in outcomes.into_iter().zip(memories) {
+            let earlier: Vec<_> = (self.space)
+                .read(|tx| memories.iter().map(|memory| tx.predecessors(memory.id)).collect())?;
+            for ((outcome, memory), earlier) in outcomes.into_iter().zip(memories).zip(earlier) {
                 let is_held = memory.hold == Some(Hold::Steering);
                 let outcome = if is_held { Outcome::Held } else { outcome };
                 if memory.duplicate_of.is_none() {
-                    let earlier = self.space.read(|tx| tx.predecessors(memory.id))?;
                     let present = |record| present_written(&self.space, record);
                     let supersedes = earlier.into_iter().map(present).collect();
                     stored.push(Proposal { outcome, memory, supersedes });

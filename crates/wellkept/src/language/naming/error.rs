@@ -23,19 +23,21 @@ const GENERAL: &str =
 
 /// The lines of `output` that may say what went wrong: all of a short one.
 pub(crate) fn error_lines(output: &str) -> Vec<&str> {
-    let mut ends: Vec<_> = output.lines().collect();
-    if ends.len() > 2 * END_LINES {
-        ends.drain(END_LINES..ends.len() - END_LINES);
-    }
     let mut lines: Vec<_> =
-        ends.into_iter().map(|line| &line[..line.floor_char_boundary(LINE_BYTES)]).collect();
+        output.lines().map(|line| &line[..line.floor_char_boundary(LINE_BYTES)]).collect();
+    keep_ends(&mut lines, END_LINES);
     if lines.len() > MOST_LINES {
         lines.retain(|line| wording::tells_of_error(line) || codes(line).next().is_some());
     }
-    if lines.len() > MOST_LINES {
-        lines.drain(MOST_LINES / 2..lines.len() - MOST_LINES / 2);
-    }
+    keep_ends(&mut lines, MOST_LINES / 2);
     lines
+}
+
+/// Leaves at most `count` lines at either end.
+fn keep_ends(lines: &mut Vec<&str>, count: usize) {
+    if lines.len() > 2 * count {
+        lines.drain(count..lines.len() - count);
+    }
 }
 
 /// Whether `text` quotes one of the `lines`, or has an error's code that one of them has.
