@@ -62,6 +62,7 @@ pub use features::{
     remember::Remembered,
     review::{Answers, Choices, ReviewItem},
     stats::{Stats, Week},
+    sync::{SyncReport, SyncRequest},
     task::{Drift, TaskAction, TaskReply, TaskRequest},
     tenant::{IssuedToken, NewToken, SpaceReview, SpaceSummary, TenantReceipt},
     transfer::{ExportRequest, Import, ImportFailure, ImportReport, formats},

@@ -43,6 +43,8 @@ impl Change for Erase {
         let (mut erased, erasure) = (Erased::default(), &mut self.erasure);
         let found = if erasure.whole_space {
             erased.destroyed = [commit.tx.memory_ids()?, commit.tx.task_ids(None)?].concat();
+            // Proposals that were approved have left no memory, but other machines may have them.
+            commit.tx.merged_ids()?.into_iter().try_for_each(|id| commit.tx.track_erasure(id))?;
             // The log goes too, and is left with one entry that says who did this.
             let rows = commit.tx.wipe()?;
             commit.log(erasure.id, Action::Wiped)?;
@@ -53,6 +55,10 @@ impl Change for Erase {
             commit.tx.clear_quoting_marks()?;
             !erased.destroyed.is_empty() || !erased.rebuilt.is_empty()
         };
+        let rebuilt = erased.rebuilt.iter().map(|summary| &summary.memory.id);
+        for id in erasure.ids.iter().chain(&erased.destroyed).chain(rebuilt) {
+            commit.tx.track_erasure(*id)?;
+        }
         commit.tx.record_erasure(erasure, !(self.leaves_traces)(found))?;
         Ok(erased)
     }
@@ -134,8 +140,18 @@ fn rewritten(caller: &Caller, old: &Memory, originals: &[Memory]) -> Option<Memo
     let Memory { id, status, archived_by, pinned, created, .. } = *old;
     let archived_because = old.archived_because.as_ref().map(|_| "rebuilt".to_owned());
     let composed = summary::compose(caller, None, originals, prose);
-    let mut summary =
-        Memory { id, status, archived_by, archived_because, pinned, created, ..composed };
+    // Every machine that the erasure reaches writes the same revision.
+    let revision_id = Id::derived(&format!("{id} {}", composed.text));
+    let mut summary = Memory {
+        id,
+        revision_id,
+        status,
+        archived_by,
+        archived_because,
+        pinned,
+        created,
+        ..composed
+    };
     gate::screen(&mut summary, limits, Secrets::Mask).ok()?;
     (!gate::steers(&summary)).then_some(summary)
 }

@@ -23,7 +23,7 @@ use crate::{
         path::FilePath,
         revisions,
     },
-    store::{Action, Flag, Record, Usage, legacy},
+    store::{Action, Flag, Record, Seq, Tx, Usage, legacy},
 };
 
 /// A memory's line in an export.
@@ -47,7 +47,8 @@ pub(crate) struct Exported {
     pub(crate) project_aliases: Vec<String>,
 }
 
-#[derive(Serialize, Deserialize)]
+/// A review item or a verdict as it travels, naming its memories by id.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct ExportedFlag {
     pub(crate) id: Id,
     pub(crate) reason: Reason,
@@ -60,6 +61,30 @@ pub(crate) struct ExportedFlag {
     pub(crate) judge: Option<String>,
     pub(crate) open: bool,
     pub(crate) created: Timestamp,
+}
+
+impl ExportedFlag {
+    pub(crate) fn of(tx: &mut Tx<'_>, flag: Flag) -> Result<Self> {
+        let Flag { id, reason, seq, other, revision, note, judge, open, created } = flag;
+        let mut id_of = |seq| tx.linked_memory(seq).map(|record| record.memory.id);
+        let (memory, other) = (id_of(seq)?, other.map(id_of).transpose()?);
+        Ok(Self { id, reason, memory, other, revision, note, judge, open, created })
+    }
+
+    /// The item for a store in which its memories have these numbers.
+    pub(super) fn stored_as(self, seq: Seq, other: Option<Seq>) -> Flag {
+        let Self { id, reason, revision, note, judge, open, created, .. } = self;
+        Flag { id, reason, seq, other, revision, note, judge, open, created }
+    }
+
+    pub(super) fn screen(&mut self) -> Result<()> {
+        // Only a pair has a verdict: nothing else may be kept out of the queue.
+        let is_pair = matches!(self.reason, Reason::Duplicate | Reason::Contradiction);
+        let judge = self.judge.take().filter(|_| is_pair && self.other.is_some());
+        self.judge = judge.map(|judge| gate::label("judge", &judge)).transpose()?;
+        self.note = self.note.take().map(|note| guard::mask(&note).unwrap_or(note));
+        Ok(())
+    }
 }
 
 /// What became of a line.
@@ -83,26 +108,9 @@ impl Change for Exported {
         legacy::convert(&mut self.history, &mut self.memory);
         let mut masked = false;
         for memory in self.history.iter_mut().chain([&mut self.memory]) {
-            conform(memory)?;
-            masked |= gate::screen(memory, &caller.settings.limits, Secrets::Mask)?;
-            if !memory.approved {
-                memory.hold = memory.hold.or(gate::distrust(memory));
-            }
-            match (memory.status, memory.hold) {
-                (Status::Active, Some(_)) => memory.status = Status::Pending,
-                (Status::Pending, None) => memory.hold = Some(Hold::Policy),
-                _ => {}
-            }
+            masked |= screen_foreign(memory, caller)?;
         }
-        for flag in &mut self.review {
-            // Only a pair has a verdict: nothing else may be kept out of the queue.
-            let is_pair = matches!(flag.reason, Reason::Duplicate | Reason::Contradiction);
-            let judge = flag.judge.take().filter(|_| is_pair && flag.other.is_some());
-            flag.judge = judge.map(|judge| gate::label("judge", &judge)).transpose()?;
-        }
-        for note in self.review.iter_mut().filter_map(|flag| flag.note.as_mut()) {
-            *note = guard::mask(note).unwrap_or_else(|| std::mem::take(note));
-        }
+        self.review.iter_mut().try_for_each(ExportedFlag::screen)?;
         Ok(masked)
     }
 
@@ -154,6 +162,21 @@ impl Change for Exported {
         review.into_iter().filter(is_news).try_for_each(|flag| requeue(commit, flag))?;
         Ok(Arrival { outcome, conflict })
     }
+}
+
+/// Puts a memory from another store through the gate, and says whether a secret was masked.
+pub(super) fn screen_foreign(memory: &mut Memory, caller: &Caller) -> Result<bool> {
+    conform(memory)?;
+    let masked = gate::screen(memory, &caller.settings.limits, Secrets::Mask)?;
+    if !memory.approved {
+        memory.hold = memory.hold.or(gate::distrust(memory));
+    }
+    match (memory.status, memory.hold) {
+        (Status::Active, Some(_)) => memory.status = Status::Pending,
+        (Status::Pending, None) => memory.hold = Some(Hold::Policy),
+        _ => {}
+    }
+    Ok(masked)
 }
 
 /// Holds an exported memory to what is true of every stored one.
@@ -311,7 +334,7 @@ fn join_history(
 
 /// Restores a review item, if its memories are here and stand as the item supposes.
 fn requeue(commit: &mut Commit<'_>, flag: ExportedFlag) -> Result<()> {
-    let ExportedFlag { id, reason, memory, other, revision, note, judge, open, created } = flag;
+    let ExportedFlag { id, reason, memory, other, open, .. } = flag;
     let Some(subject) = commit.tx.memory_by_id(memory)? else { return Ok(()) };
     let found = other.map(|id| commit.tx.memory_by_id(id)).transpose()?.flatten();
     let is_answered =
@@ -322,18 +345,7 @@ fn requeue(commit: &mut Commit<'_>, flag: ExportedFlag) -> Result<()> {
         found.is_some() == other.is_some() && (!open || subject.memory.status == Status::Active)
     };
     if fits && !is_answered {
-        let (seq, other) = (subject.seq, found.map(|other| other.seq));
-        commit.tx.put_flag(&Flag {
-            id,
-            reason,
-            seq,
-            other,
-            revision,
-            note,
-            judge,
-            open,
-            created,
-        })?;
+        commit.tx.put_flag(&flag.stored_as(subject.seq, found.map(|other| other.seq)))?;
     }
     Ok(())
 }

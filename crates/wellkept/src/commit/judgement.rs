@@ -5,7 +5,7 @@ use super::{
     gate::{self, Secrets},
 };
 use crate::{
-    domain::{Kind, Link, LinkKind, Memory, Reason, Result, Status, Writer, model::Relation},
+    domain::{Id, Kind, Link, LinkKind, Memory, Reason, Result, Status, Writer, model::Relation},
     policy::{
         authority::{self, Act, Authority, Verdict},
         merge,
@@ -47,7 +47,9 @@ impl Change for Judgement<'_> {
             return Ok(None);
         }
         let fresh = Flag::new(Reason::Contradiction, newer.seq, Some(older.seq), commit.now);
-        let id = earlier.as_ref().map_or(fresh.id, |flag| flag.id);
+        // Two machines that judge one pair then store one verdict.
+        let of_pair = || Id::of_pair("verdict", newer.memory.id, older.memory.id);
+        let id = earlier.as_ref().map_or_else(of_pair, |flag| flag.id);
         let verdict = Flag { id, judge: Some(self.judge.to_owned()), open: false, ..fresh };
         let ruling = pairs::rule(&newer.memory, &older.memory, self.relation);
         let was_marked = earlier.is_some_and(|flag| flag.judge.is_some());

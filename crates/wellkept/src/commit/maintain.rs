@@ -112,7 +112,7 @@ impl Change for MarkAnchors<'_> {
     }
 }
 
-/// Moves every memory and task of one project to another. It comes to how many moved, and how many of
+/// Moves every memory, task and alias of one project to another. It comes to how many moved, and how many of
 /// those were archived because the other project had their key or their text.
 pub(crate) struct MoveProject<'a> {
     pub(crate) from: &'a str,
@@ -150,6 +150,8 @@ impl Change for MoveProject<'_> {
             let task = Task { project: project.clone(), ..commit.tx.task(id)? };
             task::arrive(commit, task, Action::Updated)?;
         }
+        commit.tx.move_aliases(self.from, self.into)?;
+        commit.tx.add_alias(&format!("name:{}", self.from), self.into)?;
         Ok((moved, archived))
     }
 }

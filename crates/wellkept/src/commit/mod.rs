@@ -14,6 +14,7 @@ mod lifecycle;
 mod maintain;
 mod moot;
 mod quote;
+mod replicate;
 mod review;
 mod rivals;
 mod rows;
@@ -30,6 +31,7 @@ pub(crate) use self::{
     lifecycle::{Forget, Restore, Revise},
     maintain::{Condense, MarkAnchors, MoveProject, Retire},
     quote::Quote,
+    replicate::{Arrivals, Receive, Received, Update, outgoing},
     review::{Advise, Answer, Quarantine},
     task::{ExportedTask, WriteTask},
     write::{Write, Written},

@@ -7,6 +7,7 @@ use crate::{
         authority::{Act, Verdict},
         recap,
     },
+    store::{ReplicaKey, Topic},
 };
 
 /// Notes that an episode quotes a decision.
@@ -24,7 +25,8 @@ impl Change for Quote {
 
     fn apply(self, _: Verdict, commit: &mut Commit<'_>) -> Result<()> {
         let (source, target) = (self.episode, self.decision);
-        commit.tx.put_link(Link { source, kind: LinkKind::Quotes, target })
+        commit.tx.put_link(Link { source, kind: LinkKind::Quotes, target })?;
+        commit.tx.track(&ReplicaKey::of(Topic::Entry, source))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Putting questions to a person, and carrying out the answers.
 
-use super::{Change, Commit, Forget, Revise, file};
+use super::{Change, Commit, Forget, Restore, Revise, file};
 use crate::language::text;
 use crate::{
     domain::{
@@ -59,6 +59,11 @@ impl Change for Answer {
             (Reason::Forget, ..) => commit.submit(Forget { stored: record, reason: item.note }),
             (Reason::Duplicate, Some(other), _) => {
                 commit.merge_into(other, record.memory.id).and(Ok(record))
+            }
+            (Reason::Conflict, Some(mut other), _) => {
+                commit.supersede(record, &other.memory)?;
+                other.memory = edit::unarchived(other.memory);
+                commit.submit(Restore::new(other))
             }
             (_, Some(other), _) => commit.supersede(other, &record.memory).and(Ok(record)),
             (_, None, Some(lost)) => Revise::revert(commit, record, lost),

@@ -5,7 +5,7 @@ use crate::{
     domain::{Id, Memory, Reason, Result, Status, Writer},
     policy::merge,
     search::index,
-    store::{Action, Counter, Flag, Record, Seq},
+    store::{Action, Counter, Flag, Record, ReplicaKey, Seq, Topic},
 };
 
 impl Commit<'_> {
@@ -13,9 +13,7 @@ impl Commit<'_> {
     pub(super) fn add(&mut self, memory: Memory) -> Result<Record> {
         let action = if memory.status == Status::Pending { Action::Held } else { Action::Added };
         let record = self.tx.insert_memory(memory)?;
-        index::put(&mut self.tx, &record)?;
-        self.log(record.memory.id, action)?;
-        Ok(record)
+        self.saved(&record, action).map(|()| record)
     }
 
     /// Makes `new` the next revision of `old`, which goes into history.
@@ -54,7 +52,13 @@ impl Commit<'_> {
     /// Saves a memory exactly as given.
     pub(super) fn put(&mut self, record: &Record, action: Action) -> Result<()> {
         self.tx.update_memory(record)?;
+        self.saved(record, action)
+    }
+
+    /// Tells the index, other machines and the log of a row that was just written.
+    fn saved(&mut self, record: &Record, action: Action) -> Result<()> {
         index::put(&mut self.tx, record)?;
+        self.tx.track(&ReplicaKey::of(Topic::Entry, record.memory.id))?;
         self.log(record.memory.id, action)
     }
 
@@ -122,7 +126,8 @@ impl Commit<'_> {
                 self.tx.delete_flag(flag.id)?;
             }
         }
-        self.tx.delete_memory(seq)?;
+        let id = self.tx.delete_memory(seq)?;
+        self.tx.track(&ReplicaKey::of(Topic::Entry, id))?;
         index::remove(&mut self.tx, seq)
     }
 

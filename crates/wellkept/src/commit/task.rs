@@ -9,7 +9,7 @@ use super::{
     gate::{self, task::TaskGate},
 };
 use crate::{
-    domain::{Error, Outcome, Result, Task},
+    domain::{Error, Id, Outcome, Result, Task},
     policy::{
         Caller,
         authority::{Act, Verdict},
@@ -74,15 +74,7 @@ impl Change for ExportedTask {
     type Applied = Outcome;
 
     fn screen(&mut self, caller: &Caller) -> Result<bool> {
-        let task = &mut self.task;
-        task.name = gate::label("name", &task.name)?;
-        task.project =
-            task.project.as_ref().map(|name| gate::label("project", name)).transpose()?;
-        (1..).zip(&mut task.items).for_each(|(number, item)| item.number = number);
-        (1..).zip(&mut task.notes).for_each(|(number, note)| note.number = number);
-        let mut gate = TaskGate::new(&caller.settings.limits);
-        gate::task::texts(task).into_iter().for_each(|text| gate.guard(text));
-        Ok(gate.has_masked())
+        screen_foreign(&mut self.task, caller)
     }
 
     /// The line says who verified what, which an agent could make up.
@@ -108,9 +100,26 @@ impl Change for ExportedTask {
 /// Stores a task that arrives in a project. If an open one there has its name, both stay, and the
 /// newcomer's id is added to its name.
 pub(super) fn arrive(commit: &mut Commit<'_>, mut task: Task, action: Action) -> Result<()> {
-    if task.closed.is_none() && commit.tx.has_open_task(task.project.as_deref(), &task.name)? {
+    if namesake(commit, &task)?.is_some() {
         task.name = format!("{}-{}", task.name, task.id);
     }
     commit.tx.put_task(&task)?;
     commit.log(task.id, action)
+}
+
+/// Another open task that has the name which `task` needs.
+pub(super) fn namesake(commit: &mut Commit<'_>, task: &Task) -> Result<Option<Id>> {
+    let holder = commit.tx.open_task(task.project.as_deref(), &task.name)?;
+    Ok(holder.filter(|id| *id != task.id && task.closed.is_none()))
+}
+
+/// Puts a task from another store through the gate, and says whether a secret was masked.
+pub(super) fn screen_foreign(task: &mut Task, caller: &Caller) -> Result<bool> {
+    task.name = gate::label("name", &task.name)?;
+    task.project = task.project.as_ref().map(|name| gate::label("project", name)).transpose()?;
+    (1..).zip(&mut task.items).for_each(|(number, item)| item.number = number);
+    (1..).zip(&mut task.notes).for_each(|(number, note)| note.number = number);
+    let mut gate = TaskGate::new(&caller.settings.limits);
+    gate::task::texts(task).into_iter().for_each(|text| gate.guard(text));
+    Ok(gate.has_masked())
 }

@@ -33,6 +33,11 @@ impl Id {
         Self::from_bits(u64::from_le_bytes(std::array::from_fn(|place| hash[place])))
     }
 
+    /// The id that every store gives to `what` concerns two memories, in whichever order.
+    pub(crate) fn of_pair(what: &str, one: Self, other: Self) -> Self {
+        Self::derived(&format!("{what} {} {}", one.min(other), one.max(other)))
+    }
+
     /// Stands in a field that a record from release 0.1.0 lacks. No real id begins with a digit.
     pub(crate) const fn absent() -> Self {
         Self([b'0'; LENGTH])

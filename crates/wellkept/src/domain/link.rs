@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Id, Memory, named_enum};
 
 named_enum! {
@@ -16,7 +18,7 @@ named_enum! {
         /// It is another value for the target, which awaits review or was turned down.
         Disputes = "disputes",
         /// It is the later word on the target's subject, and comes first where a search finds both.
-        /// No field states this, so each store works it out for itself.
+        /// No field states this, so an export does not have it.
         Follows = "follows",
         /// It is a conversation's episode, and some version of it has the target's words. No field
         /// states this either.
@@ -25,7 +27,7 @@ named_enum! {
 }
 
 /// A relation between two memories. It names them by id, so either may be in another store or gone.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Link {
     pub(crate) source: Id,
     pub(crate) kind: LinkKind,

@@ -23,6 +23,7 @@ mod tenant;
 pub(crate) mod text;
 mod texts;
 mod validity;
+mod version_vector;
 
 pub(crate) use self::{
     anchor::MOST_ANCHORS,
@@ -33,6 +34,7 @@ pub(crate) use self::{
     task::plan,
     texts::{field_line, field_lines},
     validity::close_intervals,
+    version_vector::VersionVector,
 };
 pub use self::{
     anchor::{Anchor, AnchorKind},

@@ -53,6 +53,7 @@ impl Services {
             actor: role.to_string(),
             project: None,
             parent: None,
+            is_at_store: true,
             settings,
             clock,
         }

@@ -26,6 +26,7 @@ pub(crate) mod remember;
 pub(crate) mod review;
 pub(crate) mod revise;
 pub(crate) mod stats;
+pub(crate) mod sync;
 pub(crate) mod task;
 pub(crate) mod tenant;
 mod throttle;

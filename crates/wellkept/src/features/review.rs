@@ -143,9 +143,12 @@ pub(crate) fn answer(cx: &Context, answers: &Answers) -> Result<Vec<Memory>> {
     Ok(revise::follow_up_all(cx, records, &mut Vec::new()))
 }
 
-/// In a conflict, the revision that the item offers.
+/// In a conflict, what the item offers: the revision that lost, or the memory that lost its key.
 fn lost_revision(tx: &mut Tx<'_>, flag: &Flag) -> Result<Option<Memory>> {
-    flag.revision.map_or(Ok(None), |id| tx.revision(flag.seq, id))
+    match (flag.reason, flag.other) {
+        (Reason::Conflict, Some(seq)) => Ok(Some(tx.linked_memory(seq)?.memory)),
+        _ => flag.revision.map_or(Ok(None), |id| tx.revision(flag.seq, id)),
+    }
 }
 
 fn find_item(tx: &mut Tx<'_>, caller: &Caller, id: &str) -> Result<Flag> {

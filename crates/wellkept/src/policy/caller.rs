@@ -19,6 +19,8 @@ pub(crate) struct Caller {
     pub(crate) project: Option<String>,
     /// The project that this one is a submodule of. Its memories are read too.
     pub(crate) parent: Option<String>,
+    /// It is whoever runs the store, and did not come with a token that was issued to someone.
+    pub(crate) is_at_store: bool,
     pub(crate) settings: Arc<Settings>,
     pub(crate) clock: Clock,
 }

@@ -1,6 +1,9 @@
 //! Merging two copies of a task. Items and notes are only ever added, so the merge is their union.
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    cmp::Ordering,
+    collections::{HashMap, HashSet},
+};
 
 use crate::domain::{Item, Note, Task};
 
@@ -39,6 +42,22 @@ pub(crate) fn merge(ours: &Task, theirs: Task) -> Task {
         }
     }
     task
+}
+
+/// As [`merge`], with the same numbers on both machines, whichever copy is theirs.
+pub(crate) fn converge(one: Task, other: Task) -> Task {
+    let (earlier, later) = if order(&one, &other).is_lt() { (one, other) } else { (other, one) };
+    let episode = later.episode.or(earlier.episode);
+    Task { episode, ..merge(&later, earlier) }
+}
+
+/// An order of all copies of a task, the latest last.
+pub(crate) fn order(one: &Task, other: &Task) -> Ordering {
+    let content = |task: &Task| {
+        serde_json::to_string(&Task { project: None, ..task.clone() }).unwrap_or_default()
+    };
+    let by_time = (one.updated, one.version).cmp(&(other.updated, other.version));
+    by_time.then_with(|| content(one).cmp(&content(other)))
 }
 
 /// For each of `theirs`, the place of its counterpart among `ours`. Equal ones pair up in order.

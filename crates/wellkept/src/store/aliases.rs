@@ -1,6 +1,6 @@
 //! The marks by which projects are recognised.
 
-use super::{Tx, params};
+use super::{ReplicaKey, Tx, params};
 use crate::domain::Result;
 
 impl Tx<'_> {
@@ -23,7 +23,8 @@ impl Tx<'_> {
     pub(crate) fn add_alias(&mut self, alias: &str, project: &str) -> Result<()> {
         let sql = "
             INSERT INTO aliases (space, alias, project) VALUES (?1, ?2, ?3) ON CONFLICT DO NOTHING";
-        self.execute(sql, params![alias, project]).map(drop)
+        let is_new = self.execute(sql, params![alias, project])? > 0;
+        if is_new { self.track(&ReplicaKey::of_alias(alias)) } else { Ok(()) }
     }
 
     pub(crate) fn move_aliases(&mut self, from: &str, to: &str) -> Result<()> {

@@ -56,7 +56,7 @@ impl Erasure {
 
 impl dyn Database + '_ {
     /// Every erasure that was applied to this database.
-    pub(super) fn erasures(&self) -> Result<Vec<Erasure>> {
+    pub(crate) fn erasures(&self) -> Result<Vec<Erasure>> {
         let mut erasures = Vec::new();
         self.begin(Access::Read)?.query("SELECT document FROM erasures", &[], &mut |row| {
             row.document(0).map(|erasure| erasures.push(erasure))

@@ -26,6 +26,12 @@ impl Tx<'_> {
         self.memories_where(condition, params![&target])
     }
 
+    /// Every id that was merged into another memory.
+    pub(crate) fn merged_ids(&mut self) -> Result<Vec<Id>> {
+        let sql = "SELECT source FROM links WHERE space = ?1 AND kind = 'duplicates'";
+        self.all(sql, params![], |row| row.parse(0))
+    }
+
     fn links_where(&mut self, end: &str, id: Id) -> Result<Vec<Link>> {
         let sql = format!("SELECT source, kind, target FROM links WHERE space = ?1 AND {end} = ?2");
         self.all(&sql, params![&id], |row| {

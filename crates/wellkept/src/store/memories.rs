@@ -183,8 +183,8 @@ impl WriteTx<'_> {
         new.difference(&old).try_for_each(|link| self.put_link(*link))
     }
 
-    /// Removes a memory with its versions, its record of use and the links that it states.
-    pub(crate) fn delete_memory(&mut self, seq: Seq) -> Result<()> {
+    /// Removes a memory with its versions, its record of use and the links that it states, and gives its id.
+    pub(crate) fn delete_memory(&mut self, seq: Seq) -> Result<Id> {
         let (old, counted) = self.stored(seq)?;
         self.recount(counted, Holdings::default());
         let is_unstated = |link: &Link| matches!(link.kind, LinkKind::Follows | LinkKind::Quotes);
@@ -198,7 +198,14 @@ impl WriteTx<'_> {
                 params![seq],
             )?;
         }
-        Ok(())
+        Ok(old.id)
+    }
+
+    /// Lets go of a memory's key, text and path until it is written again, so that two can change places.
+    pub(crate) fn vacate(&mut self, id: Id) -> Result<()> {
+        let sql = "
+            UPDATE memories SET slot = NULL, path = NULL, digest = ?3 WHERE space = ?1 AND id = ?2";
+        self.execute(sql, params![&id, id.as_str().as_bytes()]).map(drop)
     }
 
     /// A memory as it is stored, and what it counts towards the quota.
@@ -254,7 +261,7 @@ fn holdings(memory: &Memory, bytes: usize) -> Holdings {
 }
 
 /// A memory's document, without what is worked out on reading.
-pub(super) fn encode(memory: &Memory) -> String {
+pub(crate) fn encode(memory: &Memory) -> String {
     document_without(memory, &["last_used", "shared", "warnings", "valid_from"])
 }
 

@@ -17,10 +17,12 @@ mod memories;
 mod migrations;
 mod outlines;
 mod postgres;
+mod replicas;
 mod requests;
 mod reviews;
 mod sql;
 mod sqlite;
+mod sync;
 mod tallies;
 mod tasks;
 mod tenants;
@@ -37,10 +39,11 @@ pub(crate) use self::{
     erasures::{Erasure, Revoked},
     log::{Action, LogPosition},
     marks::{Mark, fingerprint},
-    memories::{Record, Selection, Seq},
-    migrations::legacy,
+    memories::{Record, Selection, Seq, encode},
+    migrations::{LATEST as FORMAT, legacy},
     outlines::Outline,
     postgres::Postgres,
+    replicas::{Replica, ReplicaKey, Topic, Unsent},
     requests::Attempt,
     reviews::Flag,
     sql::{Row, Value, params},
@@ -72,6 +75,9 @@ pub(crate) trait Database: Send + Sync {
 
     /// Reads the whole database and describes any damage.
     fn check(&self) -> Result<Vec<String>>;
+
+    /// Stands for this very database: a copy of it, here or elsewhere, has another.
+    fn identity(&self) -> Result<String>;
 
     /// Waits for sole charge of the store's files and backups. `None` for a database server,
     /// whose own backups and clean-up apply.

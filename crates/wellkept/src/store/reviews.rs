@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::{Record, Seq, Tx, Value, WriteTx, params};
+use super::{Record, ReplicaKey, Seq, Topic, Tx, Value, WriteTx, params};
 use crate::domain::{Id, Reason, Resolution, Result};
 
 /// A question for a person about one memory or a pair, or else a judge's verdict on a pair.
@@ -40,6 +40,11 @@ impl Flag {
     /// Whether a judge has marked `seq` as outdated by it.
     pub(crate) fn marks(&self, seq: Seq) -> bool {
         self.open && self.judge.is_some() && self.other == Some(seq)
+    }
+
+    /// Whether it travels by itself. The other items follow from the state of their memory.
+    pub(crate) fn is_synced(&self) -> bool {
+        !self.reason.is_hold() && self.reason != Reason::Stale
     }
 
     pub(crate) fn names(&self, seq: Seq) -> bool {
@@ -95,6 +100,10 @@ impl Tx<'_> {
         self.flags_where(condition, params![&low, &high])
     }
 
+    pub(crate) fn flag(&mut self, id: Id) -> Result<Option<Flag>> {
+        Ok(self.flags_where("id = ?2", params![&id])?.pop())
+    }
+
     /// Every item, open or closed, that names a memory on either side.
     pub(crate) fn flags_about(&mut self, seq: Seq) -> Result<Vec<Flag>> {
         let mut flags = self.flags_where("seq = ?2", params![seq])?;
@@ -143,10 +152,14 @@ impl WriteTx<'_> {
             revision.as_ref(),
             judge.as_deref()
         ];
-        self.execute(sql, params).map(drop)
+        self.execute(sql, params)?;
+        if flag.is_synced() { self.track(&ReplicaKey::of(Topic::Flag, *id)) } else { Ok(()) }
     }
 
     pub(crate) fn delete_flag(&mut self, id: Id) -> Result<()> {
+        if self.is_synced && self.flag(id)?.is_some_and(|flag| flag.is_synced()) {
+            self.track(&ReplicaKey::of(Topic::Flag, id))?;
+        }
         self.execute("DELETE FROM reviews WHERE space = ?1 AND id = ?2", params![&id]).map(drop)
     }
 }

@@ -1,6 +1,6 @@
 //! The rows of tasks.
 
-use super::{Holdings, Tx, Value, WriteTx, params, sql::document};
+use super::{Holdings, ReplicaKey, Topic, Tx, Value, WriteTx, params, sql::document};
 use crate::{
     domain::{Error, Id, Result, Task, TaskSummary},
     language::text,
@@ -40,12 +40,12 @@ impl Tx<'_> {
         self.all(&sql, params, |row| row.document(0))
     }
 
-    pub(crate) fn has_open_task(&mut self, project: Option<&str>, name: &str) -> Result<bool> {
+    /// The open task that has this name in exactly this project.
+    pub(crate) fn open_task(&mut self, project: Option<&str>, name: &str) -> Result<Option<Id>> {
         let sql =
             "SELECT id FROM tasks WHERE space = ?1 AND project = ?2 AND slot = ?3 AND open = 1";
         let slot = text::normalise_key(name);
-        let params = params![project.unwrap_or_default(), slot.as_str()];
-        Ok(self.first(sql, params, |_| Ok(()))?.is_some())
+        self.first(sql, params![project.unwrap_or_default(), slot.as_str()], |row| row.parse(0))
     }
 
     /// The open or the closed tasks of a project and of none, or with `all` of every one; the latest changed first.
@@ -93,6 +93,7 @@ impl WriteTx<'_> {
         let slot = text::normalise_key(&task.name);
         let (summary, document) = (document(&task.summary()), document(task));
         self.uncount_task(task.id)?;
+        self.track(&ReplicaKey::of(Topic::Entry, task.id))?;
         let bytes = if task.closed.is_none() { document.len() } else { 0 };
         self.recount(Holdings::default(), Holdings { memories: 0, bytes });
         let params = params![

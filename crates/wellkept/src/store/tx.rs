@@ -20,16 +20,16 @@ impl<'a> SpaceStore<'a> {
     /// counters locked, so that changes commit in the order of their numbers.
     pub(crate) fn begin(self, access: Access) -> Result<Tx<'a>> {
         const FIND: &str = "
-            SELECT c.space, epoch, change, last_seq, memories, bytes
+            SELECT c.space, epoch, change, last_seq, memories, bytes, is_synced
             FROM spaces s JOIN counters c ON c.space = s.space WHERE tenant = ?1 AND owner = ?2";
         const ADVANCE: &str = "
             UPDATE counters SET change = change + 1
             WHERE space = (SELECT space FROM spaces WHERE tenant = ?1 AND owner = ?2)
-            RETURNING space, epoch, change, last_seq, memories, bytes";
+            RETURNING space, epoch, change, last_seq, memories, bytes, is_synced";
         const NAME: &str =
             "INSERT INTO spaces (tenant, owner) VALUES (?1, ?2) ON CONFLICT DO NOTHING";
         const COUNT: &str = "
-            INSERT INTO counters SELECT space, ?3, 0, 0, 0, 0 FROM spaces
+            INSERT INTO counters SELECT space, ?3, 0, 0, 0, 0, 0 FROM spaces
             WHERE tenant = ?1 AND owner = ?2 ON CONFLICT DO NOTHING";
 
         let mut tx = Tx::unbound(self.database.begin(access)?);
@@ -70,6 +70,8 @@ pub(crate) struct Tx<'a> {
     pub(crate) change: i64,
     pub(super) last_seq: Seq,
     pub(crate) holdings: Holdings,
+    /// What it changes is noted for other machines.
+    pub(crate) is_synced: bool,
 }
 
 /// What a space has in use: everything that is not archived, or closed.
@@ -83,17 +85,18 @@ pub(crate) struct Holdings {
 
 impl<'a> Tx<'a> {
     fn unbound(inner: Box<dyn Transaction + 'a>) -> Self {
-        let holdings = Holdings::default();
-        Self { inner, space: UNUSED_SPACE, epoch: 0, change: 0, last_seq: 0, holdings }
+        let (epoch, change, last_seq, holdings, is_synced) = Default::default();
+        Self { inner, space: UNUSED_SPACE, epoch, change, last_seq, holdings, is_synced }
     }
 
     /// Takes the space and its counters from the row that `sql` returns, if it returns one.
     fn bind_to(&mut self, sql: &str, params: &[Value<'_>]) -> Result<()> {
-        let Self { inner, space, epoch, change, last_seq, holdings } = self;
+        let Self { inner, space, epoch, change, last_seq, holdings, is_synced } = self;
         inner.query(sql, params, &mut |row| {
             (*space, *epoch, *change, *last_seq) =
                 (row.get(0)?, row.get(1)?, row.get(2)?, row.get(3)?);
             *holdings = Holdings { memories: row.get(4)?, bytes: row.get(5)? };
+            *is_synced = row.get(6)?;
             Ok(())
         })
     }
@@ -167,7 +170,7 @@ impl<'a> WriteTx<'a> {
         work: impl Fn(&mut Self) -> Result<()>,
     ) -> Result<()> {
         const NEXT: &str = "
-            SELECT space, epoch, change, last_seq, memories, bytes FROM counters
+            SELECT space, epoch, change, last_seq, memories, bytes, is_synced FROM counters
             WHERE space > ?1 ORDER BY space LIMIT 1";
         let mut this = Self { tx: Tx::unbound(inner), saved: Default::default() };
         loop {
@@ -201,6 +204,7 @@ impl<'a> WriteTx<'a> {
             rows += self.execute(&format!("DELETE FROM {table} WHERE space = ?1"), params![])?;
         }
         self.holdings = Holdings::default();
+        self.track_wipe()?;
         self.execute("UPDATE counters SET epoch = ?2 WHERE space = ?1", params![new_epoch()])?;
         Ok(rows)
     }

@@ -29,7 +29,8 @@ impl Tx<'_> {
             ON CONFLICT (space, seq) DO UPDATE SET
                 last_used = CASE WHEN usage.last_used > ?3 THEN usage.last_used ELSE ?3 END,
                 uses = usage.uses + ?4";
-        self.execute(sql, params![seq, usage.last, usage.count]).map(drop)
+        self.execute(sql, params![seq, usage.last, usage.count])?;
+        if self.is_synced { self.track_use(seq) } else { Ok(()) }
     }
 
     /// How often each memory was used, of those that were used more than once.

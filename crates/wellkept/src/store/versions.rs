@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use super::{
-    Record, Seq, Tx, Value, WriteTx,
+    Record, ReplicaKey, Seq, Tx, Value, WriteTx,
     memories::{decode, encode},
     params,
 };
@@ -84,7 +84,17 @@ impl WriteTx<'_> {
         let (version, digest, document) = (i64::from(*version), memory.digest(), encode(memory));
         let params =
             params![seq, version, revision_id, status.as_str(), &digest[..], *at, &*document];
-        Ok(self.execute(sql, params)? == 1)
+        let is_new = self.execute(sql, params)? == 1;
+        if is_new {
+            self.track(&ReplicaKey::of_revision(memory.id, *revision_id))?;
+        }
+        Ok(is_new)
+    }
+
+    /// Takes a revision out of history, since it has become the current one.
+    pub(crate) fn delete_version(&mut self, seq: Seq, revision: Id) -> Result<()> {
+        let sql = "DELETE FROM versions WHERE space = ?1 AND seq = ?2 AND revision = ?3";
+        self.execute(sql, params![seq, &revision]).map(drop)
     }
 
     pub(super) fn delete_versions(&mut self, seq: Seq) -> Result<()> {

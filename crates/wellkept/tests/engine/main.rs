@@ -24,6 +24,7 @@ mod promises;
 mod review;
 mod stats;
 mod support;
+mod sync;
 mod task_harness;
 mod tasks;
 mod tenants;

@@ -1,6 +1,6 @@
 //! Looking after a space or a tenant: moving memories, upkeep, erasure and reports.
 
-use std::{io::Write, time::Duration};
+use std::{io::Write, path::PathBuf, time::Duration};
 
 use super::Space;
 use crate::{
@@ -9,9 +9,10 @@ use crate::{
         anchors::Anchored,
         audit::{self, AuditFilter, AuditPage},
         disclosure::{self, Policy},
-        erase::{self, EraseTarget, Receipt},
+        erase::{EraseTarget, Receipt},
         project::{self, Marks, Project, ProjectMerge},
         stats::{self, Stats},
+        sync::{self, SyncReport, SyncRequest},
         tenant::{self, SpaceReview, SpaceSummary, TenantReceipt},
         transfer::{self, ExportRequest, Import},
         upkeep::{self, UpkeepReport, UpkeepRequest},
@@ -127,14 +128,31 @@ impl Space {
 
     /// Destroys the target with its earlier values, search data and review items, the proposals to change
     /// it, the duplicates merged into it and its part in summaries. It is then removed from the
-    /// store's free pages, its log and its backups. There is no way back.
+    /// store's free pages, its log, its backups and this machine's files in the sync folder. There is no
+    /// way back.
     ///
     /// # Errors
     ///
     /// `forbidden` for an agent, and `not_found` if the target names nothing. A clean-up that could
     /// not be finished is no error: the receipt says so.
     pub fn erase(&self, target: &EraseTarget) -> Result<Receipt> {
-        erase::erase(&self.0, target)
+        sync::erase(&self.0, target)
+    }
+
+    /// Exchanges changes with the other machines that sync through one folder. Files that are
+    /// incomplete, damaged or too new are warnings, and are tried again by the next run.
+    ///
+    /// # Errors
+    ///
+    /// `forbidden` for an agent, `invalid` if no folder was ever named, and `unavailable` if the
+    /// folder cannot be reached. Work goes on meanwhile, and a later run sends it.
+    pub fn sync(&self, request: &SyncRequest) -> Result<SyncReport> {
+        sync::sync(&self.0, request)
+    }
+
+    /// The folder through which this space is synced, if it is.
+    pub fn sync_folder(&self) -> Result<Option<PathBuf>> {
+        sync::folder(&self.0)
     }
 
     /// Counts and rates for this space, from one snapshot. They hold no content.

@@ -124,12 +124,11 @@ pub(crate) fn merge_projects(cx: &Context, from: &str, into: &str) -> Result<Pro
         if from == into {
             return Err(Error::invalid("those are already one project; name two"));
         }
+        let has_marks = !commit.tx().aliases_of(&from)?.is_empty();
         let (moved, archived) = commit.submit(MoveProject { from: &from, into: &into })?;
-        if moved == 0 && commit.tx().aliases_of(&from)?.is_empty() {
+        if moved == 0 && !has_marks {
             return Err(unknown(&from));
         }
-        commit.tx().move_aliases(&from, &into)?;
-        commit.tx().add_alias(&format!("name:{from}"), &into)?;
         Ok(ProjectMerge { moved, archived })
     })
 }

@@ -55,7 +55,7 @@ fn task_to_update(
     update: &mut Update,
 ) -> Result<(Task, Option<Task>)> {
     let goal = match action {
-        TaskAction::Start { .. } if tx.has_open_task(caller.project(), name)? => {
+        TaskAction::Start { .. } if tx.open_task(caller.project(), name)?.is_some() => {
             return Err(Error::conflict(
                 "a task of that name is already open; `resume` it, or choose another name",
             ));

@@ -116,6 +116,7 @@ pub(crate) fn authenticate(
     let refuse = |why: &str| Err(Error::new(ErrorCode::Unauthenticated, why));
     let digest = digest(secret);
     let temporary = services.temporary_tokens.lock().get(&digest).cloned();
+    let is_at_store = temporary.is_some();
     let found = match temporary {
         Some(token) => Some((token.clone(), services.database.policy(&token.tenant)?)),
         None => services.database.token_by_digest(&digest)?,
@@ -130,7 +131,7 @@ pub(crate) fn authenticate(
         return refuse("the token has expired; ask for a new one");
     }
     let caller = services.caller(space_for(&token, named_user)?, token.role, &policy);
-    Ok(Caller { actor: token.id.to_string(), ..caller })
+    Ok(Caller { actor: token.id.to_string(), is_at_store, ..caller })
 }
 
 fn issue(services: &Services, new: &NewToken, secret: String) -> Result<IssuedToken> {

@@ -10,7 +10,7 @@ use crate::{
     domain::{Error, Result, Writer},
     features::{project, task},
     policy::Caller,
-    store::{Flag, Record, Selection, Tx},
+    store::{Record, Selection, Tx},
 };
 
 /// A line holds about this much of a memory's history, so that any import can read it.
@@ -93,23 +93,10 @@ pub(super) fn gather(
     Record { seq, memory }: Record,
 ) -> Result<Exported> {
     let mut review = Vec::new();
-    for Flag { id, reason, seq: subject, other, revision, note, judge, open, created } in
-        tx.flags_about(seq)?
-    {
-        if caller.writer() == Writer::Person && subject.max(other.unwrap_or_default()) == seq {
-            let mut id_of = |seq| tx.linked_memory(seq).map(|record| record.memory.id);
-            let (memory, other) = (id_of(subject)?, other.map(id_of).transpose()?);
-            review.push(ExportedFlag {
-                id,
-                reason,
-                memory,
-                other,
-                revision,
-                note,
-                judge,
-                open,
-                created,
-            });
+    for flag in tx.flags_about(seq)? {
+        if caller.writer() == Writer::Person && flag.seq.max(flag.other.unwrap_or_default()) == seq
+        {
+            review.push(ExportedFlag::of(tx, flag)?);
         }
     }
     let (history, more_history, project_aliases) = Default::default();

@@ -14,10 +14,11 @@ pub(super) const STEPS: &[&str] = &[
     include_str!("0006_tenants.sql"),
     include_str!("0007_revisions.sql"),
     include_str!("0008_judge.sql"),
+    include_str!("0009_sync.sql"),
 ];
 
 /// The version of a store that has taken every step.
-pub(super) const LATEST: usize = STEPS.len();
+pub(crate) const LATEST: usize = STEPS.len();
 
 /// How a database spells the few things that the steps cannot write portably.
 pub(super) struct Dialect {
@@ -58,10 +59,12 @@ pub(super) fn format_changed() -> Error {
     )
 }
 
-/// The tables that hold a space's rows: all that have a `space` column, but for its name and counters.
+/// The tables that hold a space's content: all that have a `space` column, but for its name, its
+/// counters and what lets an erasure reach other machines.
 pub(super) fn space_tables() -> impl Iterator<Item = &'static str> {
     let of_spaces = tables().filter(|(_, has_space)| *has_space).map(|(name, _)| name);
-    of_spaces.filter(|name| !["spaces", "counters"].contains(name))
+    of_spaces
+        .filter(|name| !["spaces", "counters", "sync", "sync_files", "replicas"].contains(name))
 }
 
 /// Every table, and whether it has a `space` column. They are read from the steps, so that a new

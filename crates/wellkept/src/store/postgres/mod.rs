@@ -148,6 +148,17 @@ impl Database for Postgres {
         }
         Ok(problems)
     }
+
+    /// A dump that is restored is in another cluster, or has new tables.
+    fn identity(&self) -> Result<String> {
+        let sql = "
+            SELECT system_identifier || ' ' || CAST(CAST('counters' AS regclass) AS oid)
+            FROM pg_control_system()";
+        let mut identity = String::new();
+        self.session(Access::Read)?
+            .query(sql, &[], &mut |row| row.get(0).map(|found| identity = found))?;
+        Ok(identity)
+    }
 }
 
 /// A transaction on a connection from the pool.

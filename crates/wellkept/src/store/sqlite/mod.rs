@@ -264,6 +264,19 @@ impl Database for Sqlite {
         Ok(problems)
     }
 
+    /// A copy is a new file, with a new number or a new time of birth, wherever it is put.
+    fn identity(&self) -> Result<String> {
+        let about = std::fs::metadata(&self.path).map_err(|cause| {
+            Error::io(format_args!("cannot read {}", self.path.display()), cause)
+        })?;
+        let born = about.created().ok().and_then(|born| Timestamp::try_from(born).ok());
+        #[cfg(unix)]
+        let number = std::os::unix::fs::MetadataExt::ino(&about);
+        #[cfg(not(unix))]
+        let number = 0;
+        Ok(format!("{number} {}", born.unwrap_or_default()))
+    }
+
     fn copies(&self) -> Result<Option<Box<dyn Copies + '_>>> {
         Ok(Some(Box::new(Folder::lock(self, PATIENCE)?)))
     }
