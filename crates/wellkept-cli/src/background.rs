@@ -1,14 +1,15 @@
-//! Work that no command waits for: above all, fetching the judge.
+//! Work that no command waits for: fetching the judge, and syncing.
 
 use std::{
     fs::{self, File},
     io,
+    path::Path,
     process::{Command, Stdio},
     thread,
     time::Duration,
 };
 
-use wellkept::{Result, model::Judge};
+use wellkept::{Error, Result, model::Judge};
 
 use crate::context::Context;
 
@@ -30,6 +31,31 @@ pub fn detach(command: &mut Command) -> io::Result<()> {
         std::os::windows::process::CommandExt::creation_flags(command, DETACHED_IN_A_NEW_GROUP);
     }
     command.spawn().map(drop)
+}
+
+/// For a hook: has another process, with the same arguments, do [`catch_up`].
+pub fn start_catching_up(folder: &Path) -> io::Result<()> {
+    let mut command = Command::new(std::env::current_exe()?);
+    detach(command.args(std::env::args_os().skip(1)).arg("--catch-up-in").arg(folder))
+}
+
+/// Syncs, and has the judge compare the team's memory in `folder` with the person's own.
+pub fn catch_up(context: &Context, folder: &Path) -> Result<()> {
+    let space = context.offline()?.space_in(folder)?;
+    let synced = space.sync_if_set();
+    space.team()?;
+    let warning = synced?.and_then(|report| report.warnings.into_iter().next());
+    warning.map_or(Ok(()), |warning| Err(Error::unavailable(format!("sync: {warning}"))))
+}
+
+/// For a process that is about to end: has another send what it wrote last.
+pub fn sync_afterwards(context: &Context) {
+    if context.url().is_none()
+        && context.space().and_then(|space| space.is_synced_here()).unwrap_or(false)
+        && let Err(error) = context.child().and_then(|mut child| detach(child.arg("sync")))
+    {
+        tracing::warn!(%error, "the last changes are not sent until the next sync");
+    }
 }
 
 /// For a command that soon ends: has another process fetch the judge, if it is on and missing.

@@ -7,12 +7,13 @@ use std::{
 };
 
 use clap::Args;
+use serde_json::json;
 use wellkept::{
-    Backups, Clock, Engine, EngineBuilder, Error, ErrorCode, Moment, Result, Role, Space, SpaceId,
-    model::Encoder,
+    Backups, Clock, Engine, EngineBuilder, Error, ErrorCode, Marks, Moment, Result, Role, Space,
+    SpaceId, Workspace, model::Encoder,
 };
 use wellkept_models::{DEFAULT_MODEL, LocalClassifier, LocalEncoder, LocalJudge, RemoteModel};
-use wellkept_server::{Client, Handle};
+use wellkept_server::{Client, Handle, KeptBriefing};
 
 use crate::{config::Config, output::Output, progress, remote};
 
@@ -96,6 +97,12 @@ impl Context {
     /// The same, with an engine of its own that uses `encoder`.
     pub fn with_encoder(&self, encoder: Arc<dyn Encoder>) -> Self {
         Self { engine: OnceLock::new(), stand_in: Some(encoder), ..self.clone() }
+    }
+
+    /// The same, with an encoder that never downloads.
+    pub fn offline(&self) -> Result<Self> {
+        let offline = |encoder: LocalEncoder| self.with_encoder(Arc::new(encoder.offline()));
+        Ok(self.encoder()?.map_or_else(|| self.clone(), offline))
     }
 
     pub fn home(&self) -> Result<PathBuf> {
@@ -273,6 +280,36 @@ impl Context {
         self.space_in(&current_folder())
     }
 
+    /// As [`Self::space`], for what has to be done in a repository and as its project.
+    pub fn repository(&self) -> Result<Handle> {
+        if Workspace::discover(&current_folder()).is_none() {
+            return Err(Error::invalid(
+                "a team's memory is kept in its git repository; run this there",
+            ));
+        }
+        let mut own = self.clone();
+        (own.globals.project, own.globals.global) = (None, false);
+        let (space, own) = (self.space()?, own.space()?);
+        if space.project() != own.project() || self.globals.shared {
+            return Err(Error::invalid(
+                "a team's memory belongs to the repository's own project; leave out --project, \
+                 --global and --shared",
+            ));
+        }
+        Ok(space)
+    }
+
+    /// Where a server's last briefing for work in `folder` is kept. A local store needs none.
+    pub fn kept_briefing(&self, folder: &Path) -> Option<KeptBriefing> {
+        let (url, home) = (self.url()?, self.home().ok()?);
+        let Globals { user, shared, project, global, .. } = &self.globals;
+        let place =
+            Marks::find(folder, false).or_else(|| Marks::of_plain(folder)).map(|marks| marks.place);
+        let whose =
+            json!([url, remote::token(&home, url).ok()?, user, shared, project, global, place]);
+        Some(KeptBriefing::new(&home, &whose.to_string()))
+    }
+
     /// As [`Self::space`], for work in `directory`.
     pub fn space_in(&self, directory: &Path) -> Result<Handle> {
         self.space_at(directory, false)
@@ -351,7 +388,7 @@ pub fn expand_tilde(path: &str) -> PathBuf {
 }
 
 /// A folder that has been deleted is in no repository.
-fn current_folder() -> PathBuf {
+pub fn current_folder() -> PathBuf {
     std::env::current_dir().unwrap_or_default()
 }
 

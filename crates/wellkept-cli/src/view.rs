@@ -48,9 +48,11 @@ pub fn row(memory: &Memory) -> String {
 
 /// A few lines: `passage` for the text, the reason, and how far to trust it.
 pub fn card(memory: &Memory, passage: &str) -> String {
-    let mut about = vec![memory.kind.to_string(), memory.source.to_string()];
+    let source = if memory.team.is_some() { "team" } else { memory.source.as_str() };
+    let mut about = vec![memory.kind.to_string(), source.to_owned()];
     about.push(memory.said().date().to_string());
-    about.extend([&memory.speaker, &memory.path, &memory.project].into_iter().flatten().cloned());
+    let place = if memory.team.is_some() { &memory.team } else { &memory.project };
+    about.extend([&memory.speaker, &memory.path, place].into_iter().flatten().cloned());
     about.extend(memory.shared.then(|| "shared".to_owned()));
     about.extend(match memory.valid_until {
         Some(end) => Some(format!("ended {}", day(end))),
@@ -71,6 +73,14 @@ pub fn card(memory: &Memory, passage: &str) -> String {
         lines.push(indent(&style(safe(&warning.to_string())).yellow().to_string()));
     }
     lines.join("\n")
+}
+
+/// A card with all that an agent would be shown, since approving vouches for that.
+pub fn card_to_approve(memory: &Memory) -> String {
+    let rest =
+        [("title", memory.title.clone()), ("key", memory.key.clone()), ("fields", fields(memory))];
+    let rest = rest.into_iter().filter_map(|(name, value)| Some(detail(name, &value?)));
+    [card(memory, &memory.text)].into_iter().chain(rest).collect::<Vec<_>>().join("\n")
 }
 
 /// A named line of a card.
@@ -107,6 +117,7 @@ pub fn whole(memory: &Memory) -> String {
         ("kind", Some(format!("{}{}", memory.kind, if memory.pinned { ", pinned" } else { "" }))),
         ("status", Some(status)),
         ("path", memory.path.clone()),
+        ("team", memory.team.clone()),
         ("key", memory.key.clone()),
         ("project", memory.project.clone()),
         ("tags", list(memory.tags.iter().cloned())),

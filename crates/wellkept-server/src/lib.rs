@@ -7,6 +7,7 @@ pub mod api;
 mod client;
 mod handle;
 pub mod http;
+mod kept;
 pub mod mcp;
 #[doc(hidden)]
 pub mod upkeep;
@@ -15,3 +16,5 @@ pub use self::{
     client::Client,
     handle::{Handle, Importing},
 };
+#[doc(hidden)]
+pub use kept::KeptBriefing;

@@ -1,4 +1,4 @@
-//! Daily upkeep, and judging what waits, in a process that keeps running: the HTTP server, or an MCP
+//! Daily upkeep, syncing, and judging what waits, in a process that keeps running: the HTTP server, or an MCP
 //! server.
 
 use std::{
@@ -21,6 +21,9 @@ const CHECK_EVERY: Duration = Duration::from_secs(60 * 60);
 const JUDGE_EVERY: Duration = Duration::from_secs(15);
 const RETRY_AFTER: Duration = Duration::from_secs(10 * 60);
 
+/// How soon what was written here is sent, and what has arrived is taken in.
+const SYNC_EVERY: Duration = Duration::from_secs(10);
+
 /// The judge works in stints of this length, and so many in one space before the next has its turn.
 const STINT: Duration = Duration::from_secs(1);
 const STINTS: usize = 10;
@@ -35,7 +38,20 @@ where
     S: IntoIterator<Item = Result<Handle>>,
 {
     let spaces = Arc::new(spaces);
-    let to_judge = spaces.clone();
+    let (to_sync, to_judge) = (spaces.clone(), spaces.clone());
+    thread::spawn(move || {
+        let mut said = Vec::new();
+        loop {
+            // A folder that is away for a day is one warning.
+            let problems: Vec<_> =
+                to_sync().into_iter().flatten().flatten().flat_map(sync).collect();
+            for problem in problems.iter().filter(|problem| !said.contains(*problem)) {
+                tracing::warn!(problem, "syncing is incomplete");
+            }
+            said = problems;
+            thread::sleep(SYNC_EVERY);
+        }
+    });
     thread::spawn(move || {
         thread::sleep(HEAD_START);
         loop {
@@ -57,6 +73,14 @@ where
             thread::sleep(CHECK_EVERY);
         }
     });
+}
+
+/// Gives what went wrong.
+fn sync(space: Handle) -> Vec<String> {
+    match space.sync_if_set() {
+        Ok(report) => report.map(|report| report.warnings).unwrap_or_default(),
+        Err(error) => vec![error.to_string()],
+    }
 }
 
 fn judge(space: &Handle) -> Result<()> {

@@ -64,6 +64,7 @@ pub use features::{
     stats::{Stats, Week},
     sync::{SyncReport, SyncRequest},
     task::{Drift, TaskAction, TaskReply, TaskRequest},
+    team::{Shared, Team, TeamFile, TeamFolder, TrustRequest},
     tenant::{IssuedToken, NewToken, SpaceReview, SpaceSummary, TenantReceipt},
     transfer::{ExportRequest, Import, ImportFailure, ImportReport, formats},
     upkeep::{Retired, UpkeepReport, UpkeepRequest},

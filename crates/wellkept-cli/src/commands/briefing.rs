@@ -1,7 +1,7 @@
 use clap::Args;
-use wellkept::{BriefingRequest, Moment, Result};
+use wellkept::{Briefing, BriefingRequest, Moment, Result};
 
-use crate::context::Context;
+use crate::context::{Context, current_folder};
 
 /// Print what an agent is given without asking
 #[derive(Args)]
@@ -23,7 +23,19 @@ impl Cmd {
         request.budget = self.budget;
         request.prompt = self.prompt;
         request.as_of = self.as_of;
-        let briefing = context.space()?.briefing(request)?;
+        let kept = context.kept_briefing(&current_folder()).filter(|_| self.as_of.is_none());
+        let briefing = match context.space().and_then(|space| space.briefing(request)) {
+            Ok(briefing) => {
+                kept.filter(|_| self.budget.is_none()).inspect(|kept| kept.keep(&briefing.text));
+                briefing
+            }
+            Err(error) => {
+                let Some(text) = kept.and_then(|kept| kept.instead_of(&error)) else {
+                    return Err(error);
+                };
+                Briefing::kept(text, &error)
+            }
+        };
         context.output.warn(&briefing.warnings);
         context.output.show(&briefing, |briefing| briefing.text.clone())?;
         context.output.hint(&format!("{} tokens, {} left out.", briefing.tokens, briefing.omitted));

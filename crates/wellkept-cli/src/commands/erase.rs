@@ -2,7 +2,7 @@ use clap::{ArgGroup, Args};
 use console::style;
 use wellkept::{CleanUp, Error, Receipt, Result};
 use wellkept_server::{
-    Handle,
+    Handle, KeptBriefing,
     api::{Caller, Erase},
 };
 
@@ -55,7 +55,10 @@ impl Cmd {
         if !self.yes {
             confirm(context, &space, &target)?;
         }
-        context.output.show(&space.erase(target)?, describe)
+        let receipt = space.erase(target)?;
+        KeptBriefing::drop_all(&context.home()?)
+            .map_err(|cause| Error::io("it is erased, but a kept briefing may have it", cause))?;
+        context.output.show(&receipt, describe)
     }
 }
 

@@ -10,7 +10,7 @@ use clap::{
     Args,
     builder::{PossibleValuesParser, TypedValueParser},
 };
-use wellkept::{Error, HookSettings, Injection, Result, Role, Stage};
+use wellkept::{Error, HookSettings, Injection, Result, Role, Stage, Workspace};
 
 use crate::{
     background,
@@ -45,6 +45,9 @@ pub struct Cmd {
     /// Learn from it, and do not only propose
     #[arg(long, hide = true)]
     learn: bool,
+    /// Sync, and compare the team's memory in this folder: the rest of what a hook leaves
+    #[arg(long, hide = true, conflicts_with = "capture")]
+    catch_up_in: Option<PathBuf>,
 }
 
 fn dialects() -> impl TypedValueParser<Value = &'static Dialect> {
@@ -60,9 +63,10 @@ impl Cmd {
     /// Never fails: a host takes a status other than 0 for a fault, and 2 for a veto of the prompt.
     pub fn run(self, context: &Context) -> Result<()> {
         failures::record_panics(context);
-        let done = match self.capture.zip(self.capture_in) {
-            Some((transcript, folder)) => capture(context, &transcript, &folder, self.learn),
-            None => respond(context, self.host),
+        let done = match (self.capture.zip(self.capture_in), self.catch_up_in) {
+            (Some((transcript, folder)), _) => capture(context, &transcript, &folder, self.learn),
+            (None, Some(folder)) => background::catch_up(context, &folder),
+            (None, None) => respond(context, self.host),
         };
         if let Err(error) = done {
             failures::record(context, &error);
@@ -101,17 +105,29 @@ fn respond(context: &Context, dialect: &'static Dialect) -> Result<()> {
 
     let injection = answered.unwrap_or_else(|error| {
         failures::record(context, &Error::new(error.code(), format!("{}: {error}", host.name())));
-        let mut injection = Injection::default();
-        // Silence would look like an empty memory, and a notice at every prompt would nag.
-        if matches!(stage, Stage::Start | Stage::Resume) {
-            injection.notices.push("Wellkept could not load memory; run `wellkept doctor`.".into());
-        }
-        injection
+        stand_in(context, &host, stage, &error)
     });
     if injection.capture || injection.learn {
         start_capture(&host, injection.learn)?;
     }
     reply(&host, stage, &injection)
+}
+
+/// What is said when there is no answer. Silence would look like an empty memory, and a notice at
+/// every prompt would nag.
+fn stand_in(context: &Context, host: &HostEvent, stage: Stage, error: &Error) -> Injection {
+    let mut injection = Injection::default();
+    if matches!(stage, Stage::Start | Stage::Resume | Stage::Subagent) {
+        let kept =
+            context.kept_briefing(&host.place().folder).and_then(|kept| kept.instead_of(error));
+        let notice = match kept {
+            Some(_) => "Wellkept cannot reach its server, so the agent has its last briefing.",
+            None => "Wellkept could not load memory; run `wellkept doctor`.",
+        };
+        injection.notices.extend((stage != Stage::Subagent).then(|| notice.into()));
+        injection.text = kept.unwrap_or_default();
+    }
+    injection
 }
 
 fn reply(host: &HostEvent, stage: Stage, injection: &Injection) -> Result<()> {
@@ -135,6 +151,17 @@ fn answer(
         space = space.limited_to(Role::Agent);
     }
     let injection = space.on_event(event.clone())?;
+    let opens = matches!(stage, Stage::Start | Stage::Resume);
+    if let Some(kept) = opens.then(|| context.kept_briefing(&folder)).flatten() {
+        kept.keep(&injection.text);
+    }
+    let has_team = || Workspace::discover(&folder).and_then(|files| files.team_folder()).is_some();
+    if !matches!(stage, Stage::Action | Stage::Subagent)
+        && (space.is_synced_here()? || (opens && has_team()))
+        && let Err(cause) = background::start_catching_up(&folder)
+    {
+        failures::record(context, &Error::io("cannot start to sync", cause));
+    }
     if encoder.is_some_and(|encoder| encoder.was_late()) {
         let message = "the model was late, so only words were matched; raise `hooks.deadline_ms`";
         failures::record(context, &Error::unavailable(message));
@@ -157,13 +184,11 @@ fn start_capture(host: &HostEvent, learn: bool) -> Result<()> {
 }
 
 fn capture(context: &Context, transcript: &Path, folder: &Path, learn: bool) -> Result<()> {
-    let offline =
-        context.encoder()?.map(|encoder| context.with_encoder(Arc::new(encoder.offline())));
-    let space = offline.as_ref().unwrap_or(context).space_in(folder)?;
+    let space = context.offline()?.space_in(folder)?;
     let episodes = context.config()?.settings.hooks.episodes;
     let read = conversations::read(transcript, &mut |mut part| {
         (part.episodes, part.ended) = (episodes, learn);
         if learn { space.learn(part) } else { space.capture(part) }.map(drop)
     });
-    read.map(drop)
+    read.and_then(|_| space.sync_if_set()).map(drop)
 }

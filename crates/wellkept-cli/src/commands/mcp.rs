@@ -1,11 +1,15 @@
-use std::{path::Path, process::ExitCode};
+use std::{
+    path::{Path, PathBuf},
+    process::ExitCode,
+    sync::Arc,
+};
 
 use clap::Args;
 use wellkept::{Limits, Result};
 
 use crate::{
     background,
-    context::{Context, variable},
+    context::{Context, current_folder, variable},
     hosts,
     output::Output,
 };
@@ -24,20 +28,20 @@ impl Cmd {
         let limits =
             context.config().map_or(Limits::default(), |config| config.settings.limits.clone());
         background::fetch_judge_here(context);
-        let context = context.clone();
-        // A host need not start its servers in the folder that the user opened.
-        let claudes = variable("CLAUDE_PROJECT_DIR");
-        let cursors = variable("WORKSPACE_FOLDER_PATHS");
-        let space = move |root: Option<&Path>| {
-            let cursors = cursors.as_deref().and_then(|folders| folders.split(',').next());
-            match claudes.as_deref().map(Path::new).or(root).or(cursors.map(Path::new)) {
-                Some(folder) => context.space_at(folder, true),
-                None => context.space(),
-            }
+        let shared = Arc::new(context.clone());
+        let (context, for_kept) = (shared.clone(), shared.clone());
+        let space = move |root: Option<&Path>| match workspace(root) {
+            Some(folder) => context.space_at(&folder, true),
+            None => context.space(),
+        };
+        let kept = move |root: Option<&Path>| {
+            for_kept.kept_briefing(&workspace(root).unwrap_or_else(current_folder))
         };
         let kept_up = space.clone();
         wellkept_server::upkeep::in_background(move || Ok([kept_up(None)]));
-        Ok(match wellkept_server::mcp::serve_stdio_in_root(limits.request_bytes, space) {
+        let served = wellkept_server::mcp::serve_stdio_keeping(limits.request_bytes, space, kept);
+        background::sync_afterwards(&shared);
+        Ok(match served {
             Ok(()) => ExitCode::SUCCESS,
             // Standard output carries the protocol alone, even under --json.
             Err(error) => {
@@ -46,4 +50,10 @@ impl Cmd {
             }
         })
     }
+}
+
+/// The folder that the user opened. A host need not start its servers there.
+fn workspace(root: Option<&Path>) -> Option<PathBuf> {
+    let cursors = || Some(variable("WORKSPACE_FOLDER_PATHS")?.split(',').next()?.into());
+    variable("CLAUDE_PROJECT_DIR").map(PathBuf::from).or(root.map(Into::into)).or_else(cursors)
 }

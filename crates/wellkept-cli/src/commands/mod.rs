@@ -30,11 +30,15 @@ mod remember;
 mod restore;
 mod review;
 mod serve;
+mod share;
 mod show;
 mod stats;
+mod sync;
 mod task;
 mod token;
 mod tool;
+mod trust;
+mod unshare;
 mod upkeep;
 mod verify;
 
@@ -86,6 +90,10 @@ commands! {
     Capture(capture),
     Upkeep(upkeep),
     Verify(verify),
+    Sync(sync),
+    Share(share),
+    Unshare(unshare),
+    Trust(trust),
     Import(import),
     Export(export),
     Backup(backup),

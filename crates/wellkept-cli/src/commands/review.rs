@@ -41,7 +41,11 @@ impl Cmd {
             Some(Action::Reject { ids }) => answer(&space, output, ids, false),
             action => {
                 let items = space.review()?.items;
-                if items.is_empty() {
+                let team = space.team().map_or(0, |team| team.waiting.len());
+                if team > 0 {
+                    let count = view::counted(team, "memory", "memories");
+                    output.remark(&format!("Of the team's, `wellkept trust` has {count} for you."));
+                } else if items.is_empty() {
                     output.hint("Nothing awaits review.");
                 }
                 if action.is_none() && output.can_ask() {
@@ -102,14 +106,7 @@ fn ask(space: &Handle, items: &[ReviewItem]) -> Result<()> {
 fn describe(item: &ReviewItem) -> String {
     let (id, reason) = (style(item.id).cyan().bold(), style(item.reason).yellow().bold());
     let mut lines = vec![format!("{id} {reason}: {}", view::safe(&item.message))];
-    lines.push(view::indent(&view::card(&item.memory, &item.memory.text)));
-    // Approving vouches for all that an agent would be shown.
-    let Memory { title, key, .. } = &item.memory;
-    let rest =
-        [("title", title.clone()), ("key", key.clone()), ("fields", view::fields(&item.memory))];
-    for (name, value) in rest {
-        lines.extend(value.map(|value| view::indent(&view::detail(name, &value))));
-    }
+    lines.push(view::indent(&view::card_to_approve(&item.memory)));
     if let Some(other) = &item.other {
         lines.push(view::indent(&format!(
             "{} {}",

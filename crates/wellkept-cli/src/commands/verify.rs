@@ -1,3 +1,5 @@
+use std::process::ExitCode;
+
 use clap::Args;
 use wellkept::{Result, Verification, VerifyReport};
 
@@ -5,7 +7,8 @@ use crate::{arguments::revision, context::Context, view};
 
 /// Check that the files, symbols and origins that memories name are still as they were
 ///
-/// What is stale keeps a warning and goes to review.
+/// What is stale keeps a warning and goes to review. It exits with 1 if one of the team's memories is
+/// stale or cannot be read, so that CI can run it.
 #[derive(Args)]
 pub struct Cmd {
     /// The current revision of an origin that is not a local file; may be repeated
@@ -17,16 +20,22 @@ pub struct Cmd {
 }
 
 impl Cmd {
-    pub fn run(self, context: &Context) -> Result<()> {
+    pub fn run(self, context: &Context) -> Result<ExitCode> {
         let mut request = Verification::default();
         request.revisions = self.revisions.into_iter().collect();
         request.dry_run = self.dry_run;
         let report = context.space()?.verify(request)?;
+        context.output.warn(&report.failures);
         context.output.show(&report, describe)?;
-        if !self.dry_run && !report.stale.is_empty() {
+        let teams = report.stale.iter().filter(|memory| memory.team.is_some()).count();
+        if !self.dry_run && report.stale.len() > teams {
             context.output.hint("`wellkept review` asks about each; `wellkept edit` corrects one.");
         }
-        Ok(())
+        if teams > 0 {
+            context.output.remark("Correct the team's file, or remove it with `wellkept unshare`.");
+        }
+        let is_sound = teams == 0 && report.failures.is_empty();
+        Ok(if is_sound { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }
 }
 

@@ -39,7 +39,7 @@ macro_rules! operations {
                         let input = ($($input,)? (),).0;
                         $(let input = $before(client, input)?;)?
                         client.call(&routes::$name, id, input)
-                            $(.map(|reply| $after(client, reply)))?
+                            $(.and_then(|reply| $after(client, reply)))?
                     }
                 }
             }

@@ -19,7 +19,10 @@ const DESCRIPTION: &str = "Long-term memory for AI agents that stays true. The t
 /// which a schema derived for reading as well as writing cannot say.
 const LEFT_OUT_WHEN_EMPTY: &[(&str, &[&str])] = &[
     ("Hit", &["passage", "lines", "explain"]),
-    ("Memory", &["anchors", "condenses", "said_again", "duplicate_of", "archived_by", "parents"]),
+    (
+        "Memory",
+        &["anchors", "condenses", "said_again", "duplicate_of", "archived_by", "team", "parents"],
+    ),
     ("Recalled", &["warnings"]),
     ("ReviewItem", &["proposal"]),
     ("Task", &["feature_list"]),
@@ -37,6 +40,7 @@ const ADDED_LATER: &[(&str, &[&str])] = &[
     ("ReviewItem", &["choices"]),
     ("ImportReport", &["unjudged"]),
     ("Remembered", &["supersedes"]),
+    ("VerifyReport", &["failures"]),
     ("Stats", &["unjudged", "changes_noticed", "changes_undone"]),
     ("UpkeepReport", &["judged", "superseded", "merged", "marked", "unjudged"]),
 ];
@@ -105,6 +109,7 @@ impl Document {
             header::USER,
             header::PROJECT,
             header::PARENT,
+            header::CHECKOUT,
             header::ROLE,
             header::SHARED,
             header::ZONE,
@@ -199,6 +204,7 @@ fn headers() -> Map<String, Value> {
         (header::USER, "The user, for a token made with `--any-user`.", &text),
         (header::PROJECT, PROJECT, &text),
         (header::PARENT, "The project that it is a part of, whose memories are read too.", &text),
+        (header::CHECKOUT, "The checkout whose team memory is read too, once it is loaded.", &text),
         (header::ROLE, "Act with no more than this role.", &json!({"enum": Role::ALL})),
         (header::SHARED, "Use the tenant's shared space.", &json!({"type": "boolean"})),
         (header::ZONE, "The user's time zone or offset, in which dates are read.", &text),

@@ -181,6 +181,48 @@ operations! {
         space.verify(&request)
     }
 
+    /// Exchanges changes with other machines, through the folder that whoever runs the store has named.
+    #[route(POST "/v1/sync", Person, Bulk)]
+    fn sync(space, request: SyncRequest) -> SyncReport {
+        space.sync(&request)
+    }
+
+    /// Returns the file with which a memory is shared with the team, for the caller to put into its
+    /// repository. From an agent it is a proposal, which awaits review.
+    #[route(POST "/v1/memories/{id}/share", Agent, Write)]
+    #[after(disk::save_shared)]
+    fn share(space, {id}) -> Shared {
+        space.share(id)
+    }
+
+    /// Names the file that the caller is to remove so that a memory is no longer shared.
+    #[route(POST "/v1/memories/{id}/unshare", Person, Write)]
+    #[after(disk::save_shared)]
+    fn unshare(space, {id}) -> Shared {
+        space.unshare(id)
+    }
+
+    /// Takes the files of a checkout's `.wellkept` folder. Requests that name the checkout in
+    /// `Wellkept-Checkout` then read them as the team's memory.
+    #[route(PUT "/v1/team", Reader, Read)]
+    fn load_team(space, folder: TeamFolder) -> TeamLoaded {
+        space.load_team(&folder).map(|()| TeamLoaded { checkout: folder.checkout })
+    }
+
+    /// Returns the team's memory, with what waits for the person to accept it.
+    #[route(GET "/v1/team", Reader, Bulk)]
+    #[after(disk::check_team)]
+    fn team(space) -> Team {
+        space.team()
+    }
+
+    /// Accepts the team's memory as it now stands.
+    #[route(POST "/v1/team/trust", Person, Bulk)]
+    #[after(disk::check_team)]
+    fn trust(space, request: TrustRequest) -> Team {
+        space.trust(&request).and_then(|()| space.team())
+    }
+
     /// Judges what waits for the judge, archives what is expired or idle, and condenses old episodes.
     #[route(POST "/v1/upkeep", Person, Bulk)]
     fn upkeep(space, request: UpkeepRequest) -> UpkeepReport {

@@ -12,6 +12,7 @@ pub(crate) mod header {
     pub(crate) const ROLE: &str = "Wellkept-Role";
     pub(crate) const SHARED: &str = "Wellkept-Shared";
     pub(crate) const PROJECT: &str = "Wellkept-Project";
+    pub(crate) const CHECKOUT: &str = "Wellkept-Checkout";
     pub(crate) const PARENT: &str = "Wellkept-Parent-Project";
     pub(crate) const ZONE: &str = "Wellkept-Zone";
     pub(crate) const IDEMPOTENCY_KEY: &str = "Idempotency-Key";

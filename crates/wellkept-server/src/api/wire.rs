@@ -46,6 +46,12 @@ records! {
         pub memories: Vec<Memory>,
     }
 
+    /// A checkout whose team memory has been taken in.
+    pub struct TeamLoaded {
+        /// The value for `Wellkept-Checkout`.
+        pub checkout: String,
+    }
+
     /// What to erase: exactly one of these.
     #[serde(deny_unknown_fields)]
     pub struct Erase {

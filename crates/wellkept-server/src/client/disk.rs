@@ -2,7 +2,10 @@
 
 use std::path::Path;
 
-use wellkept::{Draft, Marks, Memory, Recalled, Result, TaskRequest, Verification, Workspace};
+use wellkept::{
+    Draft, ErrorCode, Marks, Memory, Recalled, Result, Shared, TaskRequest, Team, Verification,
+    Workspace,
+};
 
 use super::Client;
 use crate::Handle;
@@ -12,18 +15,28 @@ use crate::Handle;
 pub(super) struct Checkout {
     files: Workspace,
     project: String,
+    /// What the server knows its team memory by, if it has any.
+    team: Option<String>,
 }
 
 impl Client {
     /// The same client for work in `directory`. If that is in a git repository, the repository is
-    /// the project, and what memories say about its files is checked here. It asks the server.
+    /// the project, and what memories say about its files is checked here. It asks the server, and
+    /// sends it the team's memory as that now stands.
     pub fn in_directory(self, directory: &Path) -> Result<Self> {
         let project = self.project_of(|in_full| Marks::find(directory, in_full))?;
         let parent = Marks::parent_of(directory)
             .map(|top| self.project_of(|in_full| Marks::find(&top, in_full)));
         let checkout = Workspace::discover(directory).zip(project.clone());
-        let checkout = checkout.map(|(files, project)| Checkout { files, project });
-        Ok(Self { project, parent: parent.transpose()?.flatten(), checkout, ..self })
+        let folder = checkout.as_ref().and_then(|(files, _)| files.team_folder());
+        let team = folder.as_ref().map(|folder| folder.checkout.clone());
+        let checkout = checkout.map(|(files, project)| Checkout { files, project, team });
+        let client = Self { project, parent: parent.transpose()?.flatten(), checkout, ..self };
+        match folder.map(|folder| Handle::from(client.clone()).load_team(folder)) {
+            // An earlier release has no such route, and passes over the header.
+            Some(Err(error)) if error.code() != ErrorCode::NotFound => Err(error),
+            _ => Ok(client),
+        }
     }
 
     /// As [`Self::in_directory`], for a folder that the user has opened, which is a project even if
@@ -48,12 +61,16 @@ impl Client {
 
     /// The files, if they are those of the project that requests name.
     fn files(&self) -> Option<&Workspace> {
-        let Checkout { files, project } = self.checkout.as_ref()?;
+        let Checkout { files, project, .. } = self.checkout.as_ref()?;
         (self.project.as_ref() == Some(project)).then_some(files)
     }
 
+    pub(super) fn team_checkout(&self) -> Option<&str> {
+        self.files().and(self.checkout.as_ref()?.team.as_deref())
+    }
+
     fn warn<'a>(&self, memories: impl IntoIterator<Item = &'a mut Memory>) {
-        if let Some(Checkout { files, project }) = &self.checkout {
+        if let Some(Checkout { files, project, .. }) = &self.checkout {
             files.warn(project, memories);
         }
     }
@@ -78,12 +95,24 @@ pub(crate) fn report_anchors(client: &Client, mut request: Verification) -> Resu
     Ok(request)
 }
 
-pub(crate) fn check_memory(client: &Client, mut memory: Memory) -> Memory {
+pub(crate) fn check_memory(client: &Client, mut memory: Memory) -> Result<Memory> {
     client.warn([&mut memory]);
-    memory
+    Ok(memory)
 }
 
-pub(crate) fn check_hits(client: &Client, mut recalled: Recalled) -> Recalled {
+pub(crate) fn check_hits(client: &Client, mut recalled: Recalled) -> Result<Recalled> {
     client.warn(recalled.hits.iter_mut().map(|hit| &mut hit.memory));
-    recalled
+    Ok(recalled)
+}
+
+pub(crate) fn check_team(client: &Client, mut team: Team) -> Result<Team> {
+    client.warn(team.memories.iter_mut().chain(&mut team.waiting));
+    Ok(team)
+}
+
+pub(crate) fn save_shared(client: &Client, shared: Shared) -> Result<Shared> {
+    match client.files() {
+        Some(files) if !shared.proposed => files.save(shared),
+        _ => Ok(shared),
+    }
 }

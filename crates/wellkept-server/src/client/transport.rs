@@ -64,6 +64,7 @@ impl Client {
             (header::USER, self.user.as_deref()),
             (header::PROJECT, self.project.as_deref()),
             (header::PARENT, self.parent.as_deref()),
+            (header::CHECKOUT, self.team_checkout()),
             (header::ROLE, self.role.map(|role| role.as_str())),
             (header::ZONE, Some(zone.as_str())),
             (header::SHARED, self.shared.then_some("true")),

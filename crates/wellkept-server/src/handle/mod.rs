@@ -8,7 +8,8 @@ use std::{
 };
 
 use wellkept::{
-    Clock, Error, ExportRequest, Filter, Page, Result, Role, Space, UpkeepReport, Verification,
+    Clock, Error, ExportRequest, Filter, Page, Result, Role, Space, SyncReport, SyncRequest,
+    UpkeepReport, Verification,
 };
 
 pub use self::import::Importing;
@@ -113,6 +114,20 @@ impl Handle {
             Backend::Local(space) => space.upkeep_if_due(),
             Backend::Remote(_) if self.caller()?.role == Role::Reader => Ok(None),
             Backend::Remote(_) => self.verify(Verification::default()).map(|_| None),
+        }
+    }
+
+    /// Syncs a local space that has a folder. A server does its own.
+    #[doc(hidden)]
+    pub fn sync_if_set(&self) -> Result<Option<SyncReport>> {
+        self.is_synced_here()?.then(|| self.sync(SyncRequest::default())).transpose()
+    }
+
+    #[doc(hidden)]
+    pub fn is_synced_here(&self) -> Result<bool> {
+        match &self.0 {
+            Backend::Local(space) => Ok(space.sync_folder()?.is_some()),
+            Backend::Remote(_) => Ok(false),
         }
     }
 

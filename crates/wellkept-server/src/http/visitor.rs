@@ -13,6 +13,7 @@ pub(super) struct Visitor {
     space: Space,
     project: Option<String>,
     parent: Option<String>,
+    checkout: Option<String>,
 }
 
 impl Visitor {
@@ -39,7 +40,8 @@ impl Visitor {
             let message = format!("more than {rate} requests a second (`server.rate`); slow down");
             return Err(Error::new(ErrorCode::RateLimited, message));
         }
-        Ok(Self { space, project: header(header::PROJECT)?, parent: header(header::PARENT)? })
+        let (project, parent) = (header(header::PROJECT)?, header(header::PARENT)?);
+        Ok(Self { space, project, parent, checkout: header(header::CHECKOUT)? })
     }
 
     pub(super) fn tenant(&self) -> &str {
@@ -72,10 +74,11 @@ impl Visitor {
 
     /// The caller's space, inside the project that was named. It reads the store.
     pub(super) fn space(&self) -> Result<Space> {
-        let [project, parent] = [&self.project, &self.parent]
+        let [project, parent, checkout] = [&self.project, &self.parent, &self.checkout]
             .map(|name| name.as_deref().filter(|name| !name.trim().is_empty()));
         let space =
             project.map_or_else(|| Ok(self.space.clone()), |name| self.space.in_project(name))?;
+        let space = checkout.map_or_else(|| space.clone(), |checkout| space.in_checkout(checkout));
         parent.map_or_else(|| Ok(space.clone()), |name| space.inside(name))
     }
 }

@@ -69,7 +69,7 @@ fn remember() -> Tool {
         "applies": text("When it applies, or path patterns"),
         "trigger": choice(&["told", "corrected", "confirmed"]),
         "replaces": text("Id of the memory that this corrects"),
-        "scope": described(choice(&["project", "global"]), "global if true in every project"),
+        "scope": described(choice(&["project", "global", "team"]), "global if true in every project; team also proposes it for the repository"),
         "title": {"type": "string"},
         "tags": {"type": "array", "items": {"type": "string"}},
         "fields": {"type": "object", "description": "Values that must stay exact"},

@@ -29,7 +29,7 @@ use self::{
     roots::{ROOTS, Root},
     tools::Reply,
 };
-use crate::Handle;
+use crate::{Handle, KeptBriefing};
 
 /// Names our one question among a result's requests.
 const QUESTION: &str = "review";
@@ -63,7 +63,18 @@ pub fn serve_stdio_in_root(
     request_bytes: usize,
     space: impl Fn(Option<&Path>) -> Result<Handle> + Send + Sync + 'static,
 ) -> Result<()> {
-    serve(request_bytes, Server { space: Arc::new(space), root: Some(Root::default()) })
+    serve_stdio_keeping(request_bytes, space, |_| None)
+}
+
+/// As [`serve_stdio_in_root`], and `kept` says where the last briefing for that root is kept.
+#[doc(hidden)]
+pub fn serve_stdio_keeping(
+    request_bytes: usize,
+    space: impl Fn(Option<&Path>) -> Result<Handle> + Send + Sync + 'static,
+    kept: impl Fn(Option<&Path>) -> Option<KeptBriefing> + Send + Sync + 'static,
+) -> Result<()> {
+    let (space, kept) = (Arc::new(space), Arc::new(kept));
+    serve(request_bytes, Server { space, kept, root: Some(Root::default()) })
 }
 
 fn serve(request_bytes: usize, server: Server) -> Result<()> {
@@ -96,17 +107,19 @@ pub(crate) fn check_size(message: &[u8]) -> Result<()> {
 }
 
 type OpenSpace = dyn Fn(Option<&Path>) -> Result<Handle> + Send + Sync;
+type FindKept = dyn Fn(Option<&Path>) -> Option<KeptBriefing> + Send + Sync;
 
 #[derive(Clone)]
 pub(crate) struct Server {
     space: Arc<OpenSpace>,
+    kept: Arc<FindKept>,
     /// `None` where the host's folders do not matter.
     root: Option<Root>,
 }
 
 impl Server {
     pub(crate) fn new(space: impl Fn() -> Result<Handle> + Send + Sync + 'static) -> Self {
-        Self { space: Arc::new(move |_| space()), root: None }
+        Self { space: Arc::new(move |_| space()), kept: Arc::new(|_| None), root: None }
     }
 }
 
@@ -177,7 +190,15 @@ impl Server {
                 tools::call(&space.limited_to(Role::Agent), &tool.name, arguments)?;
             Ok((text, in_question.filter(|_| can_ask).and_then(|id| Question::about(&space, id))))
         });
-        let (text, question) = match run.await? {
+        let mut reply = run.await;
+        if tool.name == "briefing"
+            && let Some(kept) = (self.kept)(self.root.as_ref().and_then(Root::get).as_deref())
+        {
+            reply = reply
+                .inspect(|(text, _)| kept.keep(text))
+                .or_else(|error| kept.instead_of(&error).map(|text| (text, None)).ok_or(error));
+        }
+        let (text, question) = match reply? {
             (text, Some(question)) => (text, question),
             (text, None) => return said(text),
         };

@@ -88,9 +88,9 @@ fn remember(space: &Handle, mut arguments: JsonObject) -> Result<Reply> {
         arguments.remove("scope").map(|scope| scope.as_str().unwrap_or_default().to_lowercase());
     let is_homeless = space.project().is_none() && scope.as_deref() != Some("global");
     let space = match scope.as_deref() {
-        None | Some("project") => space.clone(),
+        None | Some("project" | "team") => space.clone(),
         Some("global") => space.global(),
-        Some(_) => return Err(Error::invalid("`scope` is either project or global")),
+        Some(_) => return Err(Error::invalid("`scope` is one of project, global and team")),
     };
     let Remembered { outcome, memory, supersedes, related, advice, warnings, .. } =
         space.remember(text::from_value::<Draft>(arguments.into())?)?;
@@ -114,6 +114,15 @@ fn remember(space: &Handle, mut arguments: JsonObject) -> Result<Reply> {
                 "Saved for every project, since none is open here.".into()
             }
             None => "Saved for every project.".into(),
+        });
+    }
+    if scope.as_deref() == Some("team") {
+        lines.push(match space.share(id.as_str()) {
+            Ok(_) => {
+                "Proposed for the team; it is shared once the user agrees, in `wellkept review`."
+                    .into()
+            }
+            Err(error) => format!("Not proposed for the team: {error}."),
         });
     }
     lines.extend(memory.dates.iter().map(|date| format!("Date: {date}")));

@@ -185,6 +185,7 @@ fn conform(memory: &mut Memory) -> Result<()> {
         *memory = edit::unarchived(memory.clone());
     }
     (memory.shared, memory.warnings, memory.valid_from) = (false, Vec::new(), memory.at);
+    memory.team = None;
     memory.valid_until = memory.valid_until.filter(|_| memory.superseded_by.is_some());
     memory.version = memory.version.clamp(1, u32::MAX / 2);
     if memory.kind == Kind::File {

@@ -19,6 +19,7 @@ mod review;
 mod rivals;
 mod rows;
 mod task;
+mod team;
 mod write;
 
 use jiff::Timestamp;
@@ -34,6 +35,7 @@ pub(crate) use self::{
     replicate::{Arrivals, Receive, Received, Update, outgoing},
     review::{Advise, Answer, Quarantine},
     task::{ExportedTask, WriteTask},
+    team::{DropMirror, Mirror, SetTrust, Share},
     write::{Write, Written},
 };
 use crate::{

@@ -55,6 +55,7 @@ impl Change for Answer {
             item.revision.map(|id| commit.tx.revision(record.seq, id)).transpose()?.flatten();
         match (item.reason, other, lost) {
             _ if !approve => Ok(record),
+            (Reason::Share, ..) => Ok(record),
             (Reason::Stale, ..) => commit.archive(record, "stale".into()),
             (Reason::Forget, ..) => commit.submit(Forget { stored: record, reason: item.note }),
             (Reason::Duplicate, Some(other), _) => {

@@ -150,9 +150,11 @@ named_enum! {
         /// Something that it names has changed or gone. Approving archives it, or takes the new path
         /// of a renamed file; rejecting says that it still holds.
         Stale = "stale",
-        /// It was changed in two stores. Approving takes the revision that lost, which is in
-        /// history until then.
+        /// It was changed in two stores. Approving takes the value that lost, which is in history or
+        /// in the archive until then.
         Conflict = "conflict",
+        /// An agent proposes to share it with the team. Approving writes its file in the repository.
+        Share = "share",
     }
 }
 

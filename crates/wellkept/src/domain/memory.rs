@@ -117,6 +117,9 @@ pub struct Memory {
     /// It comes from the tenant's shared space, not from the caller's own.
     #[serde(default)]
     pub shared: bool,
+    /// It is the team's, and this is its file in the repository.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub team: Option<String>,
     /// Its place in this store's history of the memory, counted from 1.
     pub version: u32,
     /// Names this version in every store.

@@ -31,6 +31,7 @@ pub(crate) use self::{
     link::{Link, LinkKind},
     memory::{Digest, TITLE_BYTES, check_name},
     named::named_enum,
+    space::{TEAM_FOLDER, TEAM_MARK},
     task::plan,
     texts::{field_line, field_lines},
     validity::close_intervals,

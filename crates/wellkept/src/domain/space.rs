@@ -4,6 +4,12 @@ use serde::Serialize;
 
 use super::{Result, check_name, named_enum};
 
+/// Parts a user's name from a checkout's in the name of a team's space. No name has a control character.
+pub(crate) const TEAM_MARK: char = '\u{1}';
+
+/// The folder of a repository that holds the team's memory.
+pub(crate) const TEAM_FOLDER: &str = ".wellkept";
+
 /// Names one user's memory in one tenant, or a tenant's shared space.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
 pub struct SpaceId {
@@ -27,6 +33,12 @@ impl SpaceId {
     /// The shared space of the same tenant; `None` if this is that space.
     pub(crate) fn to_shared(&self) -> Option<Self> {
         self.user.as_ref().map(|_| Self { tenant: self.tenant.clone(), user: None })
+    }
+
+    /// The space in which this user's copy of a checkout's team memory is kept. No caller can name it.
+    pub(crate) fn to_team(&self, checkout: &str) -> Option<Self> {
+        let user = Some(format!("{}{TEAM_MARK}{checkout}", self.user.as_ref()?));
+        Some(Self { tenant: self.tenant.clone(), user })
     }
 
     /// The space of `user` in `tenant`, or with `None` the shared one.

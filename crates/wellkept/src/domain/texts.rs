@@ -21,6 +21,7 @@ macro_rules! text_fields {
             thread,
             reference,
             path,
+            team,
             archived_because,
             tags,
             origin,
@@ -69,6 +70,7 @@ macro_rules! text_fields {
             ("thread", thread),
             ("ref", reference),
             ("path", path),
+            ("file name", team),
             ("reason", archived_because),
         ];
         std::iter::once(("text", text))

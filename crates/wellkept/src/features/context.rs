@@ -71,14 +71,17 @@ pub(crate) struct Context {
     pub(crate) workspace: Option<PathBuf>,
     /// The project that those files belong to, which stays when the caller changes project.
     pub(crate) workspace_project: Option<String>,
+    /// The checkout on a client's disk whose team memory is read.
+    pub(crate) team_checkout: Option<String>,
     /// The idempotency key that its writes take.
     pub(crate) attempt: Option<Arc<Attempt>>,
 }
 
 impl Context {
     pub(crate) fn new(services: Arc<Services>, caller: Caller) -> Self {
-        let (new_aliases, workspace, workspace_project, attempt) = Default::default();
-        Self { services, caller, new_aliases, workspace, workspace_project, attempt }
+        let (new_aliases, workspace, workspace_project, team_checkout, attempt) =
+            Default::default();
+        Self { services, caller, new_aliases, workspace, workspace_project, team_checkout, attempt }
     }
 
     pub(crate) fn index(&self) -> Index<'_> {
@@ -131,7 +134,7 @@ impl Context {
             cx.new_aliases.clear();
         }
         if cx.caller.project != self.caller.project {
-            cx.caller.parent = None;
+            (cx.caller.parent, cx.team_checkout) = (None, None);
         }
         cx
     }

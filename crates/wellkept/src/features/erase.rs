@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Context, Services, encode};
 use crate::{
-    commit::{Commit, Erase, Erased},
+    commit::{Commit, DropMirror, Erase, Erased},
     domain::{Clock, Error, ErrorCode, Id, Quota, Result, Role, SpaceId, TenantPolicy},
     policy::{Caller, path::FilePath},
     search::lookup,
@@ -88,6 +88,9 @@ pub(super) fn erase_rows(cx: &Context, target: &EraseTarget, has_copies: bool) -
     let mut erasure = Erasure::new(&cx.caller.space, cx.caller.now().timestamp());
     erasure.whole_space = *target == EraseTarget::All;
     let Erasure { id, at, whole_space, .. } = erasure;
+    if whole_space {
+        drop_mirrors(cx.services.database.as_ref(), &cx.caller)?;
+    }
     let Erased { destroyed, rebuilt } = cx.unmetered().write(|commit| {
         erasure.ids = named_by(commit.tx(), &cx.caller, target)?;
         commit
@@ -99,6 +102,17 @@ pub(super) fn erase_rows(cx: &Context, target: &EraseTarget, has_copies: bool) -
         encode::written(cx, &seqs);
     }
     Ok(Receipt { id, at, erased: destroyed, rebuilt, whole_space, clean_up: CleanUp::done() })
+}
+
+/// Drops the caller's copies of team memory, which may have words that they shared.
+fn drop_mirrors(database: &dyn Database, caller: &Caller) -> Result<()> {
+    database.team_spaces(&caller.space)?.iter().try_for_each(|id| drop_mirror(database, id, caller))
+}
+
+pub(super) fn drop_mirror(database: &dyn Database, id: &SpaceId, caller: &Caller) -> Result<()> {
+    let mut commit = Commit::begin(SpaceStore { database, id }, caller)?;
+    commit.submit(DropMirror)?;
+    commit.finish()
 }
 
 fn named_by(tx: &mut Tx<'_>, caller: &Caller, target: &EraseTarget) -> Result<Vec<Id>> {
@@ -176,6 +190,9 @@ pub(super) fn replay(
     let mut caller = services.caller(space, Role::Admin, &TenantPolicy::default());
     (caller.actor, caller.clock) = (Role::Person.to_string(), Clock::fixed(erasure.at.into()));
     Arc::make_mut(&mut caller.settings).quota = Quota::default();
+    if erasure.whole_space {
+        drop_mirrors(database, &caller)?;
+    }
     let mut commit = Commit::begin(SpaceStore { database, id: &caller.space }, &caller)?;
     commit.submit(Erase { erasure: erasure.clone(), leaves_traces: |found| found })?;
     commit.finish()

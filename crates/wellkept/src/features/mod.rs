@@ -28,6 +28,7 @@ pub(crate) mod revise;
 pub(crate) mod stats;
 pub(crate) mod sync;
 pub(crate) mod task;
+pub(crate) mod team;
 pub(crate) mod tenant;
 mod throttle;
 mod timeline;

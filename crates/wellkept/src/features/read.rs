@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Context, anchors, present::present, timeline, usage};
+use super::{Context, anchors, present::present, team::Spaces, timeline, usage};
 use crate::{
     domain::{Error, ErrorCode, Kind, Memory, Moment, Result, Status, Writer, close_intervals},
     policy::Caller,
@@ -45,6 +45,7 @@ pub struct Page {
 }
 
 pub(crate) fn show(cx: &Context, id: &str) -> Result<Memory> {
+    let spaces = Spaces::of(cx);
     let show_in = |space: &Context| {
         let (seq, mut memory) = space.read(|tx| {
             let record = lookup::memory(tx, &space.caller, id)?;
@@ -54,12 +55,12 @@ pub(crate) fn show(cx: &Context, id: &str) -> Result<Memory> {
             usage::record(space, [seq]);
         }
         anchors::check(cx, [&mut memory]);
-        Ok::<_, Error>(memory)
+        spaces.mark(&mut memory).map(|()| memory)
     };
-    match (show_in(cx), cx.shared()) {
-        (Err(error), Some(shared)) if error.code() == ErrorCode::NotFound => show_in(&shared),
-        (found, _) => found,
-    }
+    spaces[1..].iter().fold(show_in(cx), |found, other| match found {
+        Err(error) if error.code() == ErrorCode::NotFound => show_in(other),
+        found => found,
+    })
 }
 
 pub(crate) fn history(tx: &mut Tx<'_>, caller: &Caller, id: &str) -> Result<Vec<Memory>> {

@@ -8,15 +8,15 @@ use serde::{Deserialize, Serialize};
 use super::{
     Context, encode,
     present::{present, present_written},
-    revise,
+    revise, team,
 };
 use crate::{
-    commit::Answer,
+    commit::{Answer, Commit},
     domain::{Error, Hold, Id, Kind, Memory, Reason, Resolution, Result},
     language::text,
     policy::{Caller, edit},
     search::lookup,
-    store::{Flag, Seq, Tx},
+    store::{Flag, Record, Seq, Tx},
 };
 
 /// A question for a person. Whichever way it is answered, nothing is destroyed.
@@ -95,6 +95,7 @@ pub(crate) fn review(tx: &mut Tx<'_>, caller: &Caller) -> Result<Vec<ReviewItem>
 
 pub(crate) fn approve(cx: &Context, id: &str, if_version: Option<u32>) -> Result<Memory> {
     cx.caller.require_person("approve")?;
+    let mut to_share = Vec::new();
     let record = cx.write(|commit| {
         let tx = commit.tx();
         let item = find_item(tx, &cx.caller, id)?;
@@ -103,8 +104,9 @@ pub(crate) fn approve(cx: &Context, id: &str, if_version: Option<u32>) -> Result
         if if_version.is_some_and(|seen| seen != version) {
             return Err(Error::conflict("it has changed since you saw it; review it again"));
         }
-        commit.submit(Answer { item, approve: true })
+        submit(cx, commit, item, true, &mut to_share)
     })?;
+    share(cx, &to_share)?;
     Ok(revise::follow_up(cx, record))
 }
 
@@ -122,6 +124,7 @@ pub(crate) fn reject(cx: &Context, id: &str) -> Result<Memory> {
 /// Answers all of the items or none. One that an earlier answer has settled is passed over.
 pub(crate) fn answer(cx: &Context, answers: &Answers) -> Result<Vec<Memory>> {
     cx.caller.require_person("answer review items")?;
+    let mut to_share = Vec::new();
     let records = cx.write(|commit| {
         let mut items = Vec::new();
         for (ids, approve) in [(&answers.approve, true), (&answers.reject, false)] {
@@ -135,12 +138,34 @@ pub(crate) fn answer(cx: &Context, answers: &Answers) -> Result<Vec<Memory>> {
         let mut records = Vec::new();
         for (id, approve) in items {
             if let Some(item) = commit.tx().open_flags_by_id((id, id))?.pop() {
-                records.push(commit.submit(Answer { item, approve })?);
+                records.push(submit(cx, commit, item, approve, &mut to_share)?);
             }
         }
         Ok(records)
     })?;
+    share(cx, &to_share)?;
     Ok(revise::follow_up_all(cx, records, &mut Vec::new()))
+}
+
+/// Carries out an answer. A file is written only after the commit, so its memory joins `to_share`.
+fn submit(
+    cx: &Context,
+    commit: &mut Commit<'_>,
+    item: Flag,
+    approve: bool,
+    to_share: &mut Vec<Id>,
+) -> Result<Record> {
+    let is_shared = approve && item.reason == Reason::Share;
+    let record = commit.submit(Answer { item, approve })?;
+    if is_shared {
+        team::require_checkout(cx, &record.memory)?;
+        to_share.push(record.memory.id);
+    }
+    Ok(record)
+}
+
+fn share(cx: &Context, ids: &[Id]) -> Result<()> {
+    ids.iter().try_for_each(|id| team::share(cx, id.as_str()).map(drop))
 }
 
 /// In a conflict, what the item offers: the revision that lost, or the memory that lost its key.
@@ -179,6 +204,7 @@ fn choices(flag: &Flag, memory: &Memory) -> Choices {
         }
         (Reason::Stale, _) => ("Archive it", "Keep it: it still holds"),
         (Reason::Forget, _) => ("Forget it", "Keep it"),
+        (Reason::Share, _) => ("Share it", "Keep it to myself"),
         (Reason::Duplicate | Reason::Contradiction, _) => ("Archive the other", "Keep both"),
         (_, Some(_)) => ("Use the new value", "Keep the old value"),
         (_, None) if memory.kind == Kind::Rule => ("Make it a rule", "Discard it"),
@@ -190,6 +216,7 @@ fn choices(flag: &Flag, memory: &Memory) -> Choices {
 fn describe(flag: &Flag, memory: &Memory) -> String {
     let cause = match (flag.reason, memory.hold) {
         (Reason::Forget, _) => "An agent asks to forget this",
+        (Reason::Share, _) => "An agent proposes to share this with the team",
         (Reason::Conflict, _) => "This was changed in two places, and both versions are kept",
         (Reason::Stale, _) => "This may be out of date",
         (Reason::Duplicate, _) => "These two seem to say the same",
@@ -207,6 +234,7 @@ fn describe(flag: &Flag, memory: &Memory) -> String {
         _ if flag.reason == Reason::Conflict => {
             "makes this version current again; rejecting keeps the other"
         }
+        _ if flag.reason == Reason::Share => "writes it into the repository's .wellkept folder",
         (true, None) => "puts it into use",
         (true, Some(_)) => "makes it the new value of the other",
         (false, None) if flag.reason == Reason::Stale && edit::follow_renames(memory).is_some() => {

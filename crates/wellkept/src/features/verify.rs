@@ -8,11 +8,12 @@ use super::{
     Context,
     anchors::{self, Anchored, Finding, THOROUGH_TIME},
     present::present,
+    team::{Layer, Spaces},
     throttle::Throttle,
 };
 use crate::{
     commit::{MarkAnchors, gate},
-    domain::{Anchor, AnchorKind, Memory, Result, Status},
+    domain::{Anchor, AnchorKind, Draft, Memory, Result, Status},
     store::{Record, Selection},
 };
 
@@ -42,13 +43,18 @@ pub struct VerifyReport {
     pub checked: usize,
     /// How many have anchors or an origin of which nothing could be checked from here.
     pub unchecked: usize,
-    /// The stale memories, each with a warning that says what changed.
+    /// The stale memories, each with a warning that says what changed. The team's are among them,
+    /// whether or not the repository is trusted.
     pub stale: Vec<Memory>,
+    /// Why some of the team's files are not read, or not as they were meant.
+    #[serde(default)]
+    pub failures: Vec<String>,
 }
 
 pub(crate) fn anchored(cx: &Context) -> Result<Vec<Anchored>> {
     let mut anchored = Vec::new();
-    for Record { memory, .. } in verifiable(cx)? {
+    let own = verifiable(cx)?.into_iter().map(|record| record.memory);
+    for memory in own.chain(teams(cx, Spaces::of(cx).team.as_ref())?) {
         let anchors =
             memory.anchors.iter().filter(|anchor| anchors::can_check(cx, &memory, anchor));
         let anchors: Vec<_> = anchors.cloned().collect();
@@ -66,7 +72,10 @@ pub(crate) fn verify(cx: &Context, request: &Verification) -> Result<VerifyRepor
     request.screen()?;
     let before = verifiable(cx)?;
     let mut after = before.clone();
-    let mut memories: Vec<_> = after.iter_mut().map(|record| &mut record.memory).collect();
+    let layer = Layer::of(cx)?;
+    let mut teams = teams(cx, layer.as_ref())?;
+    let own = after.iter_mut().map(|record| &mut record.memory);
+    let mut memories: Vec<_> = own.chain(&mut teams).collect();
     let findings = anchors::mark_all(cx, &mut memories, THOROUGH_TIME);
     let reports: HashMap<_, _> =
         request.checked.iter().map(|one| ((one.id, one.version), &one.anchors)).collect();
@@ -89,7 +98,26 @@ pub(crate) fn verify(cx: &Context, request: &Verification) -> Result<VerifyRepor
     after.retain(|record| record.memory.staleness().is_some());
     report.stale =
         cx.read(|tx| after.into_iter().map(|record| present(tx, &cx.caller, record)).collect())?;
+    for mut memory in teams {
+        let Some(warning) = memory.staleness() else { continue };
+        memory.warnings.push(warning);
+        // An agent's CI is told which file is stale, but not what an untrusted one says.
+        if !cx.caller.may_see(&memory) {
+            let Memory { id, team, warnings, .. } = memory;
+            memory =
+                Memory { id, team, warnings, ..cx.caller.compose(Draft::new("(not trusted)")) };
+        }
+        report.stale.push(memory);
+    }
+    report.failures = layer.map_or(Ok(Vec::new()), |layer| layer.failures(cx))?;
     Ok(report)
+}
+
+/// The team's memories that name something.
+fn teams(cx: &Context, layer: Option<&Layer>) -> Result<Vec<Memory>> {
+    let mut memories = layer.map_or(Ok(Vec::new()), Layer::memories)?;
+    memories.retain(|one| !one.anchors.is_empty() && !one.is_expired(cx.caller.now().timestamp()));
+    Ok(memories)
 }
 
 fn verifiable(cx: &Context) -> Result<Vec<Record>> {

@@ -41,7 +41,7 @@ pub(crate) fn brief_entry(memory: &Memory) -> String {
 
 /// An entry that only says that the memory exists, and when to read it.
 pub(crate) fn index_entry(memory: &Memory, with_dates: bool) -> String {
-    let mut label = format!("{} {}", memory.id, memory.source);
+    let mut label = format!("{} {}", memory.id, source(memory));
     if with_dates {
         let _ = write!(label, ", {}", memory.said().date());
         label.extend(times(memory).map(|time| format!("; {time}")));
@@ -64,7 +64,7 @@ pub(crate) fn item(label: &str, body: &str) -> String {
 }
 
 pub(crate) fn label(memory: &Memory) -> String {
-    let Memory { id, kind, source, .. } = memory;
+    let (id, kind, source) = (memory.id, memory.kind, source(memory));
     let mut parts = vec![format!("{id} {kind}, {source}, {}", memory.said().date())];
     parts.extend(memory.path.clone());
     parts.extend(memory.key.as_ref().map(|key| format!("key {key}")));
@@ -76,6 +76,11 @@ pub(crate) fn label(memory: &Memory) -> String {
     parts.extend(times(memory));
     parts.extend(memory.warnings.iter().map(ToString::to_string));
     parts.join("; ")
+}
+
+/// The team's word is not the user's own, although the user has accepted it.
+fn source(memory: &Memory) -> &'static str {
+    if memory.team.is_some() { "team" } else { memory.source.as_str() }
 }
 
 /// The days that a memory speaks of, and the day on which it ends or ended.

@@ -73,6 +73,8 @@ pub(crate) enum Act<'a> {
     Judge,
     /// Say that a memory holds although this one has marked it as outdated.
     Overrule(&'a Memory),
+    /// Put a memory into the repository, for the team.
+    Share,
     /// Mark a memory or ask a person about it, and leave it in use as it is.
     Annotate,
     /// Something that only a person may do. The words complete "only a person can …".
@@ -146,6 +148,7 @@ pub(crate) fn decide(caller: &Caller, act: Act<'_>) -> Result<Verdict> {
         {
             only_a_person("say that both of these hold")
         }
+        Act::Share => Ok(if by_agent { Verdict::Ask } else { Verdict::Allow }),
         Act::Curate(act) => only_a_person(act),
         Act::Restore { .. } | Act::Task { .. } | Act::Judge | Act::Overrule(_) | Act::Annotate => {
             Ok(Verdict::Allow)

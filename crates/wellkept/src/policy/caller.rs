@@ -126,6 +126,7 @@ impl Caller {
             writer: self.writer(),
             approved: false,
             shared: false,
+            team: None,
             version: 1,
             revision_id: Id::random(),
             parents: Vec::new(),

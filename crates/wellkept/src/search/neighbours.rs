@@ -45,14 +45,27 @@ pub(crate) fn neighbours(
     now: Timestamp,
     admits: impl Fn(&Card) -> bool,
 ) -> Vec<Neighbour> {
-    let Some(subject) = cards.line(seq).and_then(Subject::new) else { return Vec::new() };
+    cards
+        .line(seq)
+        .map_or_else(Vec::new, |line| neighbours_among(cards, line, line.row.project, now, admits))
+}
+
+/// As [`neighbours`], for a memory that may be of another space, as seen from `project`.
+pub(crate) fn neighbours_among(
+    cards: &Cards,
+    line: Line<'_>,
+    project: Option<TextHash>,
+    now: Timestamp,
+    admits: impl Fn(&Card) -> bool,
+) -> Vec<Neighbour> {
+    let Some(subject) = Subject::new(line) else { return Vec::new() };
     let own = subject.line.row;
     let is_candidate = |Line { row, .. }: &Line<'_>| {
         let holds = || row.card.facts.expires.is_none_or(|expires| expires >= now);
         !row.archived
             && row.kind != Kind::File
             && row.kind.is_claim() == own.kind.is_claim()
-            && (row.project.is_none() || row.project == own.project || own.kind == Kind::Profile)
+            && (row.project.is_none() || row.project == project || own.kind == Kind::Profile)
             && (row.is_plain || holds())
             && !std::ptr::eq(*row, own)
             && admits(&row.card)

@@ -1,4 +1,4 @@
-//! Short-lived notes about conversations. They are bookkeeping: few, expiring and never exported.
+//! Notes about conversations and checkouts. They are bookkeeping: few, and never exported.
 
 use std::collections::BTreeMap;
 
@@ -32,10 +32,18 @@ pub(crate) enum Mark<'a> {
     Proposed(&'a str),
     /// The id of a memory that the classifier takes for steering, until it is held.
     Suspect,
+    /// In a team's space: the fingerprint of the files and the trust that it mirrors.
+    Mirrored,
+    /// There, why a file could not be read.
+    Unread,
+    /// There, the change up to which the person's own memories have been compared with the team's.
+    Compared,
+    /// There, two revisions that disagree: the one that gives way, and the likelier.
+    Differs,
 }
 
 impl Mark<'_> {
-    const KINDS: [Self; 9] = [
+    const KINDS: [Self; 13] = [
         Self::Delivered(""),
         Self::Heard,
         Self::Unannounced,
@@ -45,6 +53,10 @@ impl Mark<'_> {
         Self::Stored(""),
         Self::Proposed(""),
         Self::Suspect,
+        Self::Mirrored,
+        Self::Unread,
+        Self::Compared,
+        Self::Differs,
     ];
 
     fn kind(self) -> &'static str {
@@ -58,6 +70,10 @@ impl Mark<'_> {
             Self::Stored(_) => "stored",
             Self::Proposed(_) => "proposed",
             Self::Suspect => "suspect",
+            Self::Mirrored => "mirrored",
+            Self::Unread => "unread",
+            Self::Compared => "compared",
+            Self::Differs => "differs",
         }
     }
 
@@ -78,6 +94,9 @@ impl Mark<'_> {
             // As long as Claude Code keeps a transcript.
             Self::Captured | Self::Learnt | Self::Stored(_) => 30,
             Self::Said | Self::Unannounced | Self::Suspect => 365,
+            Self::Mirrored | Self::Unread | Self::Compared | Self::Differs => {
+                return Timestamp::MIN;
+            }
         };
         now.checked_sub(SignedDuration::from_hours(24 * days)).unwrap_or(Timestamp::MIN)
     }

@@ -25,6 +25,7 @@ mod sqlite;
 mod sync;
 mod tallies;
 mod tasks;
+mod team;
 mod tenants;
 mod transplant;
 mod tx;
@@ -49,6 +50,7 @@ pub(crate) use self::{
     sql::{Row, Value, params},
     sqlite::Sqlite,
     tallies::Counter,
+    team::Trust,
     tx::{Holdings, SpaceStore, Tx, WriteTx},
     usage::Usage,
 };

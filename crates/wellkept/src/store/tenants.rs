@@ -1,7 +1,7 @@
 //! The rows that belong to a tenant and not to one space: tokens, policies, and the list of spaces.
 
 use super::{Access, Database, Erasure, Revoked, Row, Value, params, sql::document};
-use crate::domain::{Result, SpaceId, TenantPolicy, Token};
+use crate::domain::{Result, SpaceId, TEAM_MARK, TenantPolicy, Token};
 
 impl dyn Database + '_ {
     /// The token whose secret has this digest, and its tenant's policy.
@@ -63,15 +63,17 @@ impl dyn Database + '_ {
 
     /// The spaces that were ever written to, of one tenant or of all, in the order of their names.
     pub(crate) fn spaces(&self, tenant: Option<&str>) -> Result<Vec<SpaceId>> {
-        let read = |row: &dyn Row| match row.get(1)? {
-            "" => SpaceId::shared(row.get(0)?),
-            user => SpaceId::new(row.get(0)?, user),
-        };
-        let Some(tenant) = tenant else {
-            return self.rows("SELECT tenant, owner FROM spaces ORDER BY tenant, owner", &[], read);
+        let read = |row: &dyn Row| match row.get::<&str>(1)? {
+            "" => SpaceId::shared(row.get(0)?).map(Some),
+            owner if owner.contains(TEAM_MARK) => Ok(None),
+            user => SpaceId::new(row.get(0)?, user).map(Some),
         };
         let sql = "SELECT tenant, owner FROM spaces WHERE tenant = ?1 ORDER BY owner";
-        self.rows(sql, params![tenant], read)
+        let spaces = match tenant {
+            Some(tenant) => self.rows(sql, params![tenant], read),
+            None => self.rows("SELECT tenant, owner FROM spaces ORDER BY tenant, owner", &[], read),
+        };
+        Ok(spaces?.into_iter().flatten().collect())
     }
 
     /// Fails unless the store's own tables can be read.
@@ -79,7 +81,7 @@ impl dyn Database + '_ {
         self.rows("SELECT space FROM spaces LIMIT 1", &[], |_| Ok(())).map(drop)
     }
 
-    fn rows<T>(
+    pub(super) fn rows<T>(
         &self,
         sql: &str,
         params: &[Value<'_>],

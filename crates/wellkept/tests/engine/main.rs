@@ -27,6 +27,7 @@ mod support;
 mod sync;
 mod task_harness;
 mod tasks;
+mod team;
 mod tenants;
 mod time;
 mod umpire;

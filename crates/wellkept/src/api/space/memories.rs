@@ -15,6 +15,7 @@ use crate::{
         review::{self, Answers, ReviewItem},
         revise,
         task::{self, TaskReply, TaskRequest},
+        team,
     },
     language::render,
     policy::path,
@@ -111,6 +112,7 @@ impl Space {
     /// The rules, the profile, what is pinned, the open tasks and an index of the rest, within a
     /// token budget. Being listed does not count as use; being given for a prompt does.
     pub fn briefing(&self, request: &BriefingRequest) -> Result<Briefing> {
+        team::catch_up(&self.0);
         briefing::briefing(&self.0, request)
     }
 

@@ -2,6 +2,7 @@
 
 mod memories;
 mod operations;
+mod team;
 
 use std::{fmt, path::Path};
 

@@ -21,7 +21,9 @@ pub(super) fn take_revision(
 ) -> Result<bool> {
     let id = version.memory.id;
     let Some(mut record) = commit.tx.memory_by_id(id)? else { return is_gone(commit, id, pass) };
-    if !memory::erased_sources(commit, version)?.is_empty() {
+    // A summary is written again without what was erased, and with no history.
+    if version.memory.kind == Kind::Summary && !memory::erased_sources(commit, version)?.is_empty()
+    {
         return Ok(true);
     }
     commit.untracked(|commit| {

@@ -12,6 +12,7 @@ use aho_corasick::AhoCorasick;
 use ignore::WalkBuilder;
 
 use super::mention::is_word_byte;
+use crate::domain::TEAM_FOLDER;
 use crate::language::text;
 
 /// A larger file is data or generated, not source.
@@ -83,11 +84,14 @@ pub(super) struct Sightings {
     pub(super) partial: bool,
 }
 
-/// The files that git would track: hidden ones too, and nothing behind a link.
+/// The files that git would track: hidden ones too, and nothing behind a link. The team's memory is
+/// left out, since it has the very names that are looked for.
 pub(super) fn walker(root: &Path) -> WalkBuilder {
     let mut walker = WalkBuilder::new(root);
     walker.hidden(false).ignore(false).parents(false);
-    walker.filter_entry(|entry| entry.file_name() != ".git").sort_by_file_name(Ord::cmp);
+    walker
+        .filter_entry(|entry| entry.file_name() != ".git" && entry.file_name() != TEAM_FOLDER)
+        .sort_by_file_name(Ord::cmp);
     walker
 }
 

@@ -5,6 +5,7 @@ use std::{
     cell::LazyCell,
     io::ErrorKind,
     path::{Component, Path, PathBuf},
+    slice,
     time::Duration,
 };
 
@@ -16,7 +17,7 @@ use super::{
     search::{self, Budget, Sightings, Wanted, Words},
 };
 use crate::{
-    domain::{Anchor, AnchorKind, Draft, Id, MOST_ANCHORS, Origin},
+    domain::{Anchor, AnchorKind, Draft, Id, MOST_ANCHORS, Memory, Origin},
     features::project::{Checkout, file_fingerprint},
 };
 
@@ -41,7 +42,7 @@ const MOST_COMMITS: usize = 2000;
 /// on a server, which cannot see the client's disk. It never reads outside the checkout.
 #[derive(Clone, Debug)]
 pub struct Workspace {
-    pub(super) root: PathBuf,
+    pub(crate) root: PathBuf,
 }
 
 /// A memory's anchors, on their way to a remote client or back from it.
@@ -183,6 +184,37 @@ impl Workspace {
             }
         }
         candidates
+    }
+
+    /// The anchors of a team's memory that lists none: what it names that exists, and each path to a
+    /// file whether or not it does, since a fresh clone cannot tell what used to.
+    pub(crate) fn presume(files: Option<&Self>, memory: &Memory) -> Vec<Anchor> {
+        let texts = [&memory.text].into_iter().chain(&memory.why).chain(&memory.applies);
+        let subject = Subject {
+            texts: texts.map(String::as_str).collect(),
+            origin: None,
+            reach: Reach::Checkout,
+        };
+        let mut anchors =
+            files.map_or_else(Vec::new, |files| files.anchors(slice::from_ref(&subject)).concat());
+        for (kind, name) in subject.texts.iter().flat_map(|text| mentions(text)).take(MOST_MENTIONS)
+        {
+            // The first part of `example.com/a.html` is a host, and of `a.js/b.js` an alternative.
+            let is_path = name
+                .split_once('/')
+                .is_some_and(|(first, _)| !first.is_empty() && !has_extension(first))
+                && has_extension(name)
+                && name.chars().all(|letter| letter.is_alphanumeric() || "/._-".contains(letter));
+            if kind == AnchorKind::File
+                && is_path
+                && anchors.iter().all(|anchor| anchor.name != name)
+                && files.is_none_or(|files| files.tracked(&files.root.join(name)).is_some())
+            {
+                anchors.push(Anchor::new(kind, name));
+            }
+        }
+        anchors.truncate(MOST_ANCHORS);
+        anchors
     }
 
     /// A path from the root, unless git ignores it: build output comes and goes.

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use crate::{
     domain::{Kind, Result, Source},
-    features::{Context, timeline},
+    features::{team::Spaces, timeline},
     policy::{Caller, authority::Authority, budget::Section},
     store::{Outline, Record, Selection, Seq, Tx},
 };
@@ -22,7 +22,8 @@ const MOST_USE_MERIT: u32 = 4;
 
 pub(super) struct Candidate {
     pub(super) outline: Outline,
-    pub(super) shared: bool,
+    /// Its place among the [`Spaces`].
+    pub(super) space: usize,
     pub(super) in_project: bool,
 }
 
@@ -31,10 +32,10 @@ pub(super) struct Candidate {
 pub(super) struct Order {
     /// What is marked as outdated follows the likelier memory.
     is_marked: bool,
-    /// A person's, the pinned, the better sourced.
-    weight: (bool, bool, Source),
+    /// A person's, their own before the team's, the pinned, the better sourced.
+    weight: (bool, bool, bool, Source),
     /// The closer to hand, the newer.
-    nearness: (bool, Reverse<Timestamp>, bool, Reverse<Seq>),
+    nearness: (bool, Reverse<Timestamp>, usize, Reverse<Seq>),
 }
 
 impl Candidate {
@@ -49,8 +50,8 @@ impl Candidate {
 
     pub(super) fn order(&self, is_marked: bool) -> Order {
         let Outline { pinned, source, updated, seq, .. } = self.outline;
-        let weight = (!self.is_persons(), !pinned, source);
-        let nearness = (!self.in_project, Reverse(updated), self.shared, Reverse(seq));
+        let weight = (!self.is_persons(), self.space == Spaces::TEAM, !pinned, source);
+        let nearness = (!self.in_project, Reverse(updated), self.space, Reverse(seq));
         Order { is_marked, weight, nearness }
     }
 
@@ -60,11 +61,11 @@ impl Candidate {
     }
 }
 
-/// What could be briefed from a space and the shared one, the most important first: by section and
+/// What could be briefed from these spaces, the most important first: by section and
 /// weight, then by corrections and use. Age decides only among equals.
-pub(super) fn candidates(spaces: &[Context], as_of: Option<Timestamp>) -> Result<Vec<Candidate>> {
+pub(super) fn candidates(spaces: &Spaces, as_of: Option<Timestamp>) -> Result<Vec<Candidate>> {
     let mut ranked = Vec::new();
-    for (space, shared) in spaces.iter().zip([false, true]) {
+    for (number, space) in spaces.iter().enumerate() {
         space.read(|tx| {
             let [local, global] = match as_of {
                 Some(time) => outlines_at(tx, &space.caller, time)?,
@@ -80,12 +81,16 @@ pub(super) fn candidates(spaces: &[Context], as_of: Option<Timestamp>) -> Result
                     + uses.get(seq).map_or(0, |uses| uses.ilog2().min(MOST_USE_MERIT))
             };
             for (outlines, in_project) in [(local, true), (global, false)] {
-                let rank = |outline| (merit(&outline), Candidate { outline, shared, in_project });
+                let rank =
+                    |outline| (merit(&outline), Candidate { outline, space: number, in_project });
                 ranked.extend(outlines.into_iter().map(rank));
             }
             Ok(())
         })?;
     }
+    let team = spaces.team.as_ref().map(|team| team.repeated(&spaces[0]));
+    let repeated = team.transpose()?.unwrap_or_default();
+    ranked.retain(|(_, one)| one.space != Spaces::TEAM || !repeated.contains(&one.outline.seq));
     ranked.sort_by_key(|(merit, candidate)| {
         let Order { weight, nearness, .. } = candidate.order(false);
         (candidate.section(), weight, Reverse(*merit), nearness)

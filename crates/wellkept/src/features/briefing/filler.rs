@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use super::candidates::{Candidate, Order};
 use crate::{
     domain::{Id, Memory, Reason, Result, Status},
-    features::{Context, present::present_flagged, recall::Hit, timeline},
+    features::{Context, anchors, present::present_flagged, recall::Hit, team::Spaces, timeline},
     language::{render, wording},
     policy::budget::{Layout, Section},
     store::Outline,
@@ -18,7 +18,7 @@ const MOST_MISFITS: usize = 20;
 const MOST_MARKS: usize = 4;
 
 pub(super) struct Filler<'a> {
-    spaces: &'a [Context],
+    spaces: &'a Spaces,
     as_of: Option<Timestamp>,
     pub(super) layout: Layout<Option<Order>>,
     placed: Vec<Placed>,
@@ -40,7 +40,7 @@ struct Loaded {
 
 impl<'a> Filler<'a> {
     pub(super) fn new(
-        spaces: &'a [Context],
+        spaces: &'a Spaces,
         as_of: Option<Timestamp>,
         layout: Layout<Option<Order>>,
     ) -> Self {
@@ -147,21 +147,26 @@ impl<'a> Filler<'a> {
     /// Offers a memory after the one that marks it, and not at all if that does not fit.
     fn offer_pair(&mut self, candidate: &Candidate, loaded: &Loaded, depth: usize) -> Result<bool> {
         if let Some(likelier) = loaded.memory.outdated_by().filter(|_| depth < MOST_MARKS)
-            && !self.offer_likelier(likelier, candidate.shared, depth)?
+            && !self.offer_likelier(likelier, depth)?
         {
             return Ok(false);
         }
         Ok(self.has(loaded.memory.id) || self.offer(candidate, loaded))
     }
 
-    fn offer_likelier(&mut self, id: Id, shared: bool, depth: usize) -> Result<bool> {
+    fn offer_likelier(&mut self, id: Id, depth: usize) -> Result<bool> {
         if self.has(id) {
             return Ok(true);
         }
-        let space = &self.spaces[usize::from(shared)];
-        let Some(record) = space.read(|tx| tx.memory_by_id(id))? else { return Ok(false) };
+        let find = |(number, space): (usize, &Context)| {
+            Some(space.read(|tx| tx.memory_by_id(id)).transpose()?.map(|record| (number, record)))
+        };
+        let Some((space, record)) = self.spaces.iter().enumerate().find_map(find).transpose()?
+        else {
+            return Ok(false);
+        };
         let in_project = record.memory.project.is_some();
-        let candidate = Candidate { outline: Outline::of(&record), shared, in_project };
+        let candidate = Candidate { outline: Outline::of(&record), space, in_project };
         self.load(&candidate)?.map_or(Ok(false), |one| self.offer_pair(&candidate, &one, depth + 1))
     }
 
@@ -192,9 +197,9 @@ impl<'a> Filler<'a> {
     }
 
     /// The candidate's memory, unless a writer has changed its standing in the meantime.
-    fn load(&self, Candidate { outline, shared, .. }: &Candidate) -> Result<Option<Loaded>> {
-        let space = &self.spaces[usize::from(*shared)];
-        space.read(|tx| {
+    fn load(&self, Candidate { outline, space, .. }: &Candidate) -> Result<Option<Loaded>> {
+        let space = &self.spaces[*space];
+        let mut loaded = space.read(|tx| {
             let Some(record) = tx.memory(outline.seq)? else { return Ok(None) };
             let flags = tx.flags_about(outline.seq)?;
             let is_contested = flags.iter().any(|flag| flag.reason == Reason::Contradiction);
@@ -205,6 +210,14 @@ impl<'a> Filler<'a> {
             };
             let memory = memory.filter(|memory| memory.kind == outline.kind);
             Ok(memory.map(|memory| Loaded { memory, is_contested }))
-        })
+        })?;
+        if let Some(Loaded { memory, .. }) = &mut loaded {
+            self.spaces.mark(memory)?;
+            // What is stale for the team depends on the branch, and so is never stored.
+            if memory.team.is_some() {
+                anchors::check(&self.spaces[0], [memory]);
+            }
+        }
+        Ok(loaded)
     }
 }

@@ -16,10 +16,12 @@ use self::{
 use super::{
     Context, last_time,
     recall::{self, Recalled},
-    task, usage,
+    task,
+    team::Spaces,
+    usage,
 };
 use crate::{
-    domain::{Id, Moment, Result},
+    domain::{Error, Id, Moment, Result},
     language::text,
     policy::budget::{self, CUES, Layout, Section},
     search::ranking::Query,
@@ -36,6 +38,9 @@ const AGENTS_SHARE: usize = 4;
 /// The warning when agents' entries have used their share, and a person's titles were left out.
 pub(super) const CROWDED: &str = "some titles of your own memories were left out of the briefing to \
     make room for what agents saved; pin what matters, or raise `briefing.budget`";
+
+const UNTRUSTED: &str = "some of the team's memory in this repository is left out until the user has \
+    seen and accepted it, with `wellkept trust`";
 
 /// What to brief an agent for.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -69,13 +74,22 @@ pub struct Briefing {
     pub warnings: Vec<String>,
 }
 
+impl Briefing {
+    /// An earlier briefing's `text`, which stands in for one that has failed with `error`.
+    #[doc(hidden)]
+    pub fn kept(text: String, error: &Error) -> Self {
+        let warnings = vec![format!("this briefing is a cached copy: {error}")];
+        Self { tokens: text::tokens(&text), text, omitted: 0, delivered: Vec::new(), warnings }
+    }
+}
+
 pub(crate) fn briefing(cx: &Context, request: &BriefingRequest) -> Result<Briefing> {
     compose(cx, request).inspect(|briefing| usage::count_injected(cx, briefing.tokens))
 }
 
 /// As [`briefing`], for when it may never reach an agent: its tokens are not counted.
 pub(super) fn compose(cx: &Context, request: &BriefingRequest) -> Result<Briefing> {
-    let (spaces, settings) = (cx.with_shared(), &cx.caller.settings.briefing);
+    let (spaces, settings) = (Spaces::of(cx), &cx.caller.settings.briefing);
     let as_of = request.as_of.map(|time| time.end(cx.caller.now().time_zone()).timestamp());
     let candidates = candidates(&spaces, as_of)?;
     let (in_full, listed) =
@@ -118,6 +132,15 @@ pub(super) fn compose(cx: &Context, request: &BriefingRequest) -> Result<Briefin
         warnings.push(CROWDED.into());
     }
     filler.fill(agents.iter(), 0, &[])?;
+    if spaces
+        .team
+        .as_ref()
+        .map(|team| team.waiting())
+        .transpose()?
+        .is_some_and(|all| !all.is_empty())
+    {
+        warnings.push(UNTRUSTED.into());
+    }
 
     let (omitted, delivered) = (entries.saturating_sub(tasks + filler.shown()), filler.delivered());
     let text = filler.layout.finish(omitted);
@@ -126,7 +149,7 @@ pub(super) fn compose(cx: &Context, request: &BriefingRequest) -> Result<Briefin
 
 /// The rules alone, for an agent that has one job to do.
 pub(super) fn rules(cx: &Context, budget: usize) -> Result<Briefing> {
-    let spaces = cx.with_shared();
+    let spaces = Spaces::of(cx);
     let mut rules = candidates(&spaces, None)?;
     rules.retain(|one| one.section() == Section::Rules);
     let mut filler = Filler::new(&spaces, None, Layout::new(budget, rules.len()));
@@ -140,8 +163,8 @@ pub(super) fn rules(cx: &Context, budget: usize) -> Result<Briefing> {
 
 /// The memories of this space whose titles the briefing would list, given the room.
 pub(super) fn listed(cx: &Context) -> Result<Vec<Seq>> {
-    let candidates = candidates(&cx.with_shared(), None)?;
+    let candidates = candidates(&Spaces::of(cx), None)?;
     let index = candidates.into_iter().filter(|one| one.section() == Section::Index);
-    let listed = index.take(cx.caller.settings.briefing.titles).filter(|one| !one.shared);
+    let listed = index.take(cx.caller.settings.briefing.titles).filter(|one| one.space == 0);
     Ok(listed.map(|one| one.outline.seq).collect())
 }

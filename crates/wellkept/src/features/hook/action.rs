@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     domain::{Memory, Result, Status},
-    features::{Context, anchors, present::present, recall::Hit},
+    features::{Context, anchors, present::present, recall::Hit, team::Spaces},
     language::{
         naming::{self, Closeness, Command, Script},
         tokeniser::{self, Form, Term},
@@ -59,8 +59,9 @@ pub(super) fn answer(cx: &Context, event: &Event) -> Result<Injection> {
     };
 
     let (terms, mut named) = (call.terms(), Vec::new());
-    for space in cx.with_shared() {
-        let candidates = candidates(&space, &terms)?;
+    let spaces = Spaces::of(cx);
+    for space in spaces.iter() {
+        let candidates = candidates(space, &terms)?;
         space.read(|tx| {
             for seq in candidates {
                 let Some(record) =
@@ -81,6 +82,8 @@ pub(super) fn answer(cx: &Context, event: &Event) -> Result<Injection> {
             Ok(())
         })?;
     }
+    named.retain(|one| !spaces.repeats(&one.memory).unwrap_or(false));
+    named.iter_mut().try_for_each(|one| spaces.mark(&mut one.memory))?;
     let (given, mut hits) = (Given::read(cx, event)?, Vec::<Hit>::new());
     let fresh = closest(named).into_iter().filter(|one| !given.has(&one.memory));
     for Named { likelier, memory, .. } in fresh.take(most) {

@@ -70,7 +70,7 @@ pub(super) fn give(
 
 fn count_as_used(cx: &Context, memories: &[Memory]) -> Result<()> {
     usage::count_recalled(cx, memories);
-    for memory in memories {
+    for memory in memories.iter().filter(|memory| memory.team.is_none()) {
         let shared = cx.shared().filter(|_| memory.shared);
         let space = shared.as_ref().unwrap_or(cx);
         let record = space.read(|tx| tx.memory_by_id(memory.id))?;

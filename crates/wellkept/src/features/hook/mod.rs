@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     Context,
     briefing::{self, Briefing, BriefingRequest},
-    own_rules,
+    own_rules, team,
 };
 use crate::{
     domain::{Id, Result, Role, named_enum},
@@ -153,7 +153,8 @@ fn open_conversation(cx: &Context, event: &Event) -> Result<Injection> {
     let notice = waiting.map(|waiting| format!("Wellkept: {waiting} you; run `wellkept review`."));
     let crowded = briefing.warnings.iter().find(|warning| *warning == briefing::CROWDED);
     let crowded = crowded.map(|warning| format!("Wellkept: {warning}."));
-    Ok(Injection { notices: notice.into_iter().chain(crowded).collect(), ..briefing.into() })
+    let notices = notice.into_iter().chain(crowded).chain(team::notices(cx)?).collect();
+    Ok(Injection { notices, ..briefing.into() })
 }
 
 impl From<Briefing> for Injection {

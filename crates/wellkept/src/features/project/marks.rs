@@ -55,7 +55,7 @@ impl Marks {
         Some(Checkout::discover(directory)?.parent()?.root)
     }
 
-    pub(super) fn of(checkout: &Checkout) -> Self {
+    pub(crate) fn of(checkout: &Checkout) -> Self {
         let plain = Self::of_folder(&checkout.main);
         Self {
             remote: checkout.remote.clone().filter(|remote| check_name("remote", remote).is_ok()),

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::placing::{self, Placed};
 use crate::{
     domain::{Error, Result, model::list_in_reply},
-    features::Context,
+    features::team::Spaces,
     language::text,
     search::ranking::{Ranked, Search},
 };
@@ -30,7 +30,7 @@ const CHOOSE: &str = "You choose which of a user's saved memories help with a re
 
 /// The hits that the language model picks, given what the query itself has `found`.
 pub(super) fn choose(
-    spaces: &[Context],
+    spaces: &Spaces,
     search: &Search<'_>,
     request: &str,
     found: &[Ranked],

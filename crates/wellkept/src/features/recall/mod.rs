@@ -13,7 +13,11 @@ use crate::language::wording;
 use std::collections::BTreeSet;
 
 pub use self::reply::{Contribution, Earlier, Hit, Recalled};
-use super::{Context, anchors, usage};
+use super::{
+    Context, anchors,
+    team::{Layer, Spaces},
+    usage,
+};
 use crate::{
     domain::{Error, Result, Status},
     search::ranking::{Query, Ranked, Search, threshold},
@@ -37,7 +41,12 @@ pub(crate) fn recall(cx: &Context, query: &Query) -> Result<Recalled> {
         )));
     }
 
-    let spaces = cx.with_shared();
+    let spaces = Spaces::of(cx);
+    // A hook is strict, and does not wait for the judge.
+    let prepare = |team: &Layer| if query.strict { team.encode() } else { team.compare(cx) };
+    if let Some(Err(error)) = spaces.team.as_ref().map(prepare) {
+        tracing::warn!(%error, "the team's memory was not compared with the person's own");
+    }
     let search = Search::new(spaces.iter().map(Context::index).collect(), &cx.caller, query);
     let text = search.text;
     let is_broad = !query.strict && wording::asks_for_all(text);

@@ -13,6 +13,7 @@ use crate::{
     features::{
         Context,
         present::{present, present_flagged},
+        team::Spaces,
         timeline,
     },
     search::{
@@ -41,6 +42,31 @@ pub(super) struct Placed {
 /// The first `limit` hits that `ranked` leads to. One that is brought along takes the score of the
 /// entry that brought it.
 pub(super) fn place(
+    spaces: &Spaces,
+    search: &Search<'_>,
+    ranked: &[Ranked],
+    limit: usize,
+) -> Result<Vec<Placed>> {
+    if spaces.team.is_none() {
+        return place_each(spaces, search, ranked, limit);
+    }
+    // Each of the team's may repeat one of the person's own.
+    let mut hits: Vec<Placed> = Vec::new();
+    for mut placed in place_each(spaces, search, ranked, 2 * limit)? {
+        if !spaces.repeats(&placed.hit.memory)? {
+            spaces.mark(&mut placed.hit.memory)?;
+            let is_marked =
+                |other: &Placed| other.hit.memory.outdated_by() == Some(placed.hit.memory.id);
+            let place = hits.iter().position(is_marked).unwrap_or(hits.len());
+            placed.hit.score = hits.get(place).map_or(placed.hit.score, |other| other.hit.score);
+            hits.insert(place, placed);
+        }
+    }
+    hits.truncate(limit);
+    Ok(hits)
+}
+
+fn place_each(
     spaces: &[Context],
     search: &Search<'_>,
     ranked: &[Ranked],

@@ -2,7 +2,7 @@
 
 use crate::{
     domain::{Id, Memory, Result},
-    features::{Context, present::present, task},
+    features::{Context, present::present, task, team::Spaces},
     language::{
         render::{self, DIVIDER},
         text,
@@ -14,7 +14,7 @@ use crate::{
 /// If `text` is nothing but entries that Wellkept rendered, the first memory among them.
 pub(super) fn original(cx: &Context, text: &str) -> Result<Option<Memory>> {
     let Some(entries) = parse(text) else { return Ok(None) };
-    let (spaces, mut first) = (cx.with_shared(), None);
+    let (spaces, mut first) = (Spaces::of(cx), None);
     for entry in entries {
         let find =
             |space: &Context| space.read(|tx| rendered_as(tx, &space.caller, &entry)).transpose();

@@ -21,7 +21,6 @@
 mod basic_memory;
 mod detect;
 pub(crate) mod frames;
-mod front_matter;
 mod graph;
 mod item;
 mod json;

@@ -12,13 +12,13 @@ use jiff::Timestamp;
 use serde_json::{Map, Value};
 
 use super::{
-    Format, PASSAGE_BYTES, PIECE_BYTES, Sink, basic_memory, front_matter,
+    Format, PASSAGE_BYTES, PIECE_BYTES, Sink, basic_memory,
     markup::{Fence, heading, is_top_item, list_item},
     pasted, reasons, record, time,
 };
 use crate::{
     domain::{Draft, Error, Kind, Moment, Result},
-    language::text,
+    language::{front_matter, text},
 };
 
 /// The index of a folder of Claude Code's memories.

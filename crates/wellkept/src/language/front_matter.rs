@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 const MOST_LINES: usize = 10_000;
 
 /// The front matter of `note`, with what is under `metadata` lifted to the top, and the rest.
-pub(super) fn split(note: &str) -> (Map<String, Value>, &str) {
+pub(crate) fn split(note: &str) -> (Map<String, Value>, &str) {
     let mut lines = note.trim_start().split_inclusive('\n');
     if lines.next().is_none_or(|first| first.trim_end() != "---") {
         return (Map::new(), note);
@@ -67,6 +67,17 @@ fn value(first: &str, inner: &[&str]) -> Value {
         "null" | "~" | "[]" => Value::Null,
         _ => unquote(&[&[first], &inner[..]].concat().join(" ")).into(),
     }
+}
+
+/// A value as it has to be written for [`split`] to read it back, and for a YAML parser too.
+pub(crate) fn quote(value: &str) -> String {
+    let is_plain = value.starts_with(char::is_alphanumeric)
+        && value != "null"
+        && !value.ends_with([' ', ':'])
+        && !value.contains(char::is_control)
+        && !value.contains(": ")
+        && !value.contains(" #");
+    if is_plain { value.to_owned() } else { Value::from(value).to_string() }
 }
 
 fn unquote(value: &str) -> String {
