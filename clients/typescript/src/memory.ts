@@ -70,6 +70,11 @@ export class Memory implements AsyncDisposable {
     });
   }
 
+  /** The same memory, also reading the team's that `loadTeam` has sent for `checkout`. */
+  inCheckout(checkout: string): Memory {
+    return this.#view({ "Wellkept-Checkout": checkout });
+  }
+
   /** The same memory, reading "tomorrow" in a zone such as "Europe/Oslo" or "+01:00". */
   inZone(zone: string): Memory {
     return this.#view({ "Wellkept-Zone": zone });
@@ -232,6 +237,36 @@ export class Memory implements AsyncDisposable {
   /** Marks what has gone stale, from the revisions and anchors that the caller reports. */
   verify(input: api.Verification = {}): Promise<api.VerifyReport> {
     return this.#send({ route: "POST /v1/verify", input, bulk: true });
+  }
+
+  /** Exchanges changes with other machines. Only an embedded client may name the `folder`. */
+  sync(input: api.SyncRequest = {}): Promise<api.SyncReport> {
+    return this.#send({ route: "POST /v1/sync", input, bulk: true });
+  }
+
+  /** The file to write into the repository for the team. From an agent it is a proposal. */
+  share(id: string): Promise<api.Shared> {
+    return this.#send({ route: "POST /v1/memories/{id}/share", id });
+  }
+
+  /** The file to remove from the repository, so that a memory is no longer shared. */
+  unshare(id: string): Promise<api.Shared> {
+    return this.#send({ route: "POST /v1/memories/{id}/unshare", id });
+  }
+
+  /** Sends the files of a `.wellkept` folder, which `inCheckout(checkout)` then reads. */
+  loadTeam(input: api.TeamFolder): Promise<api.TeamLoaded> {
+    return this.#send({ route: "PUT /v1/team", input });
+  }
+
+  /** The team's memory, with what waits for the person to accept it. */
+  team(): Promise<api.Team> {
+    return this.#send({ route: "GET /v1/team", bulk: true });
+  }
+
+  /** Accepts the team's memory as it now stands. */
+  trust(input: api.TrustRequest = {}): Promise<api.Team> {
+    return this.#send({ route: "POST /v1/team/trust", input, bulk: true });
   }
 
   /** Judges what waits for the judge, archives what is expired or idle, condenses episodes. */

@@ -453,8 +453,10 @@ export interface components {
         ImportReport: {
             /** @description New memories. */
             added: number;
-            /** @description New values for stored keys. */
+            /** @description New values for stored keys, and passages that were edited in their notes. */
             updated: number;
+            /** @description Archived, since their passages have gone from their notes. */
+            removed?: number;
             /** @description Already there, in any status. */
             unchanged: number;
             /** @description Disagreed with what the user said, and went to review. */
@@ -634,6 +636,8 @@ export interface components {
             approved: boolean;
             /** @description It comes from the tenant's shared space, not from the caller's own. */
             shared: boolean;
+            /** @description It is the team's, and this is its file in the repository. */
+            team?: string;
             /**
              * Format: int32
              * @description Its place in this store's history of the memory, counted from 1.
@@ -806,7 +810,7 @@ export interface components {
             bytes?: number | null;
         };
         /** @enum {string} */
-        Reason: "held" | "disagreement" | "disputed" | "forget" | "duplicate" | "contradiction" | "stale" | "conflict";
+        Reason: "held" | "disagreement" | "disputed" | "forget" | "duplicate" | "contradiction" | "stale" | "conflict" | "share";
         /** @description The result of `Space::recall`. */
         Recalled: {
             /** @description The best first. Empty if nothing is related. */
@@ -916,6 +920,17 @@ export interface components {
         };
         /** @enum {string} */
         Role: "reader" | "agent" | "person" | "admin";
+        /** @description A memory, and what becomes of its file in the repository. */
+        Shared: {
+            /** @description The memory. */
+            memory: components["schemas"]["Memory"];
+            /** @description Its file, from the top of the repository. */
+            path: string;
+            /** @description What the file is to hold; `None` if it is to be removed. A server reads and writes no repository, so there this is for the caller to do. */
+            text: string | null;
+            /** @description An agent has asked, so nothing is to be written until a person agrees. */
+            proposed: boolean;
+        };
         /** @enum {string} */
         Signal: "meaning" | "words" | "near-words" | "together" | "subject" | "focus" | "agreement" | "period" | "speaker" | "recency" | "chatter" | "answer" | "nearby" | "thread" | "thread-words" | "news" | "question" | "position" | "length";
         /** @enum {string} */
@@ -1011,6 +1026,30 @@ export interface components {
         };
         /** @enum {string} */
         Status: "active" | "pending" | "archived";
+        /** @description What a run of `Space::sync` did. */
+        SyncReport: {
+            /** @description How many memories, files and tasks were written, changed or erased here. */
+            sent: number;
+            /** @description How many were on other machines. */
+            received: number;
+            /** @description How many turned out to have been changed in two places. Each is a review item. */
+            conflicts: number;
+            /** @description The sync folder. */
+            folder: string;
+            /** @description The name of this machine's folder in it. */
+            machine: string;
+            /** @description The files that could not be taken in, and what else is degraded. Nothing is lost by these. */
+            warnings: string[];
+        };
+        /** @description What `Space::sync` is to do. The default is one more run. */
+        SyncRequest: {
+            /** @description The folder to sync through from now on, on the disk of the machine that has the store. */
+            folder?: string | null;
+            /** @description Stop syncing. The folder is left as it is. */
+            stop?: boolean;
+            /** @description The current project. Without one, only global memories are seen. */
+            project?: string | null;
+        };
         /** @description How many items have each status. */
         Tally: {
             /** @description Not begun. */
@@ -1235,6 +1274,42 @@ export interface components {
              */
             closed: string | null;
         };
+        /** @description The team's memory in a checkout, and how far the person has accepted it. */
+        Team: {
+            /** @description The person trusts the repository, so a new fact is in use at once. */
+            trusted: boolean;
+            /** @description What is in use. */
+            memories: components["schemas"]["Memory"][];
+            /** @description What is not until the person accepts it. Only a person is shown these. */
+            waiting: components["schemas"]["Memory"][];
+            /** @description Why some files are not read, or not as they were meant. */
+            failures: string[];
+            /** @description Stands for the folder as it is now. */
+            version: string;
+        };
+        /** @description One of the team's memories, as it is written in the repository. */
+        TeamFile: {
+            /** @description From the top of the repository, such as `.wellkept/deploys.md`. */
+            path: string;
+            /** @description Its content. */
+            text: string;
+        };
+        /** @description The team's memory as it stands in one checkout. */
+        TeamFolder: {
+            /** @description Names the checkout, as `REPOSITORY-WORKTREE` in letters and digits. Trust is given to the first part. */
+            checkout: string;
+            /** @description The Markdown files in `.wellkept`. */
+            files: components["schemas"]["TeamFile"][];
+            /** @description Why others could not be read. */
+            failures?: string[];
+            /** @description The current project. Without one, only global memories are seen. */
+            project?: string | null;
+        };
+        /** @description A checkout whose team memory has been taken in. */
+        TeamLoaded: {
+            /** @description The value for `Wellkept-Checkout`. */
+            checkout: string;
+        };
         /** @description What a tenant's admins have decided for all its spaces. Whatever is left out is as the settings of each process have it. */
         TenantPolicy: {
             writes?: components["schemas"]["WritePolicy"] | null;
@@ -1267,6 +1342,15 @@ export interface components {
         };
         /** @enum {string} */
         Trigger: "told" | "corrected" | "confirmed";
+        /** @description What `Space::trust` is to do. */
+        TrustRequest: {
+            /** @description The `version` that the person was shown. If the folder has changed since, nothing is accepted. */
+            if_version?: string | null;
+            /** @description End the trust instead. */
+            revoke?: boolean;
+            /** @description The current project. Without one, only global memories are seen. */
+            project?: string | null;
+        };
         /** @description What upkeep did, or in a dry run would do. */
         UpkeepReport: {
             /** @description Archived because their expiry had passed. */
@@ -1330,8 +1414,10 @@ export interface components {
             checked: number;
             /** @description How many have anchors or an origin of which nothing could be checked from here. */
             unchecked: number;
-            /** @description The stale memories, each with a warning that says what changed. */
+            /** @description The stale memories, each with a warning that says what changed. The team's are among them, whether or not the repository is trusted. */
             stale: components["schemas"]["Memory"][];
+            /** @description Why some of the team's files are not read, or not as they were meant. */
+            failures?: string[];
         };
         /** @description Every version of a memory. */
         Versions: {
@@ -1418,6 +1504,18 @@ export interface components {
             anchored: "GET /v1/anchors";
             /** @constant */
             verify: "POST /v1/verify";
+            /** @constant */
+            sync: "POST /v1/sync";
+            /** @constant */
+            share: "POST /v1/memories/{id}/share";
+            /** @constant */
+            unshare: "POST /v1/memories/{id}/unshare";
+            /** @constant */
+            load_team: "PUT /v1/team";
+            /** @constant */
+            team: "GET /v1/team";
+            /** @constant */
+            trust: "POST /v1/team/trust";
             /** @constant */
             upkeep: "POST /v1/upkeep";
             /** @constant */
@@ -1525,6 +1623,7 @@ export type Retired = components['schemas']['Retired'];
 export type ReviewItem = components['schemas']['ReviewItem'];
 export type ReviewItems = components['schemas']['ReviewItems'];
 export type Role = components['schemas']['Role'];
+export type Shared = components['schemas']['Shared'];
 export type Signal = components['schemas']['Signal'];
 export type Source = components['schemas']['Source'];
 export type SpaceReview = components['schemas']['SpaceReview'];
@@ -1534,17 +1633,24 @@ export type Spaces = components['schemas']['Spaces'];
 export type Stage = components['schemas']['Stage'];
 export type Stats = components['schemas']['Stats'];
 export type Status = components['schemas']['Status'];
+export type SyncReport = components['schemas']['SyncReport'];
+export type SyncRequest = components['schemas']['SyncRequest'];
 export type Tally = components['schemas']['Tally'];
 export type Task = components['schemas']['Task'];
 export type TaskAction = components['schemas']['TaskAction'];
 export type TaskReply = components['schemas']['TaskReply'];
 export type TaskRequest = components['schemas']['TaskRequest'];
 export type TaskSummary = components['schemas']['TaskSummary'];
+export type Team = components['schemas']['Team'];
+export type TeamFile = components['schemas']['TeamFile'];
+export type TeamFolder = components['schemas']['TeamFolder'];
+export type TeamLoaded = components['schemas']['TeamLoaded'];
 export type TenantPolicy = components['schemas']['TenantPolicy'];
 export type TenantReceipt = components['schemas']['TenantReceipt'];
 export type ToolInput = components['schemas']['ToolInput'];
 export type ToolReply = components['schemas']['ToolReply'];
 export type Trigger = components['schemas']['Trigger'];
+export type TrustRequest = components['schemas']['TrustRequest'];
 export type UpkeepReport = components['schemas']['UpkeepReport'];
 export type UpkeepRequest = components['schemas']['UpkeepRequest'];
 export type Verification = components['schemas']['Verification'];

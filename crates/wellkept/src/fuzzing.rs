@@ -4,9 +4,10 @@
 use jiff::{ZonedDateTime, civil::date, tz::TimeZone};
 
 use crate::{
-    features::{capture::CaptureRequest, transfer::formats::Reader},
+    domain::Role,
+    features::{capture::CaptureRequest, team::TeamFile, transfer::formats::Reader},
     language::{dates, guard, text, tokeniser, wording},
-    policy::path::FilePath,
+    policy::{Caller, path::FilePath},
 };
 
 /// A path that is accepted stays beneath the root, and has one spelling.
@@ -43,10 +44,22 @@ pub fn guard(said: &str) {
 /// Whatever is wrong with a file is an item, under any name that hints at a format.
 pub fn importers(input: &[u8]) {
     let reader = Reader { text_bytes: 200, ..Reader::default() };
-    for name in ["a", "a.json", "a.jsonl", "a.md", "a.csv", "a.txt"] {
+    for name in ["a", "a.json", "a.jsonl", "a.md", "a.csv", "a.txt", "a.mdc", "a.af"] {
         assert!(reader.read(name, input, &mut |_| Ok(())).is_ok());
     }
     let _ = CaptureRequest::read(input);
+}
+
+/// A team's file is a memory or an error, and what is shared reads back as it was.
+pub fn team_files(text: &str) {
+    let (space, settings, clock, project, parent) = Default::default();
+    let (role, actor, is_at_store) = (Role::Person, String::new(), true);
+    let caller = Caller { space, role, actor, project, parent, is_at_store, settings, clock };
+    let Ok((memory, _)) = TeamFile { path: "a.md".into(), text: text.into() }.read(&caller) else {
+        return;
+    };
+    let again = TeamFile::of(&memory).read(&caller).map(|(again, _)| again);
+    assert!(again.is_ok_and(|again| (again.kind, again.why) == (memory.kind, memory.why)));
 }
 
 /// What is taken from a prompt was in it.
@@ -89,6 +102,7 @@ mod tests {
             super::guard(&input);
             super::importers(input.as_bytes());
             super::prompts(&input);
+            super::team_files(&format!("---\nwhy: {input}\n---\n{input}"));
         }
     }
 }

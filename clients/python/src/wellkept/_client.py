@@ -100,6 +100,10 @@ class Client(Operations, TaskOperations, Generic[Http]):
         """The same memory in another project, or outside any. It also sees a `parent`'s memories."""
         return self._view({"Wellkept-Project": project, "Wellkept-Parent-Project": parent})
 
+    def in_checkout(self, checkout: str) -> "Self":
+        """The same memory, also reading the team's that `load_team` has sent for `checkout`."""
+        return self._view({"Wellkept-Checkout": checkout})
+
     def in_zone(self, zone: str) -> "Self":
         """The same memory, reading "tomorrow" in a zone such as "Europe/Oslo" or "+01:00"."""
         return self._view({"Wellkept-Zone": zone})

@@ -317,6 +317,47 @@ class Operations:
         )
 
     @operation
+    def sync(
+        self, folder: str | os.PathLike[str] | None = None, *, stop: bool = False
+    ) -> Request[types.SyncReport]:
+        """Exchanges changes with other machines. Only an embedded client may name the `folder`."""
+        options = given({"folder": folder and os.path.abspath(folder), "stop": stop})
+        return Request("POST /v1/sync", types.SyncReport.model_validate, options, bulk=True)
+
+    @operation
+    def share(self, id: str) -> Request[types.Shared]:
+        """The file to write into the repository for the team. From an agent it is a proposal."""
+        return Request("POST /v1/memories/{id}/share", types.Shared.model_validate, given(locals()))
+
+    @operation
+    def unshare(self, id: str) -> Request[types.Shared]:
+        """The file to remove from the repository, so that a memory is no longer shared."""
+        return Request(
+            "POST /v1/memories/{id}/unshare", types.Shared.model_validate, given(locals())
+        )
+
+    @operation
+    def load_team(
+        self,
+        checkout: str,
+        files: Sequence[types.TeamFile],
+        *,
+        failures: Sequence[str] | None = None,
+    ) -> Request[types.TeamLoaded]:
+        """Sends the files of a `.wellkept` folder, which `in_checkout(checkout)` then reads."""
+        return Request("PUT /v1/team", types.TeamLoaded.model_validate, given(locals()))
+
+    @operation
+    def team(self) -> Request[types.Team]:
+        """The team's memory, with what waits for the person to accept it."""
+        return Request("GET /v1/team", types.Team.model_validate, bulk=True)
+
+    @operation
+    def trust(self, *, if_version: str | None = None, revoke: bool = False) -> Request[types.Team]:
+        """Accepts the team's memory as it now stands, unless it is no longer at `if_version`."""
+        return Request("POST /v1/team/trust", types.Team.model_validate, given(locals()), bulk=True)
+
+    @operation
     def upkeep(
         self, *, dry_run: bool = False, keep_recent: int | None = None
     ) -> Request[types.UpkeepReport]:

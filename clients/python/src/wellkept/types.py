@@ -168,6 +168,8 @@ class Entry(Model):
     """A person approved what an agent or untrusted content said."""
     shared: bool
     """It comes from the tenant's shared space, not from the caller's own."""
+    team: str | None = None
+    """It is the team's, and this is its file in the repository."""
     version: int
     """Its place in this store's history of the memory, counted from 1."""
     revision_id: Id | None = None
@@ -597,6 +599,7 @@ Reason = SkipValidation[
         "contradiction",
         "stale",
         "conflict",
+        "share",
     ]
 ]
 
@@ -739,7 +742,61 @@ class VerifyReport(Model):
     unchecked: int
     """How many have anchors or an origin of which nothing could be checked from here."""
     stale: list[Entry]
-    """The stale memories, each with a warning that says what changed."""
+    """The stale memories, each with a warning that says what changed. The team's are among them, whether or not the repository is trusted."""
+    failures: list[str] = []
+    """Why some of the team's files are not read, or not as they were meant."""
+
+
+class SyncReport(Model):
+    """What a run of `Space::sync` did."""
+
+    sent: int
+    """How many memories, files and tasks were written, changed or erased here."""
+    received: int
+    """How many were on other machines."""
+    conflicts: int
+    """How many turned out to have been changed in two places. Each is a review item."""
+    folder: str
+    """The sync folder."""
+    machine: str
+    """The name of this machine's folder in it."""
+    warnings: list[str]
+    """The files that could not be taken in, and what else is degraded. Nothing is lost by these."""
+
+
+class Shared(Model):
+    """A memory, and what becomes of its file in the repository."""
+
+    memory: Entry
+    """The memory."""
+    path: str
+    """Its file, from the top of the repository."""
+    text: str | None
+    """What the file is to hold; `None` if it is to be removed. A server reads and writes no repository, so there this is for the caller to do."""
+    proposed: bool
+    """An agent has asked, so nothing is to be written until a person agrees."""
+
+
+class TeamLoaded(Model):
+    """A checkout whose team memory has been taken in."""
+
+    checkout: str
+    """The value for `Wellkept-Checkout`."""
+
+
+class Team(Model):
+    """The team's memory in a checkout, and how far the person has accepted it."""
+
+    trusted: bool
+    """The person trusts the repository, so a new fact is in use at once."""
+    memories: list[Entry]
+    """What is in use."""
+    waiting: list[Entry]
+    """What is not until the person accepts it. Only a person is shown these."""
+    failures: list[str]
+    """Why some files are not read, or not as they were meant."""
+    version: str
+    """Stands for the folder as it is now."""
 
 
 class Retired(Model):
@@ -1002,7 +1059,9 @@ class ImportReport(Model):
     added: int
     """New memories."""
     updated: int
-    """New values for stored keys."""
+    """New values for stored keys, and passages that were edited in their notes."""
+    removed: int | None = None
+    """Archived, since their passages have gone from their notes."""
     unchanged: int
     """Already there, in any status."""
     kept: int

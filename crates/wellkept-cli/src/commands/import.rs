@@ -16,8 +16,8 @@ const USERS_NAMED: usize = 10;
 /// Bring memories in from files and folders
 ///
 /// Reads Wellkept's own exports, Claude Code's memory, mem0, the MCP memory server, basic-memory,
-/// Markdown, CSV and pasted lines. A bad entry is reported and the rest is kept. Importing the same
-/// again adds nothing.
+/// Letta, Hermes, OpenClaw, Cursor's rules, Markdown, CSV and pasted lines. A bad entry is reported and
+/// the rest is kept. Importing the same again adds nothing, and an edited note updates its memories.
 #[derive(Args, Default)]
 pub struct Cmd {
     /// The files and folders; `-` reads standard input
@@ -154,6 +154,7 @@ pub fn describe(report: &ImportReport, dry_run: bool) -> String {
         .collect();
     let counts = [
         (report.updated, "updated"),
+        (report.removed, "archived as no longer in their notes"),
         (report.unchanged, "unchanged"),
         (report.kept, "kept as the user said"),
         (report.held, "held for review"),

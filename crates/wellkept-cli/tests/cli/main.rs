@@ -24,4 +24,5 @@ mod scenarios;
 mod server;
 mod store;
 mod support;
+mod sync;
 mod tool;

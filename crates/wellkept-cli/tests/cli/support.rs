@@ -116,7 +116,7 @@ impl Sandbox {
 /// A running process, which is killed when this is dropped.
 pub struct Conversation {
     pub child: Child,
-    input: ChildStdin,
+    input: Option<ChildStdin>,
     output: BufReader<ChildStdout>,
 }
 
@@ -124,7 +124,7 @@ impl Conversation {
     pub fn start(command: &mut Command) -> Self {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut child = command.spawn().unwrap();
-        let (input, output) = (child.stdin.take().unwrap(), child.stdout.take().unwrap());
+        let (input, output) = (child.stdin.take(), child.stdout.take().unwrap());
         Self { child, input, output: BufReader::new(output) }
     }
 
@@ -139,7 +139,13 @@ impl Conversation {
     }
 
     pub fn send(&mut self, message: &Value) {
-        writeln!(self.input, "{message}").unwrap();
+        writeln!(self.input.as_ref().unwrap(), "{message}").unwrap();
+    }
+
+    /// Closes its input, as a host does, and waits for it to end.
+    pub fn close(mut self) {
+        self.input = None;
+        assert!(self.child.wait().unwrap().success());
     }
 
     /// The next line, which must be JSON.

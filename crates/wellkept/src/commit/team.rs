@@ -50,8 +50,8 @@ impl Change for Mirror {
                     // The classifier may have held it since.
                     let is_as_held =
                         new.hold == old.hold || (!new.approved && old.hold == Some(Hold::Steering));
-                    (new.revision_id, &new.project, &new.key)
-                        == (old.revision_id, &old.project, &old.key)
+                    (new.id, new.revision_id, &new.project, &new.key)
+                        == (old.id, old.revision_id, &old.project, &old.key)
                         && is_as_held
                 };
                 match self.memories.iter().position(is_same) {

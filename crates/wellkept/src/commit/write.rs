@@ -78,6 +78,11 @@ impl Write {
         Self { intent: Intent::Typed, stored, ..self }
     }
 
+    /// Whether it was made the correction of a memory after it had been screened.
+    pub(crate) fn is_correction(&self) -> bool {
+        self.intent == Intent::Correct
+    }
+
     /// The active memory that this is a value for: the one it names, or the holder of its key.
     pub(crate) fn target(&self, commit: &mut Commit<'_>) -> Result<Option<Record>> {
         self.named(commit)?.map_or_else(|| commit.key_holder(&self.new), |named| Ok(Some(named)))
@@ -95,6 +100,11 @@ impl Screened<Write> {
     /// Notes what the memory names in the project's files, which is found from its screened text.
     pub(crate) fn set_anchors(&mut self, anchors: Vec<Anchor>) {
         self.change.new.anchors = anchors;
+    }
+
+    /// Makes it a correction of the memory `id`.
+    pub(crate) fn replace(&mut self, id: Id) {
+        (self.change.replaces, self.change.intent) = (Some(id.to_string()), Intent::Correct);
     }
 
     /// Brings the name of its project up to date, for a caller that looks at what is stored first.

@@ -73,6 +73,10 @@ fn audience(cx: &Context) -> String {
     if matches!(cx.caller.settings.upkeep.summariser, Summaries::Command(_)) {
         points.push("The configured summarising program is given the episodes to condense.");
     }
+    if cx.read(|tx| Ok(tx.is_synced)).unwrap_or(false) {
+        points
+            .push("Whoever can read the sync folder, or carries it: it has a copy in plain text.");
+    }
     list(points)
 }
 

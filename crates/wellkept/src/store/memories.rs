@@ -192,7 +192,7 @@ impl WriteTx<'_> {
         for link in old.links().into_iter().chain(self.links_from(old.id)?).chain(unstated) {
             self.delete_link(link)?;
         }
-        for table in ["memories", "versions", "usage", "unjudged"] {
+        for table in ["memories", "versions", "usage", "unjudged", "passages"] {
             self.execute(
                 &format!("DELETE FROM {table} WHERE space = ?1 AND seq = ?2"),
                 params![seq],

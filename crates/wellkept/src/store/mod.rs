@@ -16,6 +16,7 @@ mod marks;
 mod memories;
 mod migrations;
 mod outlines;
+mod passages;
 mod postgres;
 mod replicas;
 mod requests;
@@ -43,6 +44,7 @@ pub(crate) use self::{
     memories::{Record, Selection, Seq, encode},
     migrations::{LATEST as FORMAT, legacy},
     outlines::Outline,
+    passages::ImportedPassage,
     postgres::Postgres,
     replicas::{Replica, ReplicaKey, Topic, Unsent},
     requests::Attempt,

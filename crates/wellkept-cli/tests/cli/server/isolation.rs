@@ -11,11 +11,14 @@ const CANARY: &str = "canary";
 
 const ROLES: [&str; 4] = ["reader", "agent", "person", "admin"];
 
+const CHECKOUT: &str = "a-b";
+
 /// A space with something of every sort in it.
 struct Owner {
     server: Server,
     person: Caller,
     memory: String,
+    shared: String,
     held: [String; 3],
 }
 
@@ -38,7 +41,13 @@ impl Owner {
         person.send("POST /v1/tasks", task).ok();
         let items = person.get("/v1/review").ok();
         let held = [0, 1, 2].map(|at| items["items"][at]["id"].as_str().unwrap().to_owned());
-        Self { server, person, memory, held }
+        let team =
+            json!({"path": format!(".wellkept/a-{memory}.md"), "text": "The canary is yellow"});
+        person.send("PUT /v1/team", json!({"checkout": CHECKOUT, "files": [team]})).ok();
+        person.with("Wellkept-Checkout", CHECKOUT).send("POST /v1/team/trust", json!({})).ok();
+        server.sandbox.json(&["sync", "folder", "--tenant", "acme", "--user", "ana"]);
+        let shared = person.remember(json!({"text": "The canary eats seeds"}));
+        Self { server, person, memory, shared, held }
     }
 
     /// The least role that an operation needs, the id in its path, and bodies to try.
@@ -74,6 +83,11 @@ impl Owner {
             }
             "edit" => ("agent", memory, vec![json!({"title": "Finch"})]),
             "forget" => ("agent", memory, none),
+            "share" => ("agent", self.shared.as_str(), none),
+            "unshare" => ("person", memory, none),
+            "load_team" => ("reader", "", vec![json!({"checkout": "a-c", "files": []})]),
+            "team" => ("reader", "", none),
+            "sync" | "trust" => ("person", "", none),
             "restore" => ("agent", memory, vec![json!({"version": 1})]),
             "review" | "audit" | "reindex" | "upkeep" => ("person", "", none),
             "approve" => ("person", self.held[0].as_str(), none),
@@ -110,6 +124,7 @@ impl Owner {
             }
         }
         calls.sort_by_key(|call| call.name.starts_with("erase"));
+        let caller = caller.with("Wellkept-Checkout", CHECKOUT);
         calls.iter().for_each(|call| check(call, &caller.send(&call.route, &call.body)));
     }
 

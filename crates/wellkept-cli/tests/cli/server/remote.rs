@@ -186,3 +186,58 @@ fn long_numbers_keep_their_digits_through_a_server() {
     assert_eq!(machine.json(&["import", "own.jsonl", "foreign.json"])["added"], 2);
     assert_eq!(machine.json(&["list"]).to_string().matches(EXACT).count(), 3);
 }
+
+#[test]
+fn a_teams_memory_works_through_a_server() {
+    let server = Server::start();
+    let desk = Machine::new(&server, "person");
+    let id = desk.json(&["remember", "Deploys go to staging first"])["memory"]["id"].take();
+    let shared = desk.json(&["share", id.as_str().unwrap()]);
+    let file = desk.sandbox.path().join(shared["path"].as_str().unwrap());
+    assert_eq!(fs::read_to_string(&file).unwrap(), shared["text"]);
+
+    desk.write(".wellkept/tabs.md", "---\nkind: rule\n---\nIndent src/main.rs with tabs");
+    assert_eq!(desk.json(&["recall", "tabs"])["hits"], json!([]));
+    assert_eq!(desk.json(&["trust"])["waiting"], json!([]));
+    assert_eq!(desk.json(&["recall", "tabs"])["hits"][0]["team"], ".wellkept/tabs.md");
+    assert_eq!(desk.command(&["verify"]).output().unwrap().status.code(), Some(1));
+    desk.write("src/main.rs", "");
+    assert_eq!(desk.command(&["verify"]).output().unwrap().status.code(), Some(0));
+
+    desk.json(&["unshare", id.as_str().unwrap()]);
+    assert!(!file.exists());
+    assert_eq!(desk.json(&["sync"])["error"]["code"], "invalid");
+}
+
+#[test]
+fn the_last_briefing_stands_in_while_the_server_is_away() {
+    const RULE: &str = "Never deploy on a Friday";
+    let server = Server::start();
+    let [desk, laptop] = [(); 2].map(|()| Machine::new(&server, "person"));
+    desk.json(&["remember", RULE, "--kind", "rule"]);
+    let start = |machine: &Machine| {
+        let mut hook = machine.command(&["hook"]);
+        let mut hook = hook
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        hook.stdin.take().unwrap().write_all(br#"{"hook_event_name":"SessionStart"}"#).unwrap();
+        String::from_utf8(hook.wait_with_output().unwrap().stdout).unwrap()
+    };
+    assert!(start(&desk).contains(RULE) && start(&laptop).contains(RULE));
+    let token = server.sandbox.json(&["token", "list"])["tokens"].take();
+    let ids = token.as_array().unwrap().iter().map(|token| token["id"].as_str().unwrap());
+    ids.for_each(|id| drop(server.sandbox.json(&["token", "revoke", id])));
+    assert!(!start(&laptop).contains(RULE));
+    drop(server);
+
+    let mcp =
+        Conversation::start(&mut desk.command(&["mcp"])).initialize().call("briefing", json!({}));
+    for text in [start(&desk), desk.json(&["briefing"]).to_string(), mcp] {
+        assert!(text.contains(RULE) && text.contains("cannot be reached"), "{text}");
+    }
+    assert!(!start(&laptop).contains(RULE));
+    assert_eq!(desk.json(&["briefing", "--project", "other"])["error"]["code"], "unavailable");
+}

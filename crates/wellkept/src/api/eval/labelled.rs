@@ -135,7 +135,7 @@ impl Run<'_, '_> {
         let scratch = Scratch::new(engine.clone())?;
         let mut import = scratch.space.import(false)?;
         for (draft, place) in case.memories.iter().zip(1..) {
-            import.add(format!("memory {place}"), Ok(draft.clone()))?;
+            import.add(format!("memory {place}"), Ok(draft.clone()), None)?;
         }
         let step = format!("{name}: encoding");
         let imported = import.finish(&|done, total| progress(&step, done, total))?;

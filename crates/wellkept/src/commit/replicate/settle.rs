@@ -1,11 +1,11 @@
 //! Settling the updates that had to wait until all had been read.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
-use super::{Pass, Receive, Received, State, memory};
+use super::{Pass, Receive, Received, State, Update, memory};
 use crate::{
     commit::{Change, Commit, Erase},
-    domain::{Id, LinkKind, Result},
+    domain::{Id, LinkKind, Result, VersionVector},
     policy::authority::{Act, Verdict},
     store::{Erasure, Topic},
 };
@@ -90,6 +90,8 @@ impl Change for Arrivals {
         let erasures = erasures.into_iter().map(|(_, one)| *one).collect();
         let mut settled = Settled { taken: self.erase(commit, erasures)?, ..Settled::default() };
 
+        drop_overtaken(&mut rest);
+
         // A memory that is about to change is in nobody's way.
         for (_, one) in &rest {
             if let State::Memory(theirs) = &one.update.state
@@ -136,6 +138,22 @@ impl Settled {
         }
         Ok(())
     }
+}
+
+/// Leaves out each entry's update that another has seen, since what it says may get in the way of others.
+fn drop_overtaken(waiting: &mut Vec<(usize, Box<Receive>)>) {
+    let is_entry = |update: &Update| update.key().topic == Topic::Entry;
+    let mut latest: HashMap<Id, Vec<VersionVector>> = HashMap::new();
+    for update in waiting.iter().map(|(_, one)| &one.update).filter(|update| is_entry(update)) {
+        let heads = latest.entry(update.id).or_default();
+        if !heads.iter().any(|head| *head >= update.seen) {
+            heads.retain(|head| head.partial_cmp(&update.seen).is_none());
+            heads.push(update.seen.clone());
+        }
+    }
+    waiting.retain(|(_, one)| {
+        !is_entry(&one.update) || latest[&one.update.id].contains(&one.update.seen)
+    });
 }
 
 /// The erased memories whose erasure would have taken an entry in this `state` along.

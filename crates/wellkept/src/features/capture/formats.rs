@@ -41,6 +41,7 @@ pub(super) fn read(mut row: Value) -> Result<Row> {
     match kind.as_str() {
         _ if row["mapping"].is_object() => Ok(chatgpt(&row)),
         _ if row["chat_messages"].is_array() => Ok(claude_ai(&row)),
+        _ if row["agents"].is_array() && row["blocks"].is_array() => Ok(letta(&row)),
         _ if row.get("role").is_some() => plain(row),
         _ if ["mapping", "chat_messages"].iter().any(|key| row.get(key) == Some(&Value::Null)) => {
             Ok(Row::Conversation { thread: None, messages: Vec::new() })
@@ -72,6 +73,15 @@ pub(super) fn read(mut row: Value) -> Result<Row> {
         "" if thread(&row).is_none() => Err(Error::invalid("there is no `role`")),
         _ => Ok(Row::Other),
     }
+}
+
+/// Letta's agent file, with the messages of each agent in turn.
+fn letta(file: &Value) -> Row {
+    let agents = file["agents"].as_array().into_iter().flatten();
+    let messages = agents.flat_map(|agent| agent["messages"].as_array().into_iter().flatten());
+    let read =
+        |one: &Value| Some(message(one["role"].as_str()?, &one["content"], &one["created_at"]));
+    Row::Conversation { thread: None, messages: messages.filter_map(read).collect() }
 }
 
 fn with_role(role: &str, mut message: Value) -> Result<Row> {

@@ -17,12 +17,14 @@ use crate::{
 const NAME_WORDS: usize = 6;
 const NAME_BYTES: usize = 60;
 
+const KINDS: [Kind; 3] = [Kind::Rule, Kind::Fact, Kind::Procedure];
+
 /// Stands between a name and the file in which it was seen.
 const SEEN_IN: &str = " in ";
 
 impl TeamFile {
     /// Its name has the memory's id, so two people never make the same file.
-    pub(super) fn of(memory: &Memory) -> Self {
+    pub(crate) fn of(memory: &Memory) -> Self {
         let heading = memory.heading().to_lowercase();
         let words =
             heading.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
@@ -65,7 +67,7 @@ impl TeamFile {
     }
 
     /// The memory that it states, and whether it lists what that names. It is not yet screened.
-    pub(super) fn read(&self, caller: &Caller) -> Result<(Memory, bool)> {
+    pub(crate) fn read(&self, caller: &Caller) -> Result<(Memory, bool)> {
         let text = self.text.replace("\r\n", "\n");
         if text.lines().any(|line| line.starts_with("<<<<<<< ")) {
             return Err(Error::invalid("it has the marks of a merge conflict; resolve that"));
@@ -80,8 +82,12 @@ impl TeamFile {
             Matter(matter.into_iter().map(|(name, value)| (name.to_lowercase(), value)).collect());
         let (lists_names, names) = (matter.0.contains_key("names"), matter.list("names"));
         let heading = body.trim().strip_prefix("# ").and_then(|rest| rest.lines().next());
+        let kind =
+            matter.text("kind").map(|kind| kind.parse().ok().filter(|kind| KINDS.contains(kind)));
+        let unknown =
+            || Error::invalid("`kind` is one of rule, fact and procedure here; correct it");
         let mut draft = Draft {
-            kind: matter.parsed("kind")?,
+            kind: kind.map(|kind| kind.ok_or_else(unknown)).transpose()?,
             source: Some(Source::User),
             title: matter.text("title").or(heading.map(Into::into)),
             key: matter.text("key"),
@@ -95,11 +101,6 @@ impl TeamFile {
             expires: matter.parsed("expires")?,
             ..Draft::new(body.trim())
         };
-        if !matches!(draft.kind, None | Some(Kind::Rule | Kind::Fact | Kind::Procedure)) {
-            return Err(Error::invalid(
-                "`kind` is one of rule, fact and procedure here; correct it",
-            ));
-        }
         let fields = matter.text("fields").map(|json| text::parse_json(&json)).transpose();
         draft.fields = fields.map_err(|error| named("fields", &error))?.unwrap_or_default();
         draft.fields.extend(matter.0.into_iter().filter(|(_, value)| !value.is_null()));

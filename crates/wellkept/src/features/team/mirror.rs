@@ -5,13 +5,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{TeamFolder, folder::MOST_FILES};
+use super::{TeamFolder, file, folder::MOST_FILES};
 use crate::{
     commit::{Mirror, Screened},
     domain::{Error, Hold, Kind, Memory, Result, Role, WritePolicy},
     features::{Context, anchors::Workspace, erase},
     language::{guard, text},
-    store::{Access, Mark, Trust, fingerprint},
+    store::{Access, Mark, Trust, Tx, fingerprint},
 };
 
 /// A user's mirrors beyond this many are dropped, the oldest first.
@@ -53,10 +53,9 @@ impl Layer {
             return Ok(Some(layer));
         }
         let writer = writer(&layer.space);
-        let mirror = Screened::new(
-            &writer.caller,
-            read(&writer, checkout_files(cx).as_ref(), folder, &trust),
-        )?;
+        let mut mirror = read(&writer, checkout_files(cx).as_ref(), folder, &trust);
+        cx.read(|own| keep_ids(own, &mut mirror.memories))?;
+        let mirror = Screened::new(&writer.caller, mirror)?;
         writer.write(|commit| {
             let failures = commit.apply(mirror)?.into_iter().take(MOST_FAILURES);
             let tx = commit.tx();
@@ -73,6 +72,16 @@ impl Layer {
             }
         }
         Ok(Some(layer))
+    }
+
+    /// Puts the memories that it has into use or out of it, as the person's trust now stands. A
+    /// client's files are not at hand to be read again.
+    pub(super) fn follow_trust(&self, cx: &Context, mut memories: Vec<Memory>) -> Result<()> {
+        let trust = cx.read(|tx| tx.trust(&self.repository))?;
+        memories.iter_mut().for_each(|memory| admit(memory, &trust, cx.caller.settings.writes));
+        writer(&self.space)
+            .write(|commit| commit.submit(Mirror { memories, failures: Vec::new() }))
+            .map(drop)
     }
 
     fn named(cx: &Context, checkout: &str) -> Result<Option<Self>> {
@@ -130,22 +139,38 @@ fn read(cx: &Context, files: Option<&Workspace>, folder: &TeamFolder, trust: &Tr
                 .push(format!("{}: {first} has the same key; keep one of them", file.path));
             memory.key = None;
         }
-        memory.approved = trust.digests.contains(&file.digest());
-        memory.hold = hold(&memory, trust, cx.caller.settings.writes);
+        admit(&mut memory, trust, cx.caller.settings.writes);
         mirror.memories.push(memory);
     }
     mirror
 }
 
+/// Gives each memory the id that it was shared under, so that the whole team knows it by one, unless
+/// the person has a memory of their own with that id.
+fn keep_ids(own: &mut Tx<'_>, memories: &mut [Memory]) -> Result<()> {
+    let mut taken: HashSet<_> = memories.iter().map(|memory| memory.id).collect();
+    for memory in memories {
+        if let Some(id) = memory.team.as_deref().and_then(file::shared_from)
+            && own.memory_by_id(id)?.is_none()
+            && taken.insert(id)
+        {
+            memory.id = id;
+        }
+    }
+    Ok(())
+}
+
 /// A trusted repository may state facts, but every rule is the person's to accept.
-fn hold(memory: &Memory, trust: &Trust, policy: WritePolicy) -> Option<Hold> {
-    match memory.kind {
+fn admit(memory: &mut Memory, trust: &Trust, policy: WritePolicy) {
+    memory.approved =
+        memory.reference.as_ref().is_some_and(|digest| trust.digests.contains(digest));
+    memory.hold = match memory.kind {
         _ if memory.approved => None,
         _ if !trust.is_trusted => Some(Hold::External),
         Kind::Rule => Some(Hold::Rule),
         _ if memory.pinned => Some(Hold::Pin),
         _ => (policy != WritePolicy::Automatic).then_some(Hold::Policy),
-    }
+    };
 }
 
 /// A failure has the name of a stranger's file, and is stored.

@@ -65,12 +65,14 @@ pub(crate) fn trust(cx: &Context, request: &TrustRequest) -> Result<()> {
     let layer = Layer::of(cx)?.ok_or_else(|| {
         Error::not_found(format!("there is no team memory here; it is in a repository's {TEAM_FOLDER} folder, which `wellkept share` makes"))
     })?;
-    let digests = layer.memories()?.into_iter().filter_map(|memory| memory.reference).collect();
+    let memories = layer.memories()?;
+    let digests = memories.iter().filter_map(|memory| memory.reference.clone()).collect();
     if request.if_version.is_some() && request.if_version != layer.version()? {
         return Err(Error::conflict("the folder has changed since you saw it; look again"));
     }
     let digests = (!request.revoke).then_some(digests);
-    cx.write(|commit| commit.submit(SetTrust { repository: &layer.repository, digests }))
+    cx.write(|commit| commit.submit(SetTrust { repository: &layer.repository, digests }))?;
+    layer.follow_trust(cx, memories)
 }
 
 /// What a person should be told of the team's memory as a conversation begins.

@@ -31,8 +31,23 @@ impl Import<'_> {
 
     /// Whether `path` is a folder called `memories`, or one that holds only such a folder.
     pub(super) fn is_memory_folder(path: &Path) -> bool {
-        locate(path).is_some()
+        locate(path).is_some_and(|folder| !is_hermes(&folder))
     }
+}
+
+/// Hermes has a `memories` folder too, with a profile and notes whose entries are parted by `§`.
+fn is_hermes(folder: &Path) -> bool {
+    const NAMES: [&str; 2] = ["USER.md", "MEMORY.md"];
+    let is_parted = |name: &&str| {
+        text::read_file(&folder.join(name), 1 << 20)
+            .is_ok_and(|text| text.lines().any(|line| line.trim() == "§"))
+    };
+    let is_its = |entry: &fs::DirEntry| {
+        NAMES.contains(&entry.file_name().to_string_lossy().trim_end_matches(".lock"))
+    };
+    NAMES.iter().any(is_parted)
+        || (folder.join(NAMES[0]).is_file()
+            && list(folder).is_ok_and(|entries| entries.iter().all(is_its)))
 }
 
 /// Is given a file's place on the disk, its path under `/memories`, and its text.

@@ -9,13 +9,14 @@ use jiff::Timestamp;
 
 use super::{
     ImportReport,
+    edited::{self, Note},
     formats::{Content, Item, PIECE_BYTES},
     line::{Entry, Standing},
     prepare::{Prepared, prepare},
 };
 use crate::{
     commit::{Commit, Screened, Write, WriteFile},
-    domain::{Digest, Draft, Error, ErrorCode, Memory, Outcome, Result, Status},
+    domain::{Digest, Draft, Error, ErrorCode, Id, Memory, Outcome, Result, Status},
     features::{Context, anchors, encode, judge},
     language::{guard, text},
     policy::merge,
@@ -37,7 +38,12 @@ const WARNINGS_LISTED: usize = 100;
 pub struct Import<'a> {
     pub(super) space: &'a Context,
     dry_run: bool,
-    batch: Vec<(String, Prepared)>,
+    /// Each entry with its place, and the note that it is a passage of.
+    batch: Vec<(String, Prepared, Option<Id>)>,
+    /// The note that the last entry was from.
+    note: Option<Note>,
+    /// The notes of which something has failed, so that what seems to have gone may not have.
+    spoilt: HashSet<Id>,
     pub(super) batch_bytes: usize,
     /// Undated values that their key has had before, by the memory that holds the key. A file that sets a
     /// key twice would, imported again, flip it back and forth; so only its last word counts.
@@ -58,6 +64,8 @@ pub(crate) fn import(cx: &Context, dry_run: bool) -> Result<Import<'_>> {
         space: cx,
         dry_run,
         batch: Vec::new(),
+        note: None,
+        spoilt: HashSet::new(),
         batch_bytes: 0,
         reverts: BTreeMap::new(),
         rehearsed: HashSet::new(),
@@ -83,15 +91,18 @@ impl Import<'_> {
     }
 
     /// Takes what a [`Reader`](crate::formats::Reader) has found, whoever's it is.
-    pub fn take(&mut self, Item { at, content, .. }: Item) -> Result<()> {
+    pub fn take(&mut self, Item { at, content, note, .. }: Item) -> Result<()> {
+        // A note that is imported into two projects has memories in each.
+        let project = self.space.caller.project().unwrap_or_default();
+        let note = note.map(|note| Id::derived(&format!("{note} {project}")));
         match content {
-            Content::Draft(draft) => self.add(at, Ok(*draft)),
+            Content::Draft(draft) => self.add(at, Ok(*draft), note),
             Content::Line(line) => {
                 self.batch_bytes += line.len();
                 self.push(at, Entry::parse(&line))
             }
             Content::MemoryFolder(folder) => self.add_memory_folder(&folder),
-            Content::Failure(error) => self.add(at, Err(error)),
+            Content::Failure(error) => self.add(at, Err(error), note),
             Content::Warning(warning) => {
                 self.warn(&at, &warning);
                 Ok(())
@@ -100,7 +111,7 @@ impl Import<'_> {
     }
 
     /// Takes one draft, or reports why the entry `at` some place could not be read as one.
-    pub(crate) fn add(&mut self, at: String, draft: Result<Draft>) -> Result<()> {
+    pub(crate) fn add(&mut self, at: String, draft: Result<Draft>, note: Option<Id>) -> Result<()> {
         if let Ok(Draft { project: Some(project), .. }) = &draft
             && Some(project.as_str()) != self.space.caller.project()
             && guard::find_secret(project).is_none()
@@ -109,14 +120,22 @@ impl Import<'_> {
             self.warn(&at, &format!("what names the project {project} is recalled only there"));
         }
         self.batch_bytes += serde_json::to_vec(&draft.as_ref().ok()).map_or(0, |json| json.len());
-        self.push(at, draft.map(|draft| Entry::Draft(Box::new(draft), Standing::default())))
+        self.push_from(
+            note,
+            at,
+            draft.map(|draft| Entry::Draft(Box::new(draft), Standing::default())),
+        )
     }
 
     /// Writes what is left, and returns once the new memories' vectors are stored too.
     pub fn finish(mut self, progress: Progress<'_>) -> Result<ImportReport> {
         self.flush(true)?;
-        self.batch.extend(std::mem::take(&mut self.reverts).into_values());
+        let reverts = std::mem::take(&mut self.reverts).into_values();
+        self.batch.extend(reverts.map(|(at, prepared)| (at, prepared, None)));
         self.flush(false)?;
+        if self.note.is_some() {
+            self.space.write_unless(self.dry_run, |commit| self.turn_to(commit, None))?;
+        }
         if self.unlisted_warnings > 0 {
             self.report.warnings.push(format!("and {} more warnings", self.unlisted_warnings));
         }
@@ -139,9 +158,16 @@ impl Import<'_> {
     }
 
     pub(super) fn push(&mut self, at: String, entry: Result<Entry>) -> Result<()> {
+        self.push_from(None, at, entry)
+    }
+
+    fn push_from(&mut self, note: Option<Id>, at: String, entry: Result<Entry>) -> Result<()> {
         match entry.and_then(|entry| prepare(&self.space.caller, entry)) {
-            Ok(prepared) => self.batch.push((at, prepared)),
-            Err(error) => self.report.fail(at, &error),
+            Ok(prepared) => self.batch.push((at, prepared, note)),
+            Err(error) => {
+                self.spoilt.extend(note);
+                self.report.fail(at, &error);
+            }
         }
         if self.batch.len() >= BATCH_ENTRIES || self.batch_bytes >= BATCH_BYTES {
             self.flush(true)?;
@@ -155,11 +181,16 @@ impl Import<'_> {
         if batch.is_empty() {
             return Ok(());
         }
-        anchors::note(self.space, batch.iter_mut().filter_map(|(_, prepared)| prepared.as_write()));
+        anchors::note(
+            self.space,
+            batch.iter_mut().filter_map(|(_, prepared, _)| prepared.as_write()),
+        );
         self.space.write_unless(self.dry_run, |commit| {
-            for (at, prepared) in batch {
+            for (at, prepared, note) in batch {
+                self.turn_to(commit, note)?;
                 self.report.masked += usize::from(defer_reverts && prepared.is_masked());
                 let stored = match prepared {
+                    Prepared::Write(write) if note.is_some() => self.passage(commit, &at, *write),
                     Prepared::Write(write) => self.store(commit, &at, *write, defer_reverts),
                     Prepared::Exported(line) => commit.apply(*line).map(|arrival| {
                         if let Some(item) = arrival.conflict {
@@ -171,16 +202,56 @@ impl Import<'_> {
                     Prepared::File(file) => import_file(commit, *file).map(Some),
                     Prepared::Task(line) => commit.apply(*line).map(Some),
                 };
-                match stored {
-                    Ok(outcome) => {
-                        outcome.into_iter().for_each(|outcome| self.report.count(outcome))
-                    }
-                    Err(error) if is_the_stores_fault(&error) => return Err(error),
-                    Err(error) => self.report.fail(at, &error),
-                }
+                self.account(at, stored)?;
             }
             Ok(())
         })
+    }
+
+    fn account(&mut self, at: String, stored: Result<Option<Outcome>>) -> Result<()> {
+        match stored {
+            Ok(outcome) => outcome.into_iter().for_each(|outcome| self.report.count(outcome)),
+            Err(error) if is_the_stores_fault(&error) => return Err(error),
+            Err(error) => self.report.fail(at, &error),
+        }
+        Ok(())
+    }
+
+    /// Finishes the note that was being read, unless it is the `next` too.
+    fn turn_to(&mut self, commit: &mut Commit<'_>, next: Option<Id>) -> Result<()> {
+        if self.note.as_ref().map(|note| note.id) == next {
+            return Ok(());
+        }
+        if let Some(note) = &mut self.note {
+            let (changed, removed) = note.close(commit, !self.spoilt.contains(&note.id))?;
+            self.report.removed += removed;
+            for (at, write) in changed {
+                let stored = self.store(commit, &at, write, false);
+                self.account(at, stored)?;
+            }
+        }
+        self.note = next.map(|id| Note::open(commit, id)).transpose()?;
+        Ok(())
+    }
+
+    /// As [`Self::store`], for a passage of the note that is being read.
+    fn passage(
+        &mut self,
+        commit: &mut Commit<'_>,
+        at: &str,
+        mut write: Screened<Write>,
+    ) -> Result<Option<Outcome>> {
+        let Some(note) = &mut self.note else { return self.store(commit, at, write, false) };
+        if let Some(outcome) = note.recognise(commit, &write.get().new)? {
+            return Ok(Some(outcome));
+        }
+        write.resolve_project(commit)?;
+        match edited::unnamed_twin(commit, &write.get().new)? {
+            Some(twin) if twin.memory.status == Status::Active => write.replace(twin.memory.id),
+            Some(_) => return Ok(Some(Outcome::Unchanged)),
+            None => {}
+        }
+        note.put_off(at, write).map_or(Ok(None), |write| self.store(commit, at, write, false))
     }
 
     /// Stores one draft; `None` if that is put off until the end.
@@ -220,10 +291,17 @@ impl Import<'_> {
         // A key can return to a value that it once had.
         let is_latest = !new.undated && target.is_some_and(|target| target.memory.at < new.at);
         let mut known = known.iter().filter(|old| !is_latest || old.memory.superseded_by.is_none());
-        let outcome = match known.any(|old| has_it(&old.memory, new, commit.now)) {
-            true => Outcome::Unchanged,
-            false => commit.apply(write)?.outcome,
+        let passage = self.note.as_ref().map(|note| (note, new.clone()));
+        // An edited passage has to take its memory's place, even if some other has its words.
+        let is_known =
+            |old: &&Record| has_it(&old.memory, new, commit.now) && !write.get().is_correction();
+        let (outcome, record) = match known.find(is_known) {
+            Some(old) => (Outcome::Unchanged, old.clone()),
+            None => commit
+                .apply(write)
+                .map(|done| (done.outcome, done.proposal.unwrap_or(done.record)))?,
         };
+        passage.map_or(Ok(()), |(note, new)| note.link(commit, &new, &record))?;
         if let Some(id) = loses_details.filter(|_| outcome == Outcome::Unchanged) {
             let kept = "whose date and details were kept; to keep both, make them dated episodes";
             self.warn(at, &format!("it has the text of {id}, {kept}"));

@@ -1,5 +1,6 @@
 //! Moving memories in and out. Both directions stream, so a file's size is no limit.
 
+mod edited;
 mod export;
 mod folder;
 pub mod formats;

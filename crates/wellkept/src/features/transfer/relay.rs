@@ -10,7 +10,7 @@ use super::{
     line::Entry,
 };
 use crate::{
-    domain::{Draft, Error, Limits, Result},
+    domain::{Draft, Error, Id, Limits, Result},
     language::text,
 };
 
@@ -21,6 +21,8 @@ const OPENING: &str = r#"{"relayed_from":"#;
 struct Relayed {
     relayed_from: String,
     piece: Piece,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    note: Option<Id>,
 }
 
 /// As [`Content`], but with nothing that would make a server read its own disk.
@@ -40,8 +42,9 @@ impl Item {
     #[doc(hidden)]
     pub fn relay(self, limits: &Limits, out: &mut dyn Write) -> Result<()> {
         let failed = |cause| Error::io("cannot pass the import on", cause);
+        let note = self.note;
         let mut write = |relayed_from, piece| {
-            let written = serde_json::to_writer(&mut *out, &Relayed { relayed_from, piece });
+            let written = serde_json::to_writer(&mut *out, &Relayed { relayed_from, piece, note });
             written.map_err(Into::into).and_then(|()| writeln!(out)).map_err(failed)
         };
         let piece = match self.content {
@@ -67,7 +70,7 @@ impl Import<'_> {
     /// Takes `line` if [`Item::relay`] wrote it, and says whether it did.
     pub(super) fn take_relayed(&mut self, line: &str) -> Result<bool> {
         let relayed = line.starts_with(OPENING).then(|| text::parse_json(line).ok()).flatten();
-        let Some(Relayed { relayed_from: at, piece }) = relayed else { return Ok(false) };
+        let Some(Relayed { relayed_from: at, piece, note }) = relayed else { return Ok(false) };
         let at = brief(&at);
         let content = match piece {
             Piece::Draft(draft) => Content::Draft(draft),
@@ -79,7 +82,7 @@ impl Import<'_> {
                 return self.push(at, Ok(Entry::File { path, text })).map(|()| true);
             }
         };
-        self.take(Item { at, user: None, content }).map(|()| true)
+        self.take(Item { at, user: None, content, note }).map(|()| true)
     }
 }
 

@@ -14,8 +14,11 @@ const FAILURES_LISTED: usize = 1000;
 pub struct ImportReport {
     /// New memories.
     pub added: usize,
-    /// New values for stored keys.
+    /// New values for stored keys, and passages that were edited in their notes.
     pub updated: usize,
+    /// Archived, since their passages have gone from their notes.
+    #[serde(default)]
+    pub removed: usize,
     /// Already there, in any status.
     pub unchanged: usize,
     /// Disagreed with what the user said, and went to review.
@@ -51,6 +54,7 @@ impl ImportReport {
     pub fn absorb(&mut self, other: Self) {
         self.added += other.added;
         self.updated += other.updated;
+        self.removed += other.removed;
         self.unchanged += other.unchanged;
         self.kept += other.kept;
         self.held += other.held;

@@ -40,7 +40,7 @@ fn decide(space: &Space, count: usize) {
     for number in 0..count {
         let text = format!("We decided to close OPS-{number} because it was fixed.");
         let draft = Draft { kind: Some(Kind::Episode), ..Draft::new(text) };
-        import.add(number.to_string(), Ok(draft)).unwrap();
+        import.add(number.to_string(), Ok(draft), None).unwrap();
     }
     import.finish(&|_, _| {}).unwrap();
 }

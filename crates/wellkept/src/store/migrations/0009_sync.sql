@@ -36,3 +36,15 @@ CREATE TABLE trusted (
     digest     {name} NOT NULL,
     PRIMARY KEY (space, repository, digest)
 ) {clustered};
+
+-- The memory that each passage of an imported note became, so that an edit of the note finds it.
+-- `note` and `passage` are hashes.
+CREATE TABLE passages (
+    space   BIGINT NOT NULL,
+    note    {name} NOT NULL,
+    passage {name} NOT NULL,
+    seq     BIGINT NOT NULL,
+    is_gone BIGINT NOT NULL,
+    PRIMARY KEY (space, note, passage)
+) {clustered};
+CREATE INDEX passages_by_seq ON passages (space, seq);

@@ -15,6 +15,9 @@ pub(super) fn format(reader: &Reader, name: &str, head: &str) -> Result<Format> 
     }
     let dated = || mostly(head, pasted::is_dated);
     let format = reader.format.or_else(|| match by_ending(name) {
+        Some(Format::Markdown) if head.lines().any(|line| line.trim() == "§") => {
+            Some(Format::Markdown)
+        }
         Some(Format::Markdown) if dated() => Some(Format::Lines),
         Some(Format::Markdown) if ending(name) != "txt" => Some(Format::Markdown),
         Some(Format::Markdown) | None if looks_like_json(head) => Some(Format::Json),
@@ -55,9 +58,9 @@ pub(super) fn is_json_lines(format: Option<Format>, name: &str, head: &str) -> b
 fn by_ending(name: &str) -> Option<Format> {
     match ending(name).as_str() {
         "jsonl" | "ndjson" => Some(Format::Jsonl),
-        "json" => Some(Format::Json),
+        "json" | "af" => Some(Format::Json),
         "csv" | "tsv" => Some(Format::Csv),
-        "md" | "markdown" | "txt" => Some(Format::Markdown),
+        "md" | "markdown" | "mdc" | "txt" => Some(Format::Markdown),
         _ => None,
     }
 }

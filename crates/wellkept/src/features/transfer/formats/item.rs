@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::{Reader, split};
 use crate::{
-    domain::{Draft, Error, Result},
+    domain::{Draft, Error, Id, Result},
     language::{guard, text},
 };
 
@@ -18,6 +18,8 @@ pub struct Item {
     pub user: Option<String>,
     /// What is there.
     pub content: Content,
+    /// Stands for the note on the disk that it is a passage of.
+    pub(crate) note: Option<Id>,
 }
 
 /// What an [`Item`] is.
@@ -66,6 +68,7 @@ impl Item {
 pub(super) struct Sink<'a> {
     pub(super) reader: &'a Reader,
     pub(super) name: &'a str,
+    pub(super) note: Option<Id>,
     each: &'a mut dyn FnMut(Item) -> Result<()>,
 }
 
@@ -75,12 +78,12 @@ impl<'a> Sink<'a> {
         name: &'a str,
         each: &'a mut dyn FnMut(Item) -> Result<()>,
     ) -> Self {
-        Self { reader, name, each }
+        Self { reader, name, note: None, each }
     }
 
     pub(super) fn send(&mut self, line: usize, user: Option<&str>, content: Content) -> Result<()> {
         let at = if line == 0 { self.name.to_owned() } else { format!("{}:{line}", self.name) };
-        (self.each)(Item { at, user: user.map(Into::into), content })
+        (self.each)(Item { at, user: user.map(Into::into), content, note: self.note })
     }
 
     pub(super) fn fail(&mut self, line: usize, error: Error) -> Result<()> {

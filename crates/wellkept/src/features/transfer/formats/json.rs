@@ -7,7 +7,9 @@ use serde::{Deserialize, de::IgnoredAny};
 use serde_json::{Map, Value};
 
 use super::{
-    Content, PIECE_BYTES, Sink, detect,
+    Content, PIECE_BYTES, Sink,
+    assistants::{AgentFile, ClaudeMemories},
+    detect,
     frames::{self, Frame, LISTS},
     graph, markup, record,
 };
@@ -20,6 +22,9 @@ use crate::{
 /// How many memories mem0's `get_all` returns unless it is asked for more.
 const MEM0_PAGE: usize = 20;
 
+const CONVERSATION: &str = "this is a conversation, not a list of memories; `wellkept learn` keeps what \
+    lasts from it, and `wellkept capture` proposes that for review";
+
 struct Records<'a, 'b> {
     sink: &'a mut Sink<'b>,
     /// The user that an envelope names for all that it holds.
@@ -28,12 +33,14 @@ struct Records<'a, 'b> {
     has_next_page: bool,
     /// An envelope had more to say than its list.
     has_more: bool,
+    /// It has turned out to be a transcript, so the rest is not read.
+    is_conversation: bool,
 }
 
 pub(super) fn read(head: &str, input: impl BufRead, sink: &mut Sink<'_>) -> Result<()> {
     let by_line = detect::is_json_lines(sink.reader.format, sink.name, head);
-    let mut records =
-        Records { sink, user: None, from_mem0: 0, has_next_page: false, has_more: false };
+    let (user, from_mem0, has_next_page, has_more, is_conversation) = Default::default();
+    let mut records = Records { sink, user, from_mem0, has_next_page, has_more, is_conversation };
     if by_line {
         text::lines(input, PIECE_BYTES).try_for_each(|(line, text)| match text {
             // A whole dump may stand on one line, and its records are then cut out of it.
@@ -44,6 +51,21 @@ pub(super) fn read(head: &str, input: impl BufRead, sink: &mut Sink<'_>) -> Resu
         records.document(input, 1)?;
     }
     records.finish()
+}
+
+/// Whether a record is a conversation, or a row of a host's transcript.
+fn is_conversation(record: &Map<String, Value>) -> bool {
+    let has = |key: &&str| record.contains_key(*key);
+    let is = |key: &str, values: &[&str]| {
+        record.get(key).is_some_and(|value| values.iter().any(|one| value == one))
+    };
+    let is_row = [["sessionId", "type"], ["sessionId", "projectHash"], ["payload", "type"]]
+        .iter()
+        .any(|keys| keys.iter().all(has))
+        || is("type", &["session.start", "file-history-snapshot"])
+        || (is("role", &["user", "assistant", "system"]) && ["content", "message"].iter().any(has));
+    (is_row || ["mapping", "chat_messages", "messages", "leafUuid"].iter().any(has))
+        && !["text", "memory"].iter().any(has)
 }
 
 fn is_long_dump(line: &str) -> bool {
@@ -72,6 +94,7 @@ impl Records<'_, '_> {
 
     fn parse(&mut self, line: usize, text: Result<String>) -> Result<()> {
         let parsed = match text {
+            _ if self.is_conversation => return Ok(()),
             Ok(text) if markup::is_fence(&text) => return Ok(()),
             Ok(text) if text.trim_start().starts_with("//") => {
                 return self.sink.warn(line, "passed over, since it is a comment");
@@ -81,7 +104,11 @@ impl Records<'_, '_> {
                 let text = if text.contains('\n') { text.replace('\n', " ") } else { text };
                 return self.sink.send(line, self.user.as_deref(), Content::Line(text));
             }
-            text => text.and_then(|text| text::parse_json(&text)),
+            Ok(text) => match AgentFile::parse(self.sink.name, &text) {
+                Some(file) => return file.read(line, self.sink),
+                None => text::parse_json(&text),
+            },
+            Err(error) => Err(error),
         };
         match parsed {
             Ok(value) => self.record(line, value),
@@ -95,6 +122,16 @@ impl Records<'_, '_> {
             return self.sink.fail(line, error);
         };
         let reader = self.sink.reader;
+        if reader.text_field.is_none() && is_conversation(&object) {
+            self.is_conversation = true;
+            return self.sink.fail(0, Error::invalid(CONVERSATION));
+        }
+        if ClaudeMemories::is_shape_of(&object) {
+            return match text::from_value::<ClaudeMemories>(object.into()) {
+                Ok(memories) => memories.read(self.sink),
+                Err(error) => self.sink.fail(line, error),
+            };
+        }
         let user = record::user(&object).or_else(|| self.user.clone());
         if graph::is_part(&object) {
             let mut send = |draft| self.sink.draft(line, user.as_deref(), draft);

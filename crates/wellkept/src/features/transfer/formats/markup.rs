@@ -20,6 +20,12 @@ pub(super) fn is_top_item(line: &str) -> bool {
     !line.starts_with(char::is_whitespace) && list_item(line).is_some()
 }
 
+/// Whether a line only shows another file, as `![[Plan]]` does in Obsidian.
+pub(super) fn is_embed(line: &str) -> bool {
+    let inner = line.trim().strip_prefix("![[").and_then(|rest| rest.strip_suffix("]]"));
+    inner.is_some_and(|inner| !inner.contains("]]"))
+}
+
 /// Whether a line is only the edge of a block of code, as around what is copied from a chat.
 pub(super) fn is_fence(line: &str) -> bool {
     let language = line.trim().strip_prefix("```");

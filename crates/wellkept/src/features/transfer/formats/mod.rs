@@ -18,7 +18,9 @@
 //! # Ok::<(), wellkept::Error>(())
 //! ```
 
+mod assistants;
 mod basic_memory;
+mod cursor;
 mod detect;
 pub(crate) mod frames;
 mod graph;
@@ -27,6 +29,7 @@ mod json;
 mod markup;
 mod notes;
 mod pasted;
+mod place;
 mod reasons;
 mod record;
 mod split;
@@ -36,14 +39,11 @@ mod tests;
 mod time;
 mod walk;
 
-use std::{
-    io::{self, BufRead, Read},
-    path::Path,
-};
+use std::io::{self, BufRead, Read};
 
 use flate2::read::MultiGzDecoder;
 
-use self::item::Sink;
+use self::{item::Sink, place::Place};
 pub use self::{
     item::{Content, Item},
     time::DateOrder,
@@ -126,7 +126,7 @@ impl Reader {
 
     fn read_input(
         &self,
-        path: Option<&Path>,
+        place: Option<Place<'_>>,
         input: &mut dyn Read,
         sink: &mut Sink<'_>,
     ) -> Result<()> {
@@ -143,7 +143,7 @@ impl Reader {
                 json::read(&head, input, sink)
             }
             Ok(Format::ClaudeMemory | Format::BasicMemory | Format::Markdown) => {
-                notes::read(path, input, sink)
+                notes::read(place, input, sink)
             }
             Ok(Format::Csv) => table::read(&head, input, sink),
             Ok(Format::Lines) => pasted::read(input, sink),

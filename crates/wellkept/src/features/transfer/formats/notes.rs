@@ -1,6 +1,6 @@
-//! Markdown notes: plain ones, Claude Code's and basic-memory's.
+//! Markdown notes: plain ones, and those of Claude Code, basic-memory, Obsidian, Hermes and Cursor.
 //!
-//! A section is a memory, which begins with its headings so that it says what it is about. A topic
+//! A section is a memory, which begins with its note's name and its headings so that it says what it is about. A topic
 //! file of Claude Code holds one fact, and stays whole.
 
 use std::{
@@ -12,17 +12,25 @@ use jiff::Timestamp;
 use serde_json::{Map, Value};
 
 use super::{
-    Format, PASSAGE_BYTES, PIECE_BYTES, Sink, basic_memory,
-    markup::{Fence, heading, is_top_item, list_item},
+    Format, PASSAGE_BYTES, PIECE_BYTES, Place, Sink, basic_memory, cursor,
+    markup::{Fence, heading, is_embed, is_top_item, list_item},
     pasted, reasons, record, time,
 };
 use crate::{
     domain::{Draft, Error, Kind, Moment, Result},
-    language::{front_matter, text},
+    language::{front_matter, text, wording},
 };
 
 /// The index of a folder of Claude Code's memories.
 const INDEX: &str = "MEMORY.md";
+
+/// Joins a note's names and headings.
+const TRAIL: &str = " › ";
+
+const SHORT_BYTES: usize = 400;
+
+/// Hermes puts this on a line between two entries.
+const DIVIDER: &str = "§";
 
 /// The kinds of memory that Claude Code keeps.
 const CLAUDE_TYPES: [&str; 4] = ["user", "feedback", "project", "reference"];
@@ -43,74 +51,143 @@ struct Section<'a> {
     has_more: bool,
 }
 
-pub(super) fn read(path: Option<&Path>, input: impl BufRead, sink: &mut Sink<'_>) -> Result<()> {
+pub(super) fn read(
+    place: Option<Place<'_>>,
+    input: impl BufRead,
+    sink: &mut Sink<'_>,
+) -> Result<()> {
     let source = match whole(input) {
         Ok(source) => source,
         Err(error) => return sink.fail(0, error),
     };
+    sink.note = place.and_then(Place::id);
     let (mut matter, body) = front_matter::split(&source);
     let first_line = source[..source.len() - body.len()].lines().count() + 1;
     let format = sink.reader.format.unwrap_or_else(|| flavour(&matter, body));
     let user = matter.get("user_id").and_then(record::word);
     let is_topic = format == Format::ClaudeMemory && !matter.is_empty();
     let topic = is_topic.then(|| Topic::take(&mut matter));
-    let mut details = details(matter, path, sink)?;
-    let send = |sink: &mut Sink<'_>, line, draft| sink.draft(line, user.as_deref(), draft);
+    let is_rule = sink.name.to_lowercase().ends_with(".mdc") || matter.contains_key("alwaysApply");
+    let rule = is_rule.then(|| cursor::Rule::take(&mut matter));
+    let mut details = details(matter, place, sink)?;
     if let Some(topic) = topic {
-        return topic.drafts(body, details).try_for_each(|draft| send(sink, 0, Ok(draft)));
+        return topic
+            .drafts(body, details)
+            .try_for_each(|draft| sink.draft(0, user.as_deref(), Ok(draft)));
     }
+    rule.into_iter().for_each(|rule| rule.describe(&mut details));
+    // A rule's file is named for its author's sake, and its words stand by themselves.
+    let place = place.filter(|_| !is_rule);
+    Note { place, format, user, body, first_line }.read(details, sink)
+}
 
-    let stem = path.and_then(Path::file_stem).map(|stem| stem.display().to_string());
-    let title = details.title.take();
-    let subject = title.clone().or(stem).unwrap_or_else(|| "Note".to_owned());
-    let is_pointer = |line: &str| {
-        path.is_some_and(|path| path.ends_with(INDEX) && points_at_a_topic(line, path))
-    };
-    let statement = |line: &str| {
-        (format == Format::BasicMemory)
-            .then(|| basic_memory::statement(line, &subject, &details))?
-    };
-    // A note that is nothing but a list is a list of memories.
-    let is_list = title.is_none()
-        && body.lines().all(|line| {
-            line.trim().is_empty()
-                || is_pointer(line)
-                || (is_top_item(line) && statement(line).is_none())
-        });
-    let title = title.or((format == Format::BasicMemory).then(|| subject.clone()));
-    let (mut sent, mut pointers) = (0, 0);
-    let takes = |line: &str| {
-        is_pointer(line) || if is_list { is_top_item(line) } else { statement(line).is_some() }
-    };
-    sections(body, first_line, takes, |section| {
-        let drafts = section.drafts(title.as_deref(), &details);
-        if drafts.is_empty() && !section.has_more && !section.headings.is_empty() {
-            sink.warn(section.line, "passed over a heading that has nothing under it")?;
-        }
-        sent += drafts.len();
-        drafts.into_iter().try_for_each(|draft| send(sink, section.line, Ok(draft)))?;
-        for (number, line) in section.taken {
-            if is_pointer(line) {
-                pointers += 1;
-                continue;
+/// Reads a note that stands inside another file, with the `details` that are given beside it.
+pub(super) fn read_embedded(body: &str, details: Draft, sink: &mut Sink<'_>) -> Result<()> {
+    Note { place: None, format: Format::Markdown, user: None, body, first_line: 1 }
+        .read(details, sink)
+}
+
+/// A note, without its front matter.
+struct Note<'a> {
+    place: Option<Place<'a>>,
+    format: Format,
+    user: Option<String>,
+    body: &'a str,
+    first_line: usize,
+}
+
+impl Note<'_> {
+    fn read(self, mut details: Draft, sink: &mut Sink<'_>) -> Result<()> {
+        let Self { place, format, user, body, first_line } = self;
+        let send = |sink: &mut Sink<'_>, line, draft| sink.draft(line, user.as_deref(), draft);
+        let title = details.title.take();
+        let subject = title.clone().or(place.map(Place::stem)).unwrap_or_else(|| "Note".to_owned());
+        let is_pointer = |line: &str| {
+            place.is_some_and(|Place { path, .. }| {
+                path.ends_with(INDEX) && points_at_a_topic(line, path)
+            })
+        };
+        let statement = |line: &str| {
+            (format == Format::BasicMemory)
+                .then(|| basic_memory::statement(line, &subject, &details))?
+        };
+        // A note that is nothing but a list is a list of memories.
+        let is_list = title.is_none()
+            && body.lines().all(|line| {
+                line.trim().is_empty()
+                    || is_pointer(line)
+                    || (is_top_item(line) && statement(line).is_none())
+            });
+        let names = match (title, place) {
+            (Some(title), _) => vec![title],
+            (None, _) if format == Format::BasicMemory => vec![subject.clone()],
+            (None, Some(place)) => place
+                .names(body.trim_start().lines().next().and_then(heading).map(|(_, title)| title)),
+            (None, None) => Vec::new(),
+        };
+        let (mut sent, mut pointers) = (0, 0);
+        let takes = |line: &str| {
+            is_pointer(line) || if is_list { is_top_item(line) } else { statement(line).is_some() }
+        };
+        sections(body, first_line, takes, |section| {
+            let drafts = section.drafts(&names, &details);
+            if drafts.is_empty() && !section.has_more && !section.headings.is_empty() {
+                sink.warn(section.line, "passed over a heading that has nothing under it")?;
             }
-            let item = || {
-                let Draft { text, at, .. } = pasted::draft(line, sink.reader)?;
-                Ok(Draft { text, at: at.or(details.at), ..details.clone() })
-            };
-            let draft = statement(line).map_or_else(item, Ok);
-            send(sink, number, draft)?;
-            sent += 1;
+            sent += drafts.len();
+            drafts.into_iter().try_for_each(|draft| send(sink, section.line, Ok(draft)))?;
+            for (number, line) in section.taken {
+                if is_pointer(line) {
+                    pointers += 1;
+                    continue;
+                }
+                let item = || {
+                    let Draft { mut text, at, .. } = pasted::draft(line, sink.reader)?;
+                    if !names.is_empty() && !is_named_in(&text, &names) {
+                        text = format!("{}: {text}", names.join(TRAIL));
+                    }
+                    Ok(Draft { text, at: at.or(details.at), ..details.clone() })
+                };
+                let draft = statement(line).map_or_else(item, Ok);
+                send(sink, number, draft)?;
+                sent += 1;
+            }
+            Ok(())
+        })?;
+        if pointers > 0 {
+            sink.warn(
+                0,
+                format!("passed over the lines that only point at another note ({pointers})"),
+            )
+        } else if sent > 0 {
+            Ok(())
+        } else if let Some(draft) = properties(&names, details) {
+            send(sink, 0, Ok(draft))
+        } else {
+            sink.warn(0, "it has no text")
         }
-        Ok(())
-    })?;
-    if pointers > 0 {
-        sink.warn(0, format!("passed over the lines that only point at another note ({pointers})"))
-    } else if sent == 0 {
-        sink.warn(0, "it has no text")
-    } else {
-        Ok(())
     }
+}
+
+/// The memory of a note that is only front matter, as a row of an Obsidian base is.
+fn properties(names: &[String], mut details: Draft) -> Option<Draft> {
+    let mut properties = std::mem::take(&mut details.fields);
+    if properties.is_empty() && details.tags.is_empty() {
+        return None;
+    }
+    properties.extend(
+        (!details.tags.is_empty()).then(|| ("tags".to_owned(), details.tags.clone().into())),
+    );
+    let line = |(name, value): (String, Value)| match value {
+        Value::Array(items) => format!(
+            "{name}: {}",
+            items.iter().filter_map(record::word).collect::<Vec<_>>().join(", ")
+        ),
+        value => format!("{name}: {}", record::word(&value).unwrap_or_else(|| value.to_string())),
+    };
+    let lines: Vec<_> =
+        [names.join(TRAIL)].into_iter().chain(properties.into_iter().map(line)).collect();
+    Some(Draft { text: lines.join("\n").trim().to_owned(), ..details })
 }
 
 fn whole(input: impl BufRead) -> Result<String> {
@@ -139,7 +216,11 @@ fn flavour(matter: &Map<String, Value>, body: &str) -> Format {
 
 /// What all the memories of a note share. Its date is the one it states, else the one that its name
 /// begins with, else the day that it was last written.
-fn details(matter: Map<String, Value>, path: Option<&Path>, sink: &mut Sink<'_>) -> Result<Draft> {
+fn details(
+    matter: Map<String, Value>,
+    place: Option<Place<'_>>,
+    sink: &mut Sink<'_>,
+) -> Result<Draft> {
     let mut details = match record::details(matter.clone(), sink.reader) {
         Ok(details) => details,
         Err(error) => {
@@ -149,11 +230,10 @@ fn details(matter: Map<String, Value>, path: Option<&Path>, sink: &mut Sink<'_>)
     };
     // One key for all the sections would make each replace the one before.
     details.fields.extend(details.key.take().map(|key| ("key".to_owned(), key.into())));
-    let name = path.and_then(Path::file_name).map(|name| name.display().to_string());
-    let named = || name.as_ref()?.get(.."0000-00-00".len())?.parse::<Moment>().ok();
-    let written = || Timestamp::try_from(path?.metadata().ok()?.modified().ok()?).ok();
-    details.at = details.at.or_else(named).or_else(|| written().map(Moment::from));
-    details.reference = details.reference.or(name);
+    let written = || Timestamp::try_from(place?.path.metadata().ok()?.modified().ok()?).ok();
+    details.at = details.at.or_else(|| place?.date()).or_else(|| written().map(Moment::from));
+    details.kind = details.kind.or_else(|| place?.kind());
+    details.reference = details.reference.or(place.map(Place::file_name));
     Ok(details)
 }
 
@@ -211,7 +291,9 @@ fn sections<'a>(
     for (number, line) in (first_line..).zip(body.lines()) {
         let is_code = fence.covers(line);
         let heading = heading(line).filter(|_| !is_code);
-        let is_full = section.taken.len() >= MOST_TAKEN
+        let is_divider = !is_code && line.trim() == DIVIDER;
+        let is_full = is_divider
+            || section.taken.len() >= MOST_TAKEN
             || (section.body.len() > PASSAGE_BYTES && line.is_empty());
         if heading.is_some() || is_full {
             let mut headings = section.headings.clone();
@@ -228,6 +310,7 @@ fn sections<'a>(
         }
         match heading {
             Some(_) => {}
+            None if is_divider || (!is_code && is_embed(line)) => {}
             None if !is_code && takes(line) => {
                 section.taken.push((number, line));
                 section.has_more = true;
@@ -239,11 +322,16 @@ fn sections<'a>(
 }
 
 impl Section<'_> {
-    fn drafts(&self, title: Option<&str>, details: &Draft) -> Vec<Draft> {
-        let mut trail: Vec<_> =
-            title.into_iter().chain(self.headings.iter().map(|(_, title)| *title)).collect();
+    fn drafts(&self, names: &[String], details: &Draft) -> Vec<Draft> {
+        let names =
+            if self.headings.is_empty() && is_named_in(&self.body, names) { &[] } else { names };
+        let mut trail: Vec<_> = names
+            .iter()
+            .map(String::as_str)
+            .chain(self.headings.iter().map(|(_, title)| *title))
+            .collect();
         trail.dedup();
-        let trail = trail.join(" › ");
+        let trail = trail.join(TRAIL);
         if !self.body.contains(char::is_alphanumeric) {
             // A heading with nothing under it is kept if it is a sentence, and not just a label.
             let says =
@@ -258,6 +346,11 @@ impl Section<'_> {
         }
         drafts
     }
+}
+
+/// Whether a short text says by itself what its note is about.
+fn is_named_in(text: &str, names: &[String]) -> bool {
+    text.len() < SHORT_BYTES && names.iter().all(|name| wording::coverage(name, text) >= 1.0)
 }
 
 /// The date that a heading is, or has as one of its words.

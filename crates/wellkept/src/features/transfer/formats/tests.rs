@@ -2,7 +2,7 @@ use proptest::{prelude::*, test_runner::RngSeed};
 use serde_json::{Value, json};
 
 use super::{Format, *};
-use crate::domain::Error;
+use crate::{domain::Error, language::front_matter};
 
 fn items(reader: &Reader, name: &str, input: &[u8]) -> Vec<Item> {
     let mut items = Vec::new();

@@ -6,7 +6,7 @@ use std::{
     path::Path,
 };
 
-use super::{Content, Format, Item, Reader, Sink, detect};
+use super::{Content, Format, Item, Place, Reader, Sink, detect};
 use crate::{
     domain::{Error, Result},
     features::transfer::Import,
@@ -24,15 +24,28 @@ impl Reader {
             let name = path.display().to_string();
             return Sink::new(self, &name, each).send(0, None, Content::MemoryFolder(path.into()));
         }
-        self.read_below(path, each)
+        self.read_below(path, 0, each)
     }
 
-    fn read_below(&self, path: &Path, each: &mut dyn FnMut(Item) -> Result<()>) -> Result<()> {
+    fn read_below(
+        &self,
+        path: &Path,
+        depth: usize,
+        each: &mut dyn FnMut(Item) -> Result<()>,
+    ) -> Result<()> {
+        // The rest of Cursor's folder is settings.
+        if has_cursor_rules(path) {
+            return self.read_below(&path.join("rules"), 0, each);
+        }
         let name = path.display().to_string();
         let mut sink = Sink::new(self, &name, each);
         if !path.is_dir() {
             return match File::open(path) {
-                Ok(mut file) => self.read_input(Some(path), &mut file, &mut sink),
+                Ok(mut file) => self.read_input(
+                    Some(Place { path, is_nested: depth > 1 }),
+                    &mut file,
+                    &mut sink,
+                ),
                 Err(cause) => sink.fail(0, Error::io("cannot be read", cause)),
             };
         }
@@ -46,13 +59,14 @@ impl Reader {
         entries.iter().try_for_each(|entry| match self.reason_to_pass_over(entry) {
             Some(reason) => Sink::new(self, &entry.path().display().to_string(), each)
                 .warn(0, format!("passed over, since {reason}; name it to import it")),
-            None => self.read_below(&entry.path(), each),
+            None => self.read_below(&entry.path(), depth + 1, each),
         })
     }
 
     fn reason_to_pass_over(&self, entry: &fs::DirEntry) -> Option<&'static str> {
         let name = entry.file_name().display().to_string();
         match entry.file_type() {
+            Ok(kind) if kind.is_dir() && has_cursor_rules(&entry.path()) => None,
             _ if name.starts_with('.') => Some("it is hidden"),
             _ if name == "node_modules" => Some("it holds other people's code"),
             Ok(kind) if kind.is_dir() => None,
@@ -63,4 +77,9 @@ impl Reader {
             _ => Some("it is not a regular file"),
         }
     }
+}
+
+fn has_cursor_rules(folder: &Path) -> bool {
+    folder.ends_with(".cursor")
+        && folder.join("rules").symlink_metadata().is_ok_and(|about| about.is_dir())
 }
