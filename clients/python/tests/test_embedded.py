@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from wellkept import InvalidError, Memory, UnavailableError
+from wellkept.types import TeamFile
 
 
 def child(memory):
@@ -85,3 +86,20 @@ def test_an_empty_token_does_not_fall_back_on_another(monkeypatch, server, comma
     monkeypatch.setenv("WELLKEPT_TOKEN", command("token", "create", "--role", "agent")["token"])
     with pytest.raises(InvalidError, match="needs a token"):
         Memory(url=server, token="")
+
+
+def test_two_embedded_clients_sync_through_a_folder(tmp_path):
+    with Memory(home=tmp_path / "desk") as desk, Memory(home=tmp_path / "laptop") as laptop:
+        desk.remember("Likes tea")
+        assert desk.sync(tmp_path / "folder").sent == 1
+        assert laptop.sync(tmp_path / "folder").received == 1
+        assert laptop.recall("tea")[0].text == "Likes tea"
+
+
+def test_a_program_carries_the_teams_files_itself(memory):
+    shared = memory.share(memory.remember("Tabs are four wide", kind="rule").memory.id)
+    teammate = memory.for_user("u-2").in_checkout("shop-main")
+    teammate.load_team("shop-main", [TeamFile(path=shared.path, text=shared.text)])
+    assert teammate.recall("tabs") == []
+    assert teammate.trust().waiting == []
+    assert teammate.recall("tabs")[0].team == shared.path

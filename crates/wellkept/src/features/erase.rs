@@ -88,9 +88,7 @@ pub(super) fn erase_rows(cx: &Context, target: &EraseTarget, has_copies: bool) -
     let mut erasure = Erasure::new(&cx.caller.space, cx.caller.now().timestamp());
     erasure.whole_space = *target == EraseTarget::All;
     let Erasure { id, at, whole_space, .. } = erasure;
-    if whole_space {
-        drop_mirrors(cx.services.database.as_ref(), &cx.caller)?;
-    }
+    drop_mirrors(cx.services.database.as_ref(), &cx.caller)?;
     let Erased { destroyed, rebuilt } = cx.unmetered().write(|commit| {
         erasure.ids = named_by(commit.tx(), &cx.caller, target)?;
         commit
@@ -105,7 +103,7 @@ pub(super) fn erase_rows(cx: &Context, target: &EraseTarget, has_copies: bool) -
 }
 
 /// Drops the caller's copies of team memory, which may have words that they shared.
-fn drop_mirrors(database: &dyn Database, caller: &Caller) -> Result<()> {
+pub(super) fn drop_mirrors(database: &dyn Database, caller: &Caller) -> Result<()> {
     database.team_spaces(&caller.space)?.iter().try_for_each(|id| drop_mirror(database, id, caller))
 }
 
@@ -190,9 +188,7 @@ pub(super) fn replay(
     let mut caller = services.caller(space, Role::Admin, &TenantPolicy::default());
     (caller.actor, caller.clock) = (Role::Person.to_string(), Clock::fixed(erasure.at.into()));
     Arc::make_mut(&mut caller.settings).quota = Quota::default();
-    if erasure.whole_space {
-        drop_mirrors(database, &caller)?;
-    }
+    drop_mirrors(database, &caller)?;
     let mut commit = Commit::begin(SpaceStore { database, id: &caller.space }, &caller)?;
     commit.submit(Erase { erasure: erasure.clone(), leaves_traces: |found| found })?;
     commit.finish()

@@ -284,3 +284,14 @@ fn a_reader_is_given_the_teams_memory_and_erasing_the_space_takes_its_copy() {
     assert!(store.files_holding("zeppelin").is_empty());
     assert_eq!(briefing(&space), "");
 }
+
+#[test]
+fn erasing_what_was_shared_names_the_file_and_leaves_no_copy_in_the_store() {
+    let (repository, store) = (Repository::new(), Store::new());
+    let space = repository.open(&store.open());
+    let id = remember(&space, "The zeppelin leaves at six");
+    let path = space.share(&id).unwrap().path;
+    briefing(&space);
+    assert!(space.erase(&EraseTarget::Id(id)).unwrap().clean_up.notes.concat().contains(&path));
+    assert!(store.files_holding("zeppelin").is_empty());
+}

@@ -17,7 +17,7 @@ const LONGEST_CIRCLE: usize = 16;
 pub(super) fn take(
     commit: &mut Commit<'_>,
     theirs: &Version,
-    ours: Option<&Memory>,
+    ours: Option<&Version>,
     meeting: &Meeting,
     pass: Pass,
     acknowledge: Acknowledge<'_>,
@@ -25,7 +25,7 @@ pub(super) fn take(
     let mut memory = theirs.memory.clone();
     commit.resolve_project(&mut memory.project)?;
     let stored = commit.tx.memory_by_id(memory.id)?;
-    let is_alike = ours.is_some_and(|ours| revisions::order(ours, &memory).is_eq());
+    let is_alike = ours.is_some_and(|ours| revisions::order(&ours.memory, &memory).is_eq());
     let is_plain = (meeting.is_later || stored.is_none() || is_alike)
         && rivals(commit, &memory)?.is_empty()
         && erased_sources(commit, theirs)?.is_empty()
@@ -52,7 +52,9 @@ pub(super) fn take(
     let losers: Vec<_> =
         losers.into_iter().map(|one| give_way(commit, one, &next)).collect::<Result<_>>()?;
 
-    let save = |commit: &mut Commit<'_>| save(commit, stored, next, memory, theirs);
+    let reason =
+        theirs.reason.max(ours.filter(|_| meeting.is_concurrent).and_then(|ours| ours.reason));
+    let save = |commit: &mut Commit<'_>| save(commit, stored, next, memory, reason, &theirs.links);
     let record = if meeting.is_later { commit.untracked(save) } else { save(commit) }?;
     acknowledge(commit)?;
     if let Some(revision) = lost.filter(|_| record.memory.status == Status::Active) {
@@ -83,7 +85,8 @@ fn save(
     stored: Option<Record>,
     mut next: Memory,
     arrived: Memory,
-    Version { reason, links, .. }: &Version,
+    reason: Option<Reason>,
+    links: &[Link],
 ) -> Result<Record> {
     let record = match stored {
         None => commit.add(next)?,
@@ -101,13 +104,11 @@ fn save(
     };
     links.iter().try_for_each(|link| commit.tx.put_link(*link))?;
     let Memory { id, status, replaces, .. } = record.memory;
-    match (status, commit.tx.flag(id)?) {
-        (Status::Pending, None) => {
-            let target = replaces.map(|id| commit.tx.memory_by_id(id)).transpose()?.flatten();
-            commit.queue_held(&record, reason.unwrap_or(Reason::Held), target.as_ref())?;
-        }
-        (Status::Pending, Some(_)) | (_, None) => {}
-        (_, Some(_)) => commit.tx.delete_flag(id)?,
+    if status == Status::Pending {
+        let target = replaces.map(|id| commit.tx.memory_by_id(id)).transpose()?.flatten();
+        commit.queue_held(&record, reason.unwrap_or(Reason::Held), target.as_ref())?;
+    } else {
+        commit.tx.delete_flag(id)?;
     }
     commit.review_staleness(&record).map(|()| record)
 }

@@ -130,7 +130,7 @@ impl Receive {
         let acknowledge = |commit: &mut Commit<'_>| self.acknowledge(commit, meeting);
         match (theirs, ours) {
             (State::Memory(theirs), Some(State::Memory(ours))) => {
-                memory::take(commit, theirs, Some(&ours.memory), meeting, pass, &acknowledge)
+                memory::take(commit, theirs, Some(ours), meeting, pass, &acknowledge)
             }
             (State::Task(theirs), Some(State::Task(ours))) if meeting.is_concurrent => {
                 let merged = tasks::converge(Task::clone(ours), Task::clone(theirs));

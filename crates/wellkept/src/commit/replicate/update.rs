@@ -139,7 +139,7 @@ impl State {
         };
         match (self, other) {
             (Self::Memory(one), Self::Memory(other)) => {
-                revisions::order(&one.memory, &other.memory)
+                revisions::order(&one.memory, &other.memory).then(one.reason.cmp(&other.reason))
             }
             (Self::Task(one), Self::Task(other)) => tasks::order(one, other),
             _ => {

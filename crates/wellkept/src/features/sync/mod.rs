@@ -24,7 +24,7 @@ use self::{folder::Folder, machine::Machine, run::Run};
 use super::{
     Context, encode,
     erase::{self, EraseTarget, Receipt},
-    judge,
+    judge, team,
 };
 use crate::domain::{Error, Id, Reason, Result};
 
@@ -114,9 +114,14 @@ pub(crate) fn folder(cx: &Context) -> Result<Option<PathBuf>> {
     Ok(Machine::read(cx)?.map(|machine| machine.folder))
 }
 
-/// Erases from the store, and then from this machine's files in the sync folder.
+/// Erases from the store and then from this machine's files in the sync folder, and tells of the
+/// copies that are left elsewhere.
 pub(crate) fn erase(cx: &Context, target: &EraseTarget) -> Result<Receipt> {
     let mut receipt = erase::erase(cx, target)?;
+    let shared = team::files_of(cx, &receipt.erased).into_iter();
+    let still =
+        |path| format!("It is still shared in {path}, and in git's history if that was committed.");
+    receipt.clean_up.notes.extend(shared.map(still));
     let cx = &as_sync(cx);
     let clean = || {
         let Some(mut run) = Run::begin(cx)? else { return Ok(None) };

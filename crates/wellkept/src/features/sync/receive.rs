@@ -84,6 +84,7 @@ impl Run<'_> {
             self.cx.write(|commit| commit.submit(Arrivals { leave_traces, ..arrivals }))
         };
         let settled = if may_erase {
+            erase::drop_mirrors(self.cx.services.database.as_ref(), &self.cx.caller)?;
             let (settled, clean_up) = erase::with_clean_up(&self.cx.services, settle)?;
             if !clean_up.complete {
                 clean_up.notes.into_iter().for_each(|note| self.report.warn(note));

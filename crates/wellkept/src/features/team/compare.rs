@@ -17,7 +17,7 @@ use crate::{
     language::tokeniser,
     policy::{authority::Authority, merge},
     search::{self, index::Cards},
-    store::{Access, Mark, Record, Selection, Seq, Tx},
+    store::{Mark, Record, Selection, Seq, Tx},
 };
 
 /// What has not been compared by then is left for the next time.
@@ -129,14 +129,16 @@ impl Layer {
                 verdicts.extend(self.judge(own, judge, team, seq)?);
             }
         }
-        let mut tx = self.space.store().begin(Access::Derive)?;
-        tx.put_marks(Mark::Differs, verdicts, now)?;
-        if judge.is_none_or(Judge::is_ready) {
-            done.into_iter().try_for_each(|seq| tx.set_judged(seq, i64::MAX))?;
-            tx.clear_marks(Mark::Compared)?;
-            tx.put_marks(Mark::Compared, [change.to_string()], now)?;
-        }
-        tx.commit()
+        self.space.store().best_effort(|tx| {
+            tx.put_marks(Mark::Differs, verdicts, now)?;
+            if judge.is_none_or(Judge::is_ready) {
+                done.into_iter().try_for_each(|seq| tx.set_judged(seq, i64::MAX))?;
+                tx.clear_marks(Mark::Compared)?;
+                tx.put_marks(Mark::Compared, [change.to_string()], now)?;
+            }
+            Ok(())
+        });
+        Ok(())
     }
 
     /// The verdict on a file that says something else than the memory which it was shared from. If the

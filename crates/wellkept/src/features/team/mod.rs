@@ -16,7 +16,7 @@ pub use self::{
 };
 pub(crate) use self::{
     mirror::Layer,
-    share::{require_checkout, share, unshare},
+    share::{files_of, require_checkout, share, unshare},
     trust::{load, notices, team, trust},
 };
 use super::Context;

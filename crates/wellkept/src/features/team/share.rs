@@ -85,6 +85,13 @@ pub(crate) fn unshare(cx: &Context, id: &str) -> Result<Shared> {
     checkout_files(cx).map_or(Ok(shared.clone()), |files| files.save(shared))
 }
 
+/// The files of this checkout that any of `ids` was shared as.
+pub(crate) fn files_of(cx: &Context, ids: &[Id]) -> Vec<String> {
+    let files = checkout_files(cx).and_then(|files| files.team_folder()).unwrap_or_default().files;
+    let paths = files.into_iter().map(|file| file.path);
+    paths.filter(|path| file::shared_from(path).is_some_and(|id| ids.contains(&id))).collect()
+}
+
 /// Refuses to approve the sharing of `memory` where its file could not be written.
 pub(crate) fn require_checkout(cx: &Context, memory: &Memory) -> Result<()> {
     if checkout_files(cx).is_none() || !cx.caller.is_in_project_of(memory) {
