@@ -46,6 +46,7 @@ def test_every_operation_and_field_of_the_api_has_a_method_and_a_parameter(serve
 
     with Memory() as memory:
         view = memory.for_user("a").in_project("b", parent="c").in_zone("UTC").as_agent().shared()
+        view = view.in_checkout("d")
     assert {*view._headers, "Idempotency-Key"} == set(document["components"]["parameters"])
 
     errors = wellkept.WellkeptError.__subclasses__()

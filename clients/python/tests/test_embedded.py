@@ -6,7 +6,6 @@ import sys
 import pytest
 
 from wellkept import InvalidError, Memory, UnavailableError
-from wellkept.types import TeamFile
 
 
 def child(memory):
@@ -99,7 +98,7 @@ def test_two_embedded_clients_sync_through_a_folder(tmp_path):
 def test_a_program_carries_the_teams_files_itself(memory):
     shared = memory.share(memory.remember("Tabs are four wide", kind="rule").memory.id)
     teammate = memory.for_user("u-2").in_checkout("shop-main")
-    teammate.load_team("shop-main", [TeamFile(path=shared.path, text=shared.text)])
+    teammate.load_team("shop-main", [{"path": shared.path, "text": shared.text}])
     assert teammate.recall("tabs") == []
     assert teammate.trust().waiting == []
     assert teammate.recall("tabs")[0].team == shared.path

@@ -20,6 +20,21 @@ def test_the_claude_agent_remembers_in_its_second_run(claude):
     assert text in claude.results[-1]["content"]
 
 
+def test_the_memory_tool_works_with_curl_alone(claude, server, command, monkeypatch):
+    monkeypatch.setenv("WELLKEPT_TOKEN", command("token", "create", "--role", "agent")["token"])
+    monkeypatch.setenv("WELLKEPT_URL", server)
+    path, text = "/memories/a.md", 'Staging is "birch" \\ $HOME\nand never `oak`'
+    claude.plan = [
+        ("memory", {"command": "create", "path": path, "file_text": text}),
+        ("memory", {"command": "view", "path": "/memories/missing.md"}),
+    ]
+    assert subprocess.check_output([ROOT / "examples/memory_tool.sh", "It's $1"]) == b"Done.\n"
+    assert claude.requests[0]["messages"] == [{"role": "user", "content": "It's $1"}]
+    results = [(result["tool_use_id"], result["is_error"]) for result in claude.results]
+    assert results == [("toolu_1", False), ("toolu_2", True)]
+    assert command("show", path)["text"] == text
+
+
 def test_a_replacement_worker_finishes_the_task():
     first, second = run("resume_task.py").split("--- Its replacement reads:")
     assert first.count(" did: ") == second.count(" did: ") == 2

@@ -25,6 +25,10 @@ interface Filter extends Paging {
   kind?: api.Kind;
   status?: api.Status;
   tags?: string[];
+  thread?: string;
+  where?: api.Conditions;
+  oldest_first?: boolean;
+  offset?: number;
   as_of?: string;
   all_projects?: boolean;
 }
@@ -143,6 +147,20 @@ export class Memory implements AsyncDisposable {
     return this.#send({ route: "GET /v1/memories/{id}", id });
   }
 
+  /** The memory that is in force under a key. */
+  showKey(key: string): Promise<api.Memory> {
+    return this.#send({ route: "GET /v1/keys", input: { key } });
+  }
+
+  /** The distinct values of one of the `fields`. */
+  async fieldValues(
+    field: string,
+    filter: Pick<Filter, "kind" | "where"> = {},
+  ): Promise<unknown[]> {
+    const input = { ...filter, field };
+    return (await this.#send<api.Values>({ route: "GET /v1/values", input })).values;
+  }
+
   /**
    * Changes what is named, keeping the previous version.
    *
@@ -162,6 +180,12 @@ export class Memory implements AsyncDisposable {
     return this.#send({ route: "POST /v1/memories/{id}/restore", id, input });
   }
 
+  /** Puts off the expiry of records, without making a version. Returns those that it moved. */
+  async renew(ids: string[], expires: string): Promise<string[]> {
+    return (await this.#send<api.Renewed>({ route: "POST /v1/renew", input: { ids, expires } }))
+      .ids;
+  }
+
   /** Every version of a memory, the oldest first. */
   async history(id: string): Promise<api.Memory[]> {
     return (await this.#send<api.Versions>({ route: "GET /v1/memories/{id}/history", id }))
@@ -173,7 +197,7 @@ export class Memory implements AsyncDisposable {
     return (await this.#send<api.Changes>({ route: "GET /v1/changes", input, bulk: true })).changes;
   }
 
-  /** Destroys a memory, a task, a file or the whole space. It cannot be undone. */
+  /** Destroys a memory, a task, a file, what matches, or the whole space, for good. */
   erase(input: api.Erase): Promise<api.Receipt> {
     return this.#send({ route: "POST /v1/erase", input });
   }
@@ -282,6 +306,11 @@ export class Memory implements AsyncDisposable {
   /** The tenant, user and role that requests have. */
   caller(): Promise<api.Caller> {
     return this.#send({ route: "GET /v1/caller" });
+  }
+
+  /** The users whom the token may name, as far as they were ever written to. */
+  async users(): Promise<string[]> {
+    return (await this.#send<api.Users>({ route: "GET /v1/users", bulk: true })).users;
   }
 
   /** Counts what is stored, and how healthy it is. */

@@ -125,6 +125,12 @@ export interface components {
             messages: components["schemas"]["Message"][];
             /** @description Names the conversation. What is kept says that it was said there. */
             thread?: string | null;
+            /** @description Exact values that each memory gets, to filter by. */
+            fields?: {
+                [key: string]: unknown;
+            };
+            /** @description For a program that keeps scopes of its own: whatever is found becomes a fact of the current project, there is no "last time", and the messages count as newly said. */
+            facts_only?: boolean;
             /** @description Also store every turn, as an episode. */
             episodes?: boolean;
             /** @description The conversation is over, so learning leaves its episode even if it had only one exchange. */
@@ -177,6 +183,10 @@ export interface components {
             complete: boolean;
             /** @description What stands in the way, and anything else that a person should know. */
             notes: string[];
+        };
+        /** @description What a memory's `fields` must hold: a value, or operators such as `$gte`, for each. A query string takes it as JSON, or as one comparison such as `stars>=4`. */
+        Conditions: {
+            [key: string]: unknown;
         };
         /** @description One signal's part in a score. */
         Contribution: {
@@ -308,7 +318,7 @@ export interface components {
              */
             if_version?: number | null;
         };
-        /** @description What to erase: exactly one of these. */
+        /** @description What to erase: exactly one of these, or `thread` and `where` together. */
         Erase: {
             /** @description A memory, a file or a task. */
             id?: string | null;
@@ -316,6 +326,9 @@ export interface components {
             path?: string | null;
             /** @description A task, by its name. */
             task?: string | null;
+            /** @description What was said in this conversation, in every project. */
+            thread?: string | null;
+            where?: components["schemas"]["Conditions"] | null;
             /** @description The whole space, in every project. */
             all?: boolean;
             /** @description The current project. Without one, only global memories are seen. */
@@ -527,7 +540,7 @@ export interface components {
         /** @enum {string} */
         ItemStatus: "todo" | "doing" | "blocked" | "done" | "verified" | "removed";
         /** @enum {string} */
-        Kind: "profile" | "rule" | "fact" | "procedure" | "episode" | "summary" | "file";
+        Kind: "profile" | "rule" | "fact" | "procedure" | "episode" | "summary" | "file" | "record";
         /** @description What a git checkout, or another folder of a project, is recognised by. */
         Marks: {
             /** @description The address of its remote, as `host/owner/name`. */
@@ -784,6 +797,9 @@ export interface components {
             kind?: components["schemas"]["Kind"] | null;
             /** @description Only memories with all of these tags. */
             tags?: string[];
+            /** @description Only what was said in this conversation. */
+            thread?: string | null;
+            where?: components["schemas"]["Conditions"] | null;
             since?: components["schemas"]["Moment"] | null;
             until?: components["schemas"]["Moment"] | null;
             as_of?: components["schemas"]["Moment"] | null;
@@ -799,6 +815,8 @@ export interface components {
             peek?: boolean;
             /** @description Apply the higher threshold, for memories that nobody asked for. */
             strict?: boolean;
+            /** @description Apply no threshold: return the nearest, however unrelated they are. */
+            nearest?: boolean;
             /** @description The current project. Without one, only global memories are seen. */
             project?: string | null;
         };
@@ -863,6 +881,20 @@ export interface components {
             advice: string[];
             /** @description What is degraded, such as search by meaning. The write itself is safe. */
             warnings: string[];
+        };
+        /** @description Records that are to expire later. */
+        Renewal: {
+            /** @description At most 1,000. */
+            ids: components["schemas"]["Id"][];
+            /** @description Their new expiry. */
+            expires: components["schemas"]["Moment"];
+            /** @description The current project. Without one, only global memories are seen. */
+            project?: string | null;
+        };
+        /** @description The records that expire later now. */
+        Renewed: {
+            /** @description Those that had expired, never do, or would do so later anyway are not among them. */
+            ids: components["schemas"]["Id"][];
         };
         /** @description The answer that the language model would give to a review item. */
         Resolution: {
@@ -1395,6 +1427,16 @@ export interface components {
             /** @description The current project. Without one, only global memories are seen. */
             project?: string | null;
         };
+        /** @description The users whom a token may act as. */
+        Users: {
+            /** @description Their names. */
+            users: string[];
+        };
+        /** @description The values of a field. */
+        Values: {
+            /** @description Each once, in the order of their arrival. */
+            values: unknown[];
+        };
         /** @description What the caller knows and the engine cannot find out. */
         Verification: {
             /** @description The current revision of origins, by URI. Wellkept never fetches one. */
@@ -1463,7 +1505,13 @@ export interface components {
             /** @constant */
             forget: "DELETE /v1/memories/{id}";
             /** @constant */
+            show_key: "GET /v1/keys";
+            /** @constant */
+            field_values: "GET /v1/values";
+            /** @constant */
             restore: "POST /v1/memories/{id}/restore";
+            /** @constant */
+            renew: "POST /v1/renew";
             /** @constant */
             history: "GET /v1/memories/{id}/history";
             /** @constant */
@@ -1523,6 +1571,8 @@ export interface components {
             /** @constant */
             caller: "GET /v1/caller";
             /** @constant */
+            users: "GET /v1/users";
+            /** @constant */
             stats: "GET /v1/stats";
             /** @constant */
             audit: "GET /v1/audit";
@@ -1568,6 +1618,7 @@ export type Change = components['schemas']['Change'];
 export type Changes = components['schemas']['Changes'];
 export type Choices = components['schemas']['Choices'];
 export type CleanUp = components['schemas']['CleanUp'];
+export type Conditions = components['schemas']['Conditions'];
 export type Contribution = components['schemas']['Contribution'];
 export type DateSpan = components['schemas']['DateSpan'];
 export type Draft = components['schemas']['Draft'];
@@ -1617,6 +1668,8 @@ export type Recalled = components['schemas']['Recalled'];
 export type Receipt = components['schemas']['Receipt'];
 export type Reindexed = components['schemas']['Reindexed'];
 export type Remembered = components['schemas']['Remembered'];
+export type Renewal = components['schemas']['Renewal'];
+export type Renewed = components['schemas']['Renewed'];
 export type Resolution = components['schemas']['Resolution'];
 export type Restore = components['schemas']['Restore'];
 export type Retired = components['schemas']['Retired'];
@@ -1653,6 +1706,8 @@ export type Trigger = components['schemas']['Trigger'];
 export type TrustRequest = components['schemas']['TrustRequest'];
 export type UpkeepReport = components['schemas']['UpkeepReport'];
 export type UpkeepRequest = components['schemas']['UpkeepRequest'];
+export type Users = components['schemas']['Users'];
+export type Values = components['schemas']['Values'];
 export type Verification = components['schemas']['Verification'];
 export type VerifyReport = components['schemas']['VerifyReport'];
 export type Versions = components['schemas']['Versions'];

@@ -116,7 +116,7 @@ function prepare({ route, id = "", input = {}, upload }: Request, scope: Scope):
   const query = new URLSearchParams();
   for (const [name, values] of Object.entries(input)) {
     for (const value of [values ?? []].flat()) {
-      query.append(name, String(value));
+      query.append(name, name === "where" ? JSON.stringify(value) : String(value));
     }
   }
   return { method, target: `${path}?${query.toString()}`, headers, body: upload };

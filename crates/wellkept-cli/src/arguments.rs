@@ -2,9 +2,10 @@
 
 use std::{fmt::Display, io::Read, str::FromStr};
 
+use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::Value;
-use wellkept::{Error, ErrorCode, Result, text};
+use wellkept::{Conditions, Error, ErrorCode, Result, text};
 
 /// Parses one of the engine's named values, and offers them in help and completions.
 pub fn one_of<T>(values: &[T]) -> impl TypedValueParser<Value = T> + use<T>
@@ -59,4 +60,21 @@ pub fn or_stdin(argument: String, limit: usize) -> Result<String> {
     let text = String::from_utf8(bytes)
         .map_err(|_| Error::invalid("standard input is not text; save it as UTF-8"))?;
     Ok(text.trim_end_matches('\n').to_owned())
+}
+
+/// The flags that narrow a command to some memories.
+#[derive(Args)]
+pub struct Matching {
+    /// Only what was said in this conversation
+    #[arg(long)]
+    pub thread: Option<String>,
+    /// Only those whose fields match: =, !=, <, <=, >, >=, 'FIELD in A,B' or JSON; may be repeated
+    #[arg(long = "where", value_name = "FIELD=VALUE")]
+    conditions: Vec<Conditions>,
+}
+
+impl Matching {
+    pub fn conditions(&self) -> Option<Conditions> {
+        Conditions::all(self.conditions.iter().cloned())
+    }
 }

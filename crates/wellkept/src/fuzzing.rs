@@ -53,8 +53,9 @@ pub fn importers(input: &[u8]) {
 /// A team's file is a memory or an error, and what is shared reads back as it was.
 pub fn team_files(text: &str) {
     let (space, settings, clock, project, parent) = Default::default();
-    let (role, actor, is_at_store) = (Role::Person, String::new(), true);
-    let caller = Caller { space, role, actor, project, parent, is_at_store, settings, clock };
+    let (role, actor, is_at_store, any_user) = (Role::Person, String::new(), true, false);
+    let caller =
+        Caller { space, role, actor, project, parent, is_at_store, any_user, settings, clock };
     let Ok((memory, _)) = TeamFile { path: "a.md".into(), text: text.into() }.read(&caller) else {
         return;
     };

@@ -36,12 +36,12 @@ mod store;
 pub use api::eval;
 pub use api::{Engine, EngineBuilder, Space};
 pub use domain::{
-    Anchor, AnchorKind, AuditEntry, Backup, BriefingSettings, Clock, DateSpan, Draft, Edit, Error,
-    ErrorCode, FileEntry, Hold, HookSettings, Id, IdleDays, Item, ItemChange, ItemStatus, Kind,
-    Limits, Material, Memory, Moment, Note, NoteKind, Occasion, Origin, Outcome, Quota, Reason,
-    RecordSettings, Resolution, Restored, Result, Role, Settings, Source, SpaceId, Status,
-    Summaries, Summariser, Tally, Task, TaskSummary, TenantPolicy, Token, Trigger, UpkeepSettings,
-    Warning, WarningCode, WritePolicy, Writer, model,
+    Anchor, AnchorKind, AuditEntry, Backup, BriefingSettings, Clock, Conditions, DateSpan, Draft,
+    Edit, Error, ErrorCode, FileEntry, Hold, HookSettings, Id, IdleDays, Item, ItemChange,
+    ItemStatus, Kind, Limits, Material, Memory, Moment, Note, NoteKind, Occasion, Origin, Outcome,
+    Quota, Reason, RecordSettings, Resolution, Restored, Result, Role, Settings, Source, SpaceId,
+    Status, Summaries, Summariser, Tally, Task, TaskSummary, TenantPolicy, Token, Trigger,
+    UpkeepSettings, Warning, WarningCode, WritePolicy, Writer, model,
 };
 #[doc(hidden)]
 pub use features::anchors::Workspace;
@@ -57,9 +57,10 @@ pub use features::{
     files::ToolReply,
     hook::{Event, Injection, Stage},
     project::{Marks, Project, ProjectMerge},
-    read::{Filter, Page},
+    read::{FieldValues, Filter, Page},
     recall::{Contribution, Earlier, Hit, Recalled},
     remember::Remembered,
+    renew::Renewal,
     review::{Answers, Choices, ReviewItem},
     stats::{Stats, Week},
     sync::{SyncReport, SyncRequest},

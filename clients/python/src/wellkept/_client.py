@@ -186,6 +186,13 @@ class AsyncMemory(Client[httpx2.AsyncClient]):
             await self._http.aclose()
             await asyncio.to_thread(self._server.stop)
 
+    def _blocking(self) -> Memory:
+        """A view of the same memory for code that cannot await."""
+        view = Memory.__new__(Memory)
+        vars(view).update(vars(self))
+        view._http, view._is_view = httpx2.Client(trust_env=self._http.trust_env), True
+        return view
+
     async def _send(self, request: Request[T]) -> T:
         exchange = self._exchange(request)
         while True:

@@ -72,6 +72,8 @@ class Operations:
         offset: int | None = None,
         kind: Kind | None = None,
         tags: Sequence[str] | None = None,
+        thread: str | None = None,
+        where: Mapping[str, Any] | None = None,
         since: Moment | None = None,
         until: Moment | None = None,
         as_of: Moment | None = None,
@@ -80,6 +82,7 @@ class Operations:
         deep: bool = False,
         peek: bool = False,
         strict: bool = False,
+        nearest: bool | None = None,
         all_projects: bool | None = None,
     ) -> Request[Hits]:
         """Finds memories by meaning and by words. The list is empty when nothing is related."""
@@ -116,6 +119,8 @@ class Operations:
         thread: str | None = None,
         episodes: bool = False,
         ended: bool | None = None,
+        fields: Mapping[str, Any] | None = None,
+        facts_only: bool | None = None,
         dry_run: bool = False,
     ) -> Request[types.Captured]:
         """Keeps what lasts from a conversation, or from each exchange, and puts it into use."""
@@ -129,6 +134,8 @@ class Operations:
         thread: str | None = None,
         episodes: bool = False,
         ended: bool | None = None,
+        fields: Mapping[str, Any] | None = None,
+        facts_only: bool | None = None,
         dry_run: bool = False,
     ) -> Request[types.Captured]:
         """Proposes, as an agent, what to keep from messages that have a `role` and `content`."""
@@ -143,8 +150,12 @@ class Operations:
         kind: Kind | None = None,
         status: types.Status | None = None,
         tags: Sequence[str] | None = None,
+        thread: str | None = None,
+        where: Mapping[str, Any] | None = None,
         all_projects: bool = False,
         as_of: Moment | None = None,
+        oldest_first: bool | None = None,
+        offset: int | None = None,
         limit: int | None = None,
         after: str | None = None,
     ) -> Request[types.Page]:
@@ -155,6 +166,20 @@ class Operations:
     def show(self, id: str) -> Request[Entry]:
         """One memory or file."""
         return Request("GET /v1/memories/{id}", Entry.model_validate, given(locals()))
+
+    @operation
+    def show_key(self, key: str) -> Request[Entry]:
+        """The memory that is in force under a key."""
+        return Request("GET /v1/keys", Entry.model_validate, given(locals()))
+
+    @operation
+    def field_values(
+        self, field: str, *, kind: Kind | None = None, where: Mapping[str, Any] | None = None
+    ) -> Request[builtins.list[Any]]:
+        """The distinct values of one of the `fields`."""
+        return Request(
+            "GET /v1/values", lambda reply: types.Values(**reply).values, given(locals())
+        )
 
     @operation
     def edit(
@@ -197,6 +222,11 @@ class Operations:
         return Request("POST /v1/memories/{id}/restore", Entry.model_validate, given(locals()))
 
     @operation
+    def renew(self, ids: Sequence[str], expires: Moment) -> Request[builtins.list[str]]:
+        """Puts off the expiry of records, without making a version. Returns those that it moved."""
+        return Request("POST /v1/renew", lambda reply: types.Renewed(**reply).ids, given(locals()))
+
+    @operation
     def history(self, id: str) -> Request[builtins.list[Entry]]:
         """Every version of a memory, the oldest first."""
         return Request(
@@ -229,9 +259,11 @@ class Operations:
         *,
         path: str | None = None,
         task: str | None = None,
+        thread: str | None = None,
+        where: Mapping[str, Any] | None = None,
         all: bool = False,
     ) -> Request[types.Receipt]:
-        """Destroys a memory, a task, a file or the whole space. It cannot be undone."""
+        """Destroys a memory, a task, a file, what matches, or the whole space, for good."""
         return Request("POST /v1/erase", types.Receipt.model_validate, given(locals()))
 
     @operation
@@ -340,11 +372,11 @@ class Operations:
     def load_team(
         self,
         checkout: str,
-        files: Sequence[types.TeamFile],
+        files: Sequence[Mapping[str, str]],
         *,
         failures: Sequence[str] | None = None,
     ) -> Request[types.TeamLoaded]:
-        """Sends the files of a `.wellkept` folder, which `in_checkout(checkout)` then reads."""
+        """Sends each `path` and `text` of a `.wellkept` folder, for `in_checkout` to read."""
         return Request("PUT /v1/team", types.TeamLoaded.model_validate, given(locals()))
 
     @operation
@@ -375,6 +407,11 @@ class Operations:
     def caller(self) -> Request[types.Caller]:
         """The tenant, user and role that requests have."""
         return Request("GET /v1/caller", types.Caller.model_validate)
+
+    @operation
+    def users(self) -> Request[builtins.list[str]]:
+        """The users whom the token may name, as far as they were ever written to."""
+        return Request("GET /v1/users", lambda reply: types.Users(**reply).users, bulk=True)
 
     @operation
     def stats(self) -> Request[types.Stats]:

@@ -59,6 +59,8 @@ class Exchange(Generic[T]):
                 self._path = self._path.format(id=quote(fields.pop("id"), safe=""))
             self._headers = {name: _header_value(value) for name, value in headers.items()}
             if self._method in ("GET", "DELETE") or request.upload is not None:
+                if "where" in fields:
+                    fields["where"] = to_json(fields["where"]).decode()
                 self._options = {"params": to_jsonable_python(fields)}
             else:
                 # As with arguments, a model's field that is None takes the server's default.

@@ -20,7 +20,9 @@ Outcome = SkipValidation[Literal["added", "updated", "unchanged", "kept", "held"
 Id = str
 
 
-Kind = SkipValidation[Literal["profile", "rule", "fact", "procedure", "episode", "summary", "file"]]
+Kind = SkipValidation[
+    Literal["profile", "rule", "fact", "procedure", "episode", "summary", "file", "record"]
+]
 
 
 Source = SkipValidation[Literal["user", "tool", "inferred", "external"]]
@@ -212,6 +214,20 @@ class Page(Model):
     """The memories."""
     next: str | None
     """If there are more, the value for `Filter::after`."""
+
+
+class Values(Model):
+    """The values of a field."""
+
+    values: list[Any]
+    """Each once, in the order of their arrival."""
+
+
+class Renewed(Model):
+    """The records that expire later now."""
+
+    ids: list[Id]
+    """Those that had expired, never do, or would do so later anyway are not among them."""
 
 
 class Versions(Model):
@@ -870,6 +886,13 @@ class Caller(Model):
     """The user; null in the shared space."""
     role: Role
     """What the caller may do."""
+
+
+class Users(Model):
+    """The users whom a token may act as."""
+
+    users: list[str]
+    """Their names."""
 
 
 class Week(Model):

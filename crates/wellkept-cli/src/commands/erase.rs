@@ -1,26 +1,29 @@
 use clap::{ArgGroup, Args};
 use console::style;
-use wellkept::{CleanUp, Error, Receipt, Result};
+use wellkept::{CleanUp, Error, Filter, Receipt, Result};
 use wellkept_server::{
     Handle, KeptBriefing,
     api::{Caller, Erase},
 };
 
-use crate::{context::Context, output, view};
+use crate::{arguments::Matching, context::Context, output, view};
 
-/// Destroy a memory, a file, a task or the whole space, in the backups too
+/// Destroy a memory, a file, a task, a conversation or the whole space, in the backups too
 ///
 /// Its versions, the proposals to change it, the duplicates merged into it and its part in
 /// summaries go with it. This cannot be undone; `forget` can.
 #[derive(Args)]
-#[command(group = ArgGroup::new("what").required(true))]
+#[command(group = ArgGroup::new("what").conflicts_with_all(["thread", "conditions"]))]
 pub struct Cmd {
     /// The id of a memory or a task, or the path of a file or folder under /memories
     #[arg(group = "what", value_name = "ID|PATH")]
+    #[arg(required_unless_present_any = ["task", "thread", "conditions", "all", "finish"])]
     target: Option<String>,
     /// Erase the task with this name
     #[arg(long, group = "what", value_name = "NAME")]
     task: Option<String>,
+    #[command(flatten)]
+    matching: Matching,
     /// Erase everything in the space, in every project
     #[arg(long, group = "what")]
     all: bool,
@@ -43,14 +46,17 @@ impl Cmd {
         }
         let mut target = Erase::default();
         (target.id, target.task, target.all) = (self.target, self.task, self.all);
+        (target.conditions, target.thread) = (self.matching.conditions(), self.matching.thread);
+        let spans_projects = self.all || is_filtered(&target);
         let space = context.space()?;
-        if let Some(named) = context.globals.typed_project.as_ref().filter(|_| self.all)
+        if let Some(named) = context.globals.typed_project.as_ref().filter(|_| spans_projects)
             && space.projects()?.projects.iter().any(|project| project.name != *named)
         {
-            return Err(Error::invalid(
-                "--all erases every project, not only the one named; leave out --project if you \
-                 mean that, or else erase by id",
-            ));
+            let what = if self.all { "--all erases" } else { "a filter erases in" };
+            return Err(Error::invalid(format!(
+                "{what} every project, not only the one named; leave out --project if you mean \
+                 that, or else erase by id"
+            )));
         }
         if !self.yes {
             confirm(context, &space, &target)?;
@@ -62,6 +68,10 @@ impl Cmd {
     }
 }
 
+fn is_filtered(target: &Erase) -> bool {
+    target.thread.is_some() || target.conditions.is_some()
+}
+
 fn confirm(context: &Context, space: &Handle, target: &Erase) -> Result<()> {
     if !context.output.can_ask() {
         return Err(Error::invalid("erasing cannot be undone; add --yes to go ahead"));
@@ -69,6 +79,16 @@ fn confirm(context: &Context, space: &Handle, target: &Erase) -> Result<()> {
     let what = match (&target.id, &target.task) {
         (Some(id), _) => space.show(id).map_or(view::safe(id), |memory| view::row(&memory)),
         (None, Some(name)) => view::safe(name),
+        (None, None) if is_filtered(target) => {
+            let mut filter = Filter::default();
+            (filter.thread, filter.conditions) = (target.thread.clone(), target.conditions.clone());
+            filter.all_projects = true;
+            let count = space.list_all(filter)?.memories.len();
+            let memories = view::counted(count, "memory", "memories");
+            format!(
+                "{memories} in use, of any project, and whatever matches in the archive or in review"
+            )
+        }
         (None, None) => {
             let Caller { tenant, user, .. } = space.caller()?;
             let user = user.as_deref().unwrap_or("the shared space");

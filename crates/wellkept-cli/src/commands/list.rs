@@ -1,7 +1,11 @@
 use clap::Args;
 use wellkept::{Filter, Kind, Moment, Result, Status};
 
-use crate::{arguments::one_of, context::Context, view};
+use crate::{
+    arguments::{Matching, one_of},
+    context::Context,
+    view,
+};
 
 /// List memories, the newest first
 #[derive(Args)]
@@ -15,6 +19,8 @@ pub struct Cmd {
     /// Only those with this tag; may be repeated
     #[arg(long = "tag", value_name = "TAG", value_delimiter = ',')]
     tags: Vec<String>,
+    #[command(flatten)]
+    matching: Matching,
     /// What was true at this time
     #[arg(long, value_name = "TIME")]
     as_of: Option<Moment>,
@@ -33,12 +39,18 @@ impl Cmd {
         filter.kind = self.kind;
         filter.status = self.status;
         filter.tags = self.tags;
+        filter.conditions = self.matching.conditions();
+        filter.thread = self.matching.thread;
         filter.as_of = self.as_of;
         filter.limit = self.limit;
         filter.all_projects = self.all_projects || context.spans_projects(&space);
+        let is_narrowed = filter.thread.is_some() || filter.conditions.is_some();
         let page = space.list_all(filter)?;
         if page.memories.is_empty() {
-            context.output.hint("Nothing here. `wellkept remember TEXT` saves something.");
+            context.output.hint(match is_narrowed {
+                true => "Nothing matches.",
+                false => "Nothing here. `wellkept remember TEXT` saves something.",
+            });
         }
         context
             .output

@@ -8,7 +8,7 @@ use wellkept::{Clock, Hit, Kind, Moment, Query, Recalled, Result, text};
 use wellkept_server::Handle;
 
 use crate::{
-    arguments::{free_text, one_of},
+    arguments::{Matching, free_text, one_of},
     context::Context,
     output::Output,
     view,
@@ -34,6 +34,8 @@ pub struct Cmd {
     /// Only those with this tag; may be repeated
     #[arg(long = "tag", value_name = "TAG", value_delimiter = ',')]
     tags: Vec<String>,
+    #[command(flatten)]
+    matching: Matching,
     /// Only what was said at or after this time
     #[arg(long, value_name = "TIME")]
     since: Option<Moment>,
@@ -58,6 +60,9 @@ pub struct Cmd {
     /// Apply the higher bar, for memories that nobody asked for
     #[arg(long)]
     strict: bool,
+    /// Apply no bar: give the nearest, however unrelated
+    #[arg(long, conflicts_with = "strict")]
+    nearest: bool,
     /// Read {"query":"…","at":"…"} a line, and answer each at once with a line of JSON
     #[arg(long, conflicts_with = "query")]
     batch: bool,
@@ -70,6 +75,8 @@ impl Cmd {
         query.offset = self.offset;
         query.kind = self.kind;
         query.tags = self.tags;
+        query.conditions = self.matching.conditions();
+        query.thread = self.matching.thread;
         query.since = self.since;
         query.until = self.until;
         query.as_of = self.as_of;
@@ -78,6 +85,7 @@ impl Cmd {
         query.deep = self.deep;
         query.peek = self.peek;
         query.strict = self.strict;
+        query.nearest = self.nearest;
         let (space, output) = (context.space()?, context.output);
         if self.batch {
             return batch(&space, &query, context.config()?.settings.limits.request_bytes);

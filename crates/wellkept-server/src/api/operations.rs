@@ -34,6 +34,19 @@ operations! {
         space.show(id)
     }
 
+    /// Returns the memory that is in force under a key.
+    #[route(GET "/v1/keys", Reader, Read)]
+    #[after(disk::check_memory)]
+    fn show_key(space, request: ShowKey) -> Memory {
+        space.show_key(&request.key)
+    }
+
+    /// Lists the distinct values of one of the `fields`.
+    #[route(GET "/v1/values", Reader, Read)]
+    fn field_values(space, request: FieldValues) -> Values {
+        Ok(Values { values: space.field_values(&request)? })
+    }
+
     /// Changes a memory, keeping the previous version. What is not named stays as it is.
     #[route(PATCH "/v1/memories/{id}", Agent, Write)]
     fn edit(space, {id}, edit: Edit) -> Memory {
@@ -51,6 +64,12 @@ operations! {
     #[route(POST "/v1/memories/{id}/restore", Agent, Write)]
     fn restore(space, {id}, request: Restore) -> Memory {
         space.restore(id, request.version)
+    }
+
+    /// Puts off the expiry of records, without making a version.
+    #[route(POST "/v1/renew", Agent, Write)]
+    fn renew(space, renewal: Renewal) -> Renewed {
+        Ok(Renewed { ids: space.renew(&renewal)? })
     }
 
     /// Returns every version of a memory.
@@ -143,7 +162,7 @@ operations! {
         space.reject(id)
     }
 
-    /// Destroys a memory, a file, a task or the whole space. It cannot be undone.
+    /// Destroys a memory, a file, a task, what matches a filter, or the whole space. It cannot be undone.
     #[route(POST "/v1/erase", Person, Write)]
     fn erase(space, request: Erase) -> Receipt {
         space.erase(&EraseTarget::try_from(request)?)
@@ -240,6 +259,12 @@ operations! {
     fn caller(space) -> Caller {
         let (tenant, user) = (space.id().tenant().into(), space.id().user().map(Into::into));
         Ok(Caller { tenant, user, role: space.role() })
+    }
+
+    /// Lists the users whom the token may name in `Wellkept-User`, as far as they were ever written to.
+    #[route(GET "/v1/users", Person, Bulk)]
+    fn users(space) -> Users {
+        Ok(Users { users: space.users()? })
     }
 
     /// Counts what is stored, and how healthy it is.

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 use wellkept::{
-    Anchored, EraseTarget, Error, FileEntry, Memory, Project, ReviewItem, Role, SpaceReview,
-    SpaceSummary,
+    Anchored, Conditions, EraseTarget, Error, FileEntry, Id, Memory, Project, ReviewItem, Role,
+    SpaceReview, SpaceSummary,
 };
 
 /// Declares plain records that cross HTTP in both directions.
@@ -52,7 +52,25 @@ records! {
         pub checkout: String,
     }
 
-    /// What to erase: exactly one of these.
+    /// Which memory to return.
+    pub struct ShowKey {
+        /// Its key.
+        pub key: String,
+    }
+
+    /// The values of a field.
+    pub struct Values {
+        /// Each once, in the order of their arrival.
+        pub values: Vec<Value>,
+    }
+
+    /// The records that expire later now.
+    pub struct Renewed {
+        /// Those that had expired, never do, or would do so later anyway are not among them.
+        pub ids: Vec<Id>,
+    }
+
+    /// What to erase: exactly one of these, or `thread` and `where` together.
     #[serde(deny_unknown_fields)]
     pub struct Erase {
         /// A memory, a file or a task.
@@ -61,6 +79,12 @@ records! {
         pub path: Option<String>,
         /// A task, by its name.
         pub task: Option<String>,
+        /// What was said in this conversation, in every project.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub thread: Option<String>,
+        /// The memories whose `fields` meet these, in every project.
+        #[serde(rename = "where", skip_serializing_if = "Option::is_none")]
+        pub conditions: Option<Conditions>,
         /// The whole space, in every project.
         #[serde(default)]
         pub all: bool,
@@ -85,6 +109,12 @@ records! {
     pub struct EraseTenant {
         /// The name of the token's own tenant.
         pub tenant: String,
+    }
+
+    /// The users whom a token may act as.
+    pub struct Users {
+        /// Their names.
+        pub users: Vec<String>,
     }
 
     /// A tenant's spaces.
@@ -163,12 +193,17 @@ impl TryFrom<Erase> for EraseTarget {
     type Error = Error;
 
     fn try_from(request: Erase) -> Result<Self, Error> {
-        match (request.id, request.path, request.task, request.all) {
-            (Some(id), None, None, false) => Ok(Self::Id(id)),
-            (None, Some(path), None, false) => Ok(Self::Path(path)),
-            (None, None, Some(name), false) => Ok(Self::Task(name)),
-            (None, None, None, true) => Ok(Self::All),
-            _ => Err(Error::invalid("name exactly one of `id`, `path`, `task` and `all`")),
+        let Erase { id, path, task, thread, conditions, all } = request;
+        let is_filtered = thread.is_some() || conditions.is_some();
+        match (id, path, task, is_filtered, all) {
+            (Some(id), None, None, false, false) => Ok(Self::Id(id)),
+            (None, Some(path), None, false, false) => Ok(Self::Path(path)),
+            (None, None, Some(name), false, false) => Ok(Self::Task(name)),
+            (None, None, None, true, false) => Ok(Self::Matching { thread, conditions }),
+            (None, None, None, false, true) => Ok(Self::All),
+            _ => Err(Error::invalid(
+                "name exactly one of `id`, `path`, `task` and `all`, or else `thread` or `where`",
+            )),
         }
     }
 }

@@ -102,7 +102,7 @@ impl Handle {
                 page.memories = memories;
                 return Ok(page);
             }
-            (filter.limit, filter.after) = (Some(left), page.next);
+            (filter.limit, filter.offset, filter.after) = (Some(left), None, page.next);
         }
     }
 

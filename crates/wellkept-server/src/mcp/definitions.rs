@@ -43,6 +43,7 @@ fn recall() -> Tool {
         "offset": {"type": "integer"},
         "kind": choice(&["profile", "rule", "fact", "procedure", "episode", "summary", "file"]),
         "tags": {"type": "array", "items": {"type": "string"}},
+        "where": text("FIELD=VALUE"),
         "archived": {"type": "boolean", "description": "Search what was forgotten"},
         "as_of": text("YYYY-MM-DD: what was true then"),
     });

@@ -3,8 +3,8 @@
 use rmcp::model::JsonObject;
 use serde::Deserialize;
 use wellkept::{
-    BriefingRequest, Draft, Error, Id, Kind, Memory, Moment, Outcome, Query, Remembered, Result,
-    Status, text, wrap,
+    BriefingRequest, Conditions, Draft, Error, Id, Kind, Memory, Moment, Outcome, Query,
+    Remembered, Result, Status, text, wrap,
 };
 
 use crate::{Handle, api};
@@ -49,6 +49,8 @@ struct Recall {
     #[serde(default)]
     archived: bool,
     as_of: Option<Moment>,
+    #[serde(rename = "where")]
+    conditions: Option<Conditions>,
 }
 
 fn recall(space: &Handle, arguments: Recall) -> Result<String> {
@@ -59,6 +61,7 @@ fn recall(space: &Handle, arguments: Recall) -> Result<String> {
     query.tags = arguments.tags;
     query.archived = arguments.archived;
     query.as_of = arguments.as_of;
+    query.conditions = arguments.conditions;
     let is_later_page = query.offset > 0;
     let recalled = space.recall(query)?;
 

@@ -146,7 +146,6 @@ fn put(commit: &mut Commit<'_>, old: Option<Record>, mut new: Memory) -> Result<
         Some(old) => commit.revise(old, new)?,
         None => commit.add(new)?,
     };
-    commit.tx.trim_versions(&record, commit.caller.settings.limits.file_history_bytes)?;
     match record.memory.hold {
         Some(_) => commit.queue_held(&record, Reason::Held, None)?,
         None => commit.tx.delete_flag(record.memory.id)?,

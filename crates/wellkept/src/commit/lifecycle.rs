@@ -1,4 +1,6 @@
-//! Editing, forgetting and restoring a memory. None of them destroys anything.
+//! Editing, forgetting, restoring and renewing a memory. None of them destroys anything.
+
+use jiff::Timestamp;
 
 use super::{
     Change, Commit, WriteFile, Written, file,
@@ -202,5 +204,24 @@ impl Change for Restore {
         }
         commit.tx.add_usage(record.seq, Usage { last: commit.now, count: 0 })?;
         commit.amend(record, Action::Restored)
+    }
+}
+
+/// Moves a record's expiry. Its value is as it was, so there is no revision and it does not count as changed.
+pub(crate) struct Renew {
+    pub(crate) stored: Record,
+    pub(crate) expires: Timestamp,
+}
+
+impl Change for Renew {
+    type Applied = ();
+
+    fn act(&self) -> Act<'_> {
+        Act::Annotate
+    }
+
+    fn apply(mut self, _: Verdict, commit: &mut Commit<'_>) -> Result<()> {
+        self.stored.memory.expires = Some(self.expires);
+        commit.put(&self.stored, Action::Updated)
     }
 }

@@ -29,7 +29,7 @@ pub(crate) use self::{
     exported::{Exported, ExportedFlag},
     file::{WriteFile, require_free_path},
     judgement::{Effect, Judgement, Overrule},
-    lifecycle::{Forget, Restore, Revise},
+    lifecycle::{Forget, Renew, Restore, Revise},
     maintain::{Condense, MarkAnchors, MoveProject, Retire},
     quote::Quote,
     replicate::{Arrivals, Receive, Received, Update, outgoing},

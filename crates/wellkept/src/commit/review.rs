@@ -129,7 +129,8 @@ impl Change for Quarantine {
     fn apply(self, _: Verdict, commit: &mut Commit<'_>) -> Result<bool> {
         let Self(mut record) = self;
         let Memory { status, approved, kind, .. } = record.memory;
-        if status != Status::Active || approved || matches!(kind, Kind::File | Kind::Summary) {
+        let is_spared = matches!(kind, Kind::File | Kind::Summary | Kind::Record);
+        if status != Status::Active || approved || is_spared {
             return Ok(false);
         }
         (record.memory.status, record.memory.hold) = (Status::Pending, Some(Hold::Steering));

@@ -2,11 +2,14 @@
 
 use super::Commit;
 use crate::{
-    domain::{Id, Memory, Reason, Result, Status, Writer},
+    domain::{Id, Kind, Memory, Reason, Result, Status, Writer},
     policy::merge,
     search::index,
     store::{Action, Counter, Flag, Record, ReplicaKey, Seq, Topic},
 };
+
+/// How many earlier versions a record keeps.
+const RECORD_VERSIONS: usize = 100;
 
 impl Commit<'_> {
     /// Stores a new memory as it is.
@@ -26,7 +29,18 @@ impl Commit<'_> {
         let Memory { id, version, revision_id, created, last_used, .. } = old.memory;
         let (version, revision_id, parents) = (version + 1, Id::random(), vec![revision_id]);
         let memory = Memory { id, version, revision_id, parents, created, last_used, ..new };
-        self.amend(Record { seq: old.seq, memory }, Action::Updated)
+        let record = self.amend(Record { seq: old.seq, memory }, Action::Updated)?;
+        self.trim_history(&record).map(|()| record)
+    }
+
+    /// Bounds the history of what programs rewrite without end.
+    pub(super) fn trim_history(&mut self, record: &Record) -> Result<()> {
+        let bytes = self.caller.settings.limits.file_history_bytes;
+        match record.memory.kind {
+            Kind::File => self.tx.trim_versions(record, bytes, usize::MAX),
+            Kind::Record => self.tx.trim_versions(record, bytes, RECORD_VERSIONS),
+            _ => Ok(()),
+        }
     }
 
     /// Puts a revision that was never current here into the history of `record`, which the caller

@@ -126,7 +126,13 @@ impl Change for Write {
     fn load(&mut self, commit: &mut Commit<'_>) -> Result<()> {
         commit.resolve_project(&mut self.new.project)?;
 
-        if self.is_imported && commit.tx.memory_by_id(self.new.id)?.is_some() {
+        if self.is_imported
+            && let Some(known) = commit.tx.memory_by_id(self.new.id)?
+        {
+            if merge::same_record(&known.memory, &self.new) {
+                (self.stored, self.repeats, self.intent) = (Some(known), true, Intent::Correct);
+                return Ok(());
+            }
             self.new.id = Id::random();
         }
         if self.intent == Intent::Typed {
@@ -158,7 +164,11 @@ impl Change for Write {
             merge::inherit(new, old);
             // What was put together from two memories can be past a limit, or a secret by its key.
             gate::screen(new, &commit.caller.settings.limits, Secrets::Refuse)?;
-            self.repeats = merge::same_value(old, new) && !merge::postpones(old, new);
+            self.repeats = match new.kind {
+                // A program that puts a value again means to renew it.
+                Kind::Record => self.is_imported && merge::same_record(old, new),
+                _ => merge::same_value(old, new) && !merge::postpones(old, new),
+            };
         }
         if self.repeats {
             self.intent = Intent::Correct;

@@ -21,6 +21,9 @@ named_enum! {
         Summary = "summary",
         /// A file of Anthropic's memory tool. Found by search, a passage at a time.
         File = "file",
+        /// A program's own data, kept exactly as it was given. Found by key, filter or search; never
+        /// judged, merged or archived for lack of use.
+        Record = "record",
     }
 }
 

@@ -11,7 +11,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use sha2::{Digest as _, Sha256};
 
-use super::{Anchor, Error, Hold, Id, Kind, Result, Source, Status, Trigger, WarningCode, Writer};
+use super::{
+    Anchor, Conditions, Error, Hold, Id, Kind, Result, Source, Status, Trigger, WarningCode, Writer,
+};
 use crate::domain::text;
 
 /// Equal for memories that say the same thing.
@@ -158,7 +160,7 @@ impl Memory {
     pub fn heading(&self) -> Cow<'_, str> {
         let first_line = || self.text.lines().map(str::trim).find(|line| !line.is_empty());
         let heading = self.title.as_deref().or(self.path.as_deref()).or_else(first_line);
-        text::shorten(heading.unwrap_or_default(), TITLE_BYTES)
+        text::shorten(heading.or(self.key.as_deref()).unwrap_or_default(), TITLE_BYTES)
     }
 
     /// What the latest check of its anchors found wrong, if anything.
@@ -184,12 +186,16 @@ impl Memory {
     }
 
     /// What makes two memories exact duplicates. Episodes are events, so for them the stated
-    /// time, the speaker and the thread count too; a file is told apart by its path.
+    /// time, the speaker and the thread count too; a file is told apart by its path, and a record by
+    /// its key or else its id.
     pub(crate) fn digest(&self) -> Digest {
         let mut hash = Sha256::new();
         match &self.path {
             Some(path) => hash.update(format!("\0path {path}")),
             None => hash.update(text::normalise(&self.text)),
+        }
+        if self.kind == Kind::Record {
+            hash.update(format!("\0record {}", self.slot().unwrap_or(self.id.to_string())));
         }
         if matches!(self.kind, Kind::Episode | Kind::Summary) {
             let at = (!self.undated).then(|| self.at.to_string());
@@ -206,6 +212,17 @@ impl Memory {
 
     pub(crate) fn is_expired(&self, now: Timestamp) -> bool {
         self.expires.is_some_and(|expires| expires < now)
+    }
+
+    /// Whether it was said in `thread` and meets `conditions`, as far as those are given.
+    pub(crate) fn matches(&self, thread: &Option<String>, conditions: &Option<Conditions>) -> bool {
+        thread.as_ref().is_none_or(|thread| self.thread.as_deref() == Some(thread.trim()))
+            && conditions.as_ref().is_none_or(|conditions| conditions.hold_for(self))
+    }
+
+    /// Whether it is a record that a person's program wrote, and so must get back whatever it says.
+    pub(crate) fn is_programs_own(&self) -> bool {
+        self.kind == Kind::Record && self.writer == Writer::Person && !self.pinned
     }
 
     /// Whether it is a rule or pinned, and so is always in force.

@@ -3,6 +3,7 @@
 
 mod anchor;
 mod clock;
+mod conditions;
 mod draft;
 mod edit;
 mod error;
@@ -40,6 +41,7 @@ pub(crate) use self::{
 pub use self::{
     anchor::{Anchor, AnchorKind},
     clock::{Clock, Moment},
+    conditions::Conditions,
     draft::Draft,
     edit::Edit,
     error::{Error, ErrorCode, Result},

@@ -1,11 +1,11 @@
-//! The schemas that cannot be derived, because the type is a string on the wire.
+//! The schemas that cannot be derived, because the type has another form on the wire.
 
 use utoipa::{
     PartialSchema, ToSchema,
-    openapi::{Object, RefOr, Schema, Type},
+    openapi::{Object, RefOr, Schema, Type, schema::AdditionalProperties},
 };
 
-use super::{Id, Moment};
+use super::{Conditions, Id, Moment};
 
 impl ToSchema for Id {}
 
@@ -20,6 +20,18 @@ impl ToSchema for Moment {}
 impl PartialSchema for Moment {
     fn schema() -> RefOr<Schema> {
         text("A date, or a date and a time with or without an offset.", "2026-03-04T10:00:00+01:00")
+    }
+}
+
+impl ToSchema for Conditions {}
+
+impl PartialSchema for Conditions {
+    fn schema() -> RefOr<Schema> {
+        let about = "What a memory's `fields` must hold: a value, or operators such as `$gte`, for each. \
+            A query string takes it as JSON, or as one comparison such as `stars>=4`.";
+        let entries = Some(AdditionalProperties::FreeForm(true));
+        let object = Object::builder().schema_type(Type::Object).additional_properties(entries);
+        object.description(Some(about)).into()
     }
 }
 

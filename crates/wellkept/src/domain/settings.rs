@@ -223,7 +223,7 @@ impl IdleDays {
     /// The days for `kind`; `None` if it never idles out.
     pub(crate) fn of(&self, kind: Kind) -> Option<u32> {
         let days = match kind {
-            Kind::Profile | Kind::Rule => 0,
+            Kind::Profile | Kind::Rule | Kind::Record => 0,
             Kind::Fact => self.fact,
             Kind::Procedure => self.procedure,
             Kind::Episode => self.episode,

@@ -54,6 +54,7 @@ impl Services {
             project: None,
             parent: None,
             is_at_store: true,
+            any_user: false,
             settings,
             clock,
         }

@@ -101,6 +101,7 @@ fn lifetimes(settings: &Settings) -> String {
             Kind::Episode => "what happened or was said",
             Kind::Summary => "older episodes, condensed",
             Kind::File => "an agent's own notes",
+            Kind::Record => "a program's own data",
         };
         let lasts = match (settings.upkeep.idle_days.of(kind), kind) {
             (None, _) => "kept until you remove it".to_owned(),

@@ -11,10 +11,10 @@ use serde::{Deserialize, Serialize};
 use super::{Context, Services, encode};
 use crate::{
     commit::{Commit, DropMirror, Erase, Erased},
-    domain::{Clock, Error, ErrorCode, Id, Quota, Result, Role, SpaceId, TenantPolicy},
+    domain::{Clock, Conditions, Error, ErrorCode, Id, Quota, Result, Role, SpaceId, TenantPolicy},
     policy::{Caller, path::FilePath},
     search::lookup,
-    store::{Copies, Database, Erasure, Revoked, Scrubbed, SpaceStore, Tx},
+    store::{Copies, Database, Erasure, Record, Revoked, Scrubbed, Selection, SpaceStore, Tx},
 };
 
 /// What to erase.
@@ -29,6 +29,13 @@ pub enum EraseTarget {
     Task(String),
     /// Everything in the space, in every project.
     All,
+    /// The memories, in every project and of any status, that match both as far as they are given.
+    Matching {
+        /// The conversation in which they were said.
+        thread: Option<String>,
+        /// What their `fields` hold.
+        conditions: Option<Conditions>,
+    },
 }
 
 /// Proof of an erasure. It holds ids and never content.
@@ -65,8 +72,9 @@ pub struct CleanUp {
 pub(crate) fn erase(cx: &Context, target: &EraseTarget) -> Result<Receipt> {
     cx.caller.require_person("erase")?;
     cx.caller.require_writer()?;
-    let (done, clean_up) =
+    let (done, mut clean_up) =
         with_clean_up(&cx.services, |has_copies| erase_rows(cx, target, has_copies))?;
+    clean_up.notes.extend(cx.read(|tx| note_on_earlier_values(tx, target))?);
     Ok(Receipt { clean_up, ..done })
 }
 
@@ -142,7 +150,44 @@ fn named_by(tx: &mut Tx<'_>, caller: &Caller, target: &EraseTarget) -> Result<Ve
             None => Err(Error::not_found("no task here has that name; `task list` shows them")),
         },
         EraseTarget::All => Ok(Vec::new()),
+        EraseTarget::Matching { thread, conditions } => {
+            if thread.is_none() && conditions.as_ref().is_none_or(Conditions::are_empty) {
+                return Err(Error::invalid(
+                    "name a thread or a condition; `all` erases everything",
+                ));
+            }
+            let mut ids = Vec::new();
+            tx.visit(Selection::default(), |_, Record { memory, .. }| {
+                ids.extend(memory.matches(thread, conditions).then_some(memory.id));
+                Ok(())
+            })?;
+            if ids.is_empty() {
+                return Err(Error::not_found("no memory matches; `list` takes the same filters"));
+            }
+            Ok(ids)
+        }
     }
+}
+
+/// A word on the memories that stay because they were changed in another conversation.
+fn note_on_earlier_values(tx: &mut Tx<'_>, target: &EraseTarget) -> Result<Option<String>> {
+    let EraseTarget::Matching { thread: thread @ Some(_), conditions } = target else {
+        return Ok(None);
+    };
+    let mut ids = Vec::new();
+    for seq in tx.versioned_by(Timestamp::MAX)? {
+        let mut versions = tx.versions(seq)?.into_iter();
+        ids.extend(
+            versions.find(|old| old.matches(thread, conditions)).map(|old| old.id.to_string()),
+        );
+    }
+    Ok((!ids.is_empty()).then(|| {
+        format!(
+            "These were changed since, and keep a value from that thread in their history: {}. Erase \
+             them by id to remove it.",
+            ids.join(" ")
+        )
+    }))
 }
 
 impl CleanUp {

@@ -23,6 +23,7 @@ pub(crate) mod project;
 pub(crate) mod read;
 pub(crate) mod recall;
 pub(crate) mod remember;
+pub(crate) mod renew;
 pub(crate) mod review;
 pub(crate) mod revise;
 pub(crate) mod stats;

@@ -4,9 +4,12 @@ use std::sync::Arc;
 
 use jiff::ZonedDateTime;
 
-use crate::domain::{
-    Clock, Draft, Error, Id, Memory, Result, Role, Settings, Source, SpaceId, Status, WritePolicy,
-    Writer,
+use crate::{
+    domain::{
+        Clock, Draft, Error, Id, Memory, Result, Role, Settings, Source, SpaceId, Status,
+        WritePolicy, Writer, field_lines,
+    },
+    language::guard,
 };
 
 /// All that a decision needs to know of whoever asks.
@@ -21,6 +24,8 @@ pub(crate) struct Caller {
     pub(crate) parent: Option<String>,
     /// It is whoever runs the store, and did not come with a token that was issued to someone.
     pub(crate) is_at_store: bool,
+    /// Its token may name any user of the tenant.
+    pub(crate) any_user: bool,
     pub(crate) settings: Arc<Settings>,
     pub(crate) clock: Clock,
 }
@@ -45,7 +50,8 @@ impl Caller {
 
     /// Whether the caller may know that this memory exists.
     pub(crate) fn may_see(&self, memory: &Memory) -> bool {
-        memory.hold.is_none() || self.writer() == Writer::Person
+        let is_withheld = || memory.is_programs_own() && !memory.approved && steers(memory);
+        self.writer() == Writer::Person || (memory.hold.is_none() && !is_withheld())
     }
 
     /// Whether this memory is of the caller's project, of its parent, or of none.
@@ -137,4 +143,10 @@ impl Caller {
             warnings: Vec::new(),
         }
     }
+}
+
+/// Whether any of a memory's text tries to steer an agent.
+pub(crate) fn steers(memory: &Memory) -> bool {
+    memory.texts().any(|(_, text)| guard::steers(text))
+        || guard::steers(&field_lines(&memory.fields))
 }

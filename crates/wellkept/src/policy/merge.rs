@@ -11,6 +11,12 @@ pub(crate) fn same_value(stored: &Memory, new: &Memory) -> bool {
     text::normalise(&stored.text) == text::normalise(&new.text) && !details_clash(stored, new)
 }
 
+/// Whether both are records, and hold the very same.
+pub(crate) fn same_record(stored: &Memory, new: &Memory) -> bool {
+    [stored.kind, new.kind] == [Kind::Record; 2]
+        && (&stored.text, &stored.fields) == (&new.text, &new.fields)
+}
+
 /// Whether both give a reason, a condition, an expiry or an exact value, and differ in it.
 pub(crate) fn details_clash(stored: &Memory, new: &Memory) -> bool {
     differ(&stored.why, &new.why)
@@ -97,7 +103,7 @@ pub(crate) fn inherit(new: &mut Memory, old: &Memory) {
     new.project = old.project.clone().filter(|_| new.kind != Kind::Profile);
     new.key = new.key.take().or_else(|| old.key.clone());
     new.pinned |= old.pinned;
-    if new.tags.is_empty() {
+    if new.tags.is_empty() && new.kind != Kind::Record {
         new.tags.clone_from(&old.tags);
     }
 }

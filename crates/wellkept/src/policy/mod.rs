@@ -13,4 +13,4 @@ pub(crate) mod revisions;
 pub(crate) mod summary;
 pub(crate) mod tasks;
 
-pub(crate) use self::caller::Caller;
+pub(crate) use self::caller::{Caller, steers};

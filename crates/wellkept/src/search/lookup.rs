@@ -1,9 +1,10 @@
 //! Finding one memory or task by the name that a caller gave, as far as that caller may see.
 
 use crate::{
-    domain::{Error, Id, Result, Task},
+    domain::{Error, Id, Result, Task, check_name, text},
     policy::{
         Caller,
+        authority::Authority,
         path::{self, FilePath},
     },
     store::{Record, Tx},
@@ -34,6 +35,25 @@ pub(crate) fn memory(tx: &mut Tx<'_>, caller: &Caller, id: &str) -> Result<Recor
             "no memory has the id {id}; `list` and `recall` show ids"
         ))),
     }
+}
+
+/// The memory in force under `key`: the current project's, or else its parent's, or else that of none.
+pub(crate) fn key_holder(tx: &mut Tx<'_>, caller: &Caller, key: &str) -> Result<Record> {
+    check_name("key", key)?;
+    let (slot, now) = (text::normalise_key(key.trim()), caller.now().timestamp());
+    let mut holders = Vec::new();
+    for project in
+        [caller.project(), caller.parent.as_deref()].into_iter().flatten().map(Some).chain([None])
+    {
+        holders.extend(tx.memory_by_slot(project, &slot)?);
+    }
+    holders.retain(|holder| !holder.memory.is_expired(now) && caller.may_see(&holder.memory));
+    let hides =
+        |near: &Record, far: &Record| Authority::of(&near.memory).hides(Authority::of(&far.memory));
+    let holder =
+        holders.into_iter().reduce(|near, far| if hides(&near, &far) { near } else { far });
+    holder
+        .ok_or_else(|| Error::not_found("no memory here has that key; `list` shows what is stored"))
 }
 
 /// Every file that the caller may see at a path: the live one, then the archived from the latest back.

@@ -63,7 +63,7 @@ pub(crate) fn neighbours_among(
     let is_candidate = |Line { row, .. }: &Line<'_>| {
         let holds = || row.card.facts.expires.is_none_or(|expires| expires >= now);
         !row.archived
-            && row.kind != Kind::File
+            && !matches!(row.kind, Kind::File | Kind::Record)
             && row.kind.is_claim() == own.kind.is_claim()
             && (row.project.is_none() || row.project == project || own.kind == Kind::Profile)
             && (row.is_plain || holds())

@@ -146,7 +146,7 @@ impl Tx<'_> {
     pub(crate) fn has_searchable_only(&mut self, project: Option<&str>) -> Result<bool> {
         let sql = "
             SELECT seq FROM memories WHERE space = ?1 AND project IN ('', ?2)
-            AND status = 'active' AND kind IN ('episode', 'summary', 'file') LIMIT 1";
+            AND status = 'active' AND kind IN ('episode', 'summary', 'file', 'record') LIMIT 1";
         Ok(self.first(sql, params![project.unwrap_or_default()], |_| Ok(()))?.is_some())
     }
 

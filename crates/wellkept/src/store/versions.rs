@@ -101,8 +101,14 @@ impl WriteTx<'_> {
         self.execute("DELETE FROM versions WHERE space = ?1 AND seq = ?2", params![seq]).map(drop)
     }
 
-    /// Drops the oldest earlier versions until the rest fit in `bytes`. The latest always stays.
-    pub(crate) fn trim_versions(&mut self, file: &Record, bytes: usize) -> Result<()> {
+    /// Drops the oldest earlier versions until the rest fit in `bytes` and are at most `count`. The latest
+    /// always stays.
+    pub(crate) fn trim_versions(
+        &mut self,
+        file: &Record,
+        bytes: usize,
+        count: usize,
+    ) -> Result<()> {
         let sql = "
             SELECT version, CAST(OCTET_LENGTH(document) AS BIGINT) FROM versions
             WHERE space = ?1 AND seq = ?2 ORDER BY version DESC";
@@ -111,7 +117,10 @@ impl WriteTx<'_> {
             total += row.get::<usize>(1)?;
             Ok((row.get::<i64>(0)?, total))
         })?;
-        if let Some((version, _)) = totals.into_iter().skip(1).find(|(_, total)| *total > bytes) {
+        let mut older = totals.into_iter().enumerate().skip(1);
+        if let Some((_, (version, _))) =
+            older.find(|(newer, (_, total))| *total > bytes || *newer >= count)
+        {
             // Rejecting a pending file needs a version that was in use to go back to.
             let sql = if file.memory.status == Status::Pending {
                 "DELETE FROM versions

@@ -29,6 +29,9 @@ impl Owner {
         let agent = person.with("Wellkept-Role", "agent");
         let memory = person.remember(json!({"text": "The canary sings at dawn", "key": "bird"}));
         person.remember(json!({"text": "Feed the canary", "project": "old"}));
+        person.remember(
+            json!({"text": "", "kind": "record", "key": "pet", "thread": "t", "fields": {"pet": CANARY}}),
+        );
         person.remember(json!({"text": "Clean the cage", "project": "canary"}));
         for text in
             ["Always greet the canary", "Never wake the canary", "Whistle to the canary at noon"]
@@ -50,13 +53,16 @@ impl Owner {
         Self { server, person, memory, shared, held }
     }
 
-    /// The least role that an operation needs, the id in its path, and bodies to try.
+    /// The least role that an operation needs, the id in its path or else its query string, and bodies to try.
     fn example(&self, operation: &str) -> (&str, &str, Vec<Value>) {
         let (memory, none) = (self.memory.as_str(), vec![json!({})]);
         let (role, id, bodies) = match operation {
             "list" | "files" | "projects" | "stats" | "policy" | "export" | "anchored"
             | "caller" | "changes" => ("reader", "", none),
             "show" | "history" => ("reader", memory, none),
+            "show_key" => ("reader", "?key=pet", none),
+            "field_values" => ("reader", "?field=pet", none),
+            "renew" => ("agent", "", vec![json!({"ids": [memory], "expires": "2999-01-01"})]),
             "recall" => ("reader", "", vec![json!({"query": "sings at dawn"})]),
             "briefing" => ("reader", "", vec![json!({"prompt": "What sings at dawn?"})]),
             "on_event" => ("reader", "", vec![json!({"stage": "start"})]),
@@ -89,12 +95,16 @@ impl Owner {
             "team" => ("reader", "", none),
             "sync" | "trust" => ("person", "", none),
             "restore" => ("agent", memory, vec![json!({"version": 1})]),
-            "review" | "audit" | "reindex" | "upkeep" => ("person", "", none),
+            "review" | "users" | "audit" | "reindex" | "upkeep" => ("person", "", none),
             "approve" => ("person", self.held[0].as_str(), none),
             "reject" => ("person", self.held[1].as_str(), none),
             "answer" => ("person", "", vec![json!({"reject": [self.held[2]]})]),
             "merge_projects" => ("person", "", vec![json!({"from": "old", "into": "new"})]),
-            "erase" => ("person", "", vec![json!({"id": memory}), json!({"all": true})]),
+            "erase" => (
+                "person",
+                "",
+                vec![json!({"id": memory}), json!({"thread": "t"}), json!({"all": true})],
+            ),
             "tenant_spaces" | "tenant_review" | "tenant_policy" => ("admin", "", none),
             "set_tenant_policy" => ("admin", "", vec![json!({"log_days": 30})]),
             "erase_tenant" => ("admin", "", vec![json!({"tenant": "acme"})]),
@@ -112,7 +122,9 @@ impl Owner {
                 let name = operation["operationId"].as_str().unwrap();
                 let (role, id, bodies) = self.example(name);
                 assert_eq!(operation["x-role"], role, "{name}");
-                let route = format!("{} {}", method.to_uppercase(), path.replace("{id}", id));
+                let (id, query) = id.split_at(id.find('?').unwrap_or(id.len()));
+                let route =
+                    format!("{} {}{query}", method.to_uppercase(), path.replace("{id}", id));
                 let has_id = !id.is_empty();
                 calls.extend(bodies.into_iter().map(|body| Call {
                     name,
@@ -205,6 +217,18 @@ fn nothing_crosses_to_another_user_or_tenant() {
         });
     }
     assert_eq!(owner.contents(), before);
+}
+
+#[test]
+fn a_token_lists_only_the_users_that_it_may_name() {
+    let Owner { server, .. } = Owner::new();
+    let ben = server.caller("person", &["--tenant", "acme", "--user", "ben"]);
+    ben.remember(json!({"text": "Rows on Sundays"}));
+    let application = |tenant| server.caller("person", &["--tenant", tenant, "--any-user"]);
+    let users = |caller: Caller| caller.with("Wellkept-User", "ben").get("/v1/users").ok();
+    assert_eq!(users(ben), json!({"users": ["ben"]}));
+    assert_eq!(users(application("acme")), json!({"users": ["ana", "ben"]}));
+    assert_eq!(users(application("other")), json!({"users": []}));
 }
 
 #[test]

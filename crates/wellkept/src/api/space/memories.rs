@@ -2,16 +2,17 @@
 
 use super::Space;
 use crate::{
-    domain::{Draft, Edit, FileEntry, Memory, Result},
+    domain::{Draft, Edit, FileEntry, Id, Memory, Result},
     features::{
         briefing::{self, Briefing, BriefingRequest},
         capture::{self, CaptureRequest, Captured},
         changes::{self, ChangeFilter, Changes},
         files::{self, ToolReply},
         hook::{self, Event, Injection},
-        read::{self, Filter, Page},
+        read::{self, FieldValues, Filter, Page},
         recall::{self, Recalled},
         remember::{self, Remembered},
+        renew::{self, Renewal},
         review::{self, Answers, ReviewItem},
         revise,
         task::{self, TaskReply, TaskRequest},
@@ -95,6 +96,12 @@ impl Space {
         revise::restore(&self.0, id, version)
     }
 
+    /// Puts off the expiry of records without making a version, and returns those that it moved. One
+    /// that has expired, never does, or would do so later anyway is passed over.
+    pub fn renew(&self, renewal: &Renewal) -> Result<Vec<Id>> {
+        renew::renew(&self.0, renewal)
+    }
+
     /// Searches this space and the tenant's shared one, as the current project sees them.
     ///
     /// Nothing that is held is returned, nor what has ended, unless the query asks about its time.
@@ -131,6 +138,11 @@ impl Space {
         read::show(&self.0, id)
     }
 
+    /// The memory that is in force under a key, as the current project sees it.
+    pub fn show_key(&self, key: &str) -> Result<Memory> {
+        read::show_key(&self.0, key)
+    }
+
     /// Every version of a memory, the oldest first and the current one last. Each says when it was true.
     pub fn history(&self, id: &str) -> Result<Vec<Memory>> {
         self.0.read(|tx| read::history(tx, &self.0.caller, id))
@@ -139,6 +151,11 @@ impl Space {
     /// The memories of this space that pass a filter.
     pub fn list(&self, filter: &Filter) -> Result<Page> {
         self.0.read(|tx| read::list(tx, &self.0.caller, filter))
+    }
+
+    /// The distinct values of one field in the active memories, in the order of their arrival.
+    pub fn field_values(&self, request: &FieldValues) -> Result<Vec<Value>> {
+        self.0.read(|tx| read::field_values(tx, &self.0.caller, request))
     }
 
     /// What became true, changed or ended in this space, whether a key or the judge made the change.

@@ -170,6 +170,12 @@ impl Space {
         disclosure::policy(&self.0)
     }
 
+    /// The users whom the caller may act as: all who were ever written to, for an admin or a person's
+    /// token that may name any user, and otherwise only the caller's own.
+    pub fn users(&self) -> Result<Vec<String>> {
+        tenant::users(&self.0)
+    }
+
     /// Every space of the tenant that was ever written to: the shared one, then by user.
     pub fn tenant_spaces(&self) -> Result<Vec<SpaceSummary>> {
         tenant::tenant_spaces(&self.0)

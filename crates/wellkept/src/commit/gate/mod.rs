@@ -4,6 +4,7 @@ pub(crate) mod task;
 
 use serde_json::Value;
 
+pub(crate) use crate::policy::steers;
 use crate::{
     domain::{
         Error, Hold, Kind, Limits, Memory, Result, Source, check_name, field_line, field_lines,
@@ -76,7 +77,7 @@ fn tidy(memory: &mut Memory) {
 }
 
 fn check_limits(memory: &Memory, limits: &Limits) -> Result<()> {
-    let within = |what: &str, size: usize, limit: usize, setting: &str| {
+    let within = |what: &str, size: usize, (limit, setting): (usize, &str)| {
         if size <= limit {
             return Ok(());
         }
@@ -86,13 +87,17 @@ fn check_limits(memory: &Memory, limits: &Limits) -> Result<()> {
             limit >> 10
         )))
     };
-    if memory.kind == Kind::File {
-        within("the file", memory.text.len(), limits.file_bytes, "file_bytes")?;
-    } else {
-        within("the text", memory.text.len(), limits.text_bytes, "text_bytes")?;
-        if memory.text.trim().is_empty() {
-            return Err(Error::invalid("the text is empty; say what to remember"));
-        }
+    let (large, usual) = ((limits.file_bytes, "file_bytes"), (limits.text_bytes, "text_bytes"));
+    let (what, text_limit, detail_limit) = match memory.kind {
+        Kind::File => ("the file", large, usual),
+        Kind::Record => ("the text", large, large),
+        _ => ("the text", usual, usual),
+    };
+    within(what, memory.text.len(), text_limit)?;
+    let may_be_blank =
+        memory.kind == Kind::File || (memory.kind == Kind::Record && !memory.fields.is_empty());
+    if memory.text.trim().is_empty() && !may_be_blank {
+        return Err(Error::invalid("the text is empty; say what to remember"));
     }
     if memory.tags.len() > MOST_TAGS {
         return Err(Error::too_large(format!("a memory has at most {MOST_TAGS} tags; drop some")));
@@ -101,12 +106,7 @@ fn check_limits(memory: &Memory, limits: &Limits) -> Result<()> {
         let message = format!("`fields` may nest at most {DEEPEST_FIELD} deep; flatten it");
         return Err(Error::too_large(message));
     }
-    within(
-        "the rest of the memory, beside its text,",
-        memory.detail_bytes(),
-        limits.text_bytes,
-        "text_bytes",
-    )?;
+    within("the rest of the memory, beside its text,", memory.detail_bytes(), detail_limit)?;
     memory
         .texts()
         .filter(|(field, _)| ["key", "project", "speaker", "thread", "tag"].contains(field))
@@ -162,14 +162,8 @@ fn mask(memory: &mut Memory) {
 
 /// Why a memory's content, whoever wrote it, must wait for a person.
 pub(crate) fn distrust(memory: &Memory) -> Option<Hold> {
-    if steers(memory) {
+    if !memory.is_programs_own() && steers(memory) {
         return Some(Hold::Steering);
     }
     (memory.source == Source::External).then_some(Hold::External)
-}
-
-/// Whether any of a memory's text tries to steer an agent.
-pub(crate) fn steers(memory: &Memory) -> bool {
-    memory.texts().any(|(_, text)| guard::steers(text))
-        || guard::steers(&field_lines(&memory.fields))
 }

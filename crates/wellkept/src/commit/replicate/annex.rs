@@ -49,10 +49,7 @@ pub(super) fn add_to_history(
     if id != record.memory.revision_id && commit.tx.revision(record.seq, id)?.is_none() {
         commit.insert_revision(record, revision)?;
     }
-    if record.memory.kind == Kind::File {
-        commit.tx.trim_versions(record, commit.caller.settings.limits.file_history_bytes)?;
-    }
-    Ok(())
+    commit.trim_history(record)
 }
 
 /// Each machine counts its own uses, so they add up however often they are told.

@@ -15,6 +15,7 @@ mod store;
 mod turns;
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
 use self::turns::Turn;
 use super::{Context, own_rules};
@@ -31,6 +32,13 @@ pub struct CaptureRequest {
     pub messages: Vec<Message>,
     /// Names the conversation. What is kept says that it was said there.
     pub thread: Option<String>,
+    /// Exact values that each memory gets, to filter by.
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    pub fields: Map<String, Value>,
+    /// For a program that keeps scopes of its own: whatever is found becomes a fact of the current
+    /// project, there is no "last time", and the messages count as newly said.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub facts_only: bool,
     /// Also store every turn, as an episode.
     #[serde(default)]
     pub episodes: bool,
@@ -142,7 +150,9 @@ pub(crate) fn learn(cx: &Context, request: &CaptureRequest) -> Result<Captured> 
             capture.keep_what_was_said(&turns)?
         }
     };
-    capture.leave_recap(&turns, &heard)?;
+    if !request.facts_only {
+        capture.leave_recap(&turns, &heard)?;
+    }
     Ok(capture.report)
 }
 

@@ -26,7 +26,8 @@ impl Capture<'_> {
     pub(super) fn keep_what_was_said(&mut self, turns: &[Turn]) -> Result<Vec<Heard>> {
         let mut heard = self.listen(turns)?;
         let now = self.space.caller.now().timestamp();
-        let marks = if self.is_learning() { self.marks_of(&heard, turns) } else { Vec::new() };
+        let is_marked = self.is_learning() && !self.request.facts_only;
+        let marks = if is_marked { self.marks_of(&heard, turns) } else { Vec::new() };
         self.space.read(|tx| {
             for (one, mark) in heard.iter_mut().zip(&marks) {
                 one.was_learnt = tx.has_mark(Mark::Said, mark, now)?;

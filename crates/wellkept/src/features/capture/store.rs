@@ -27,8 +27,7 @@ impl Capture<'_> {
         let (caller, dry_run) = (self.space.caller.clone(), self.request.dry_run);
         let mut writes = Vec::new();
         for draft in drafts {
-            let write = self.write(Draft { thread: self.request.thread.clone(), ..draft }, words);
-            match Screened::new(&caller, write) {
+            match Screened::new(&caller, self.write(draft, words)) {
                 Ok(write) => writes.push(write),
                 Err(error) => self.report.warn([format!("something was left out: {error}")]),
             }
@@ -77,6 +76,11 @@ impl Capture<'_> {
 
     fn write(&self, mut draft: Draft, words: Words) -> Write {
         let caller = &self.space.caller;
+        draft.thread.clone_from(&self.request.thread);
+        draft.fields.extend(self.request.fields.clone());
+        if self.request.facts_only && draft.kind.is_none_or(Kind::is_claim) {
+            draft.kind = Some(Kind::Fact);
+        }
         let is_rule = draft.kind == Some(Kind::Rule);
         let is_typed =
             words == Words::Users && self.purpose == Purpose::Learn { makes_rules: true };
@@ -119,7 +123,8 @@ impl Capture<'_> {
             Status::Archived if old.superseded_by.is_some() => !is_later(old.valid_until),
             Status::Archived => !is_later(Some(old.updated)),
         };
-        for project in [memory.project.as_deref(), None] {
+        let of_none = (!self.request.facts_only).then_some(None);
+        for project in [memory.project.as_deref()].into_iter().chain(of_none) {
             if commit.tx().memories_by_digest(project, &memory.digest())?.iter().any(is_known) {
                 return Ok(None);
             }

@@ -6,7 +6,7 @@ use crate::{
     domain::{Draft, Kind, Memory, Result, Source},
     features::{Context, last_time, present::present, task},
     language::wording,
-    search::{index::Facts, ranking::Search},
+    search::ranking::Search,
     store::Record,
 };
 
@@ -20,7 +20,7 @@ pub(super) fn last_time(cx: &Context, search: &Search<'_>) -> Result<Vec<Placed>
     }
     cx.read(|tx| {
         let mut episodes = last_time::latest(tx, &cx.caller)?;
-        episodes.retain(|episode| search.scope.admits(&Facts::of(&episode.memory)));
+        episodes.retain(|episode| search.admits(&episode.memory));
         let in_period = |episode: &Record| {
             search
                 .scope
@@ -69,7 +69,7 @@ pub(super) fn decisions(cx: &Context, search: &Search<'_>) -> Result<Vec<Hit>> {
             ..cx.caller.compose(draft)
         };
         let share = f32::midpoint(share, with_task);
-        if share >= MATCHING_SHARE && search.scope.admits(&Facts::of(&memory)) {
+        if share >= MATCHING_SHARE && search.admits(&memory) {
             hits.push(Hit::new(memory, f64::from((share * 100.0).round()) / 100.0));
         }
     }

@@ -28,6 +28,10 @@ pub(crate) const DEFAULT_LIMIT: usize = 5;
 /// The default for a query that asks for everything on a subject.
 const BROAD_LIMIT: usize = 20;
 
+/// Without a threshold, callers page far. A longer shortlist can change the order, so up to here every
+/// page has the same one.
+const RANKED_ALIKE: usize = 220;
+
 /// Whoever wants more than this wants `list` or `export`.
 const MOST_HITS: usize = 1000;
 
@@ -53,9 +57,10 @@ pub(crate) fn recall(cx: &Context, query: &Query) -> Result<Recalled> {
     let page = query.limit.unwrap_or(if is_broad { BROAD_LIMIT } else { DEFAULT_LIMIT });
     let limit = page.saturating_add(query.offset).min(MOST_HITS);
     // Some more are ranked than are given, so as to tell whether there are any.
-    let mut found = search.find(text, limit + BROAD_LIMIT)?;
+    let least = if query.nearest { RANKED_ALIKE } else { 0 };
+    let mut found = search.find(text, (limit + BROAD_LIMIT).max(least))?;
     let chosen = query.deep.then(|| deep::choose(&spaces, &search, text, &found.ranked, limit));
-    threshold::apply(&mut found.ranked, found.topic, query.strict);
+    search.keep_related(&mut found.ranked, found.topic);
     finding::widen(&search, &mut found, limit)?;
     if is_broad {
         finding::follow_name(&spaces, &search, &mut found, limit)?;

@@ -167,7 +167,7 @@ impl Placing<'_, '_> {
         };
         let facts = Facts::of(stored);
         let is_searched = !facts.archived || scope.searches_archived(&facts);
-        Ok(value.filter(|value| is_searched && scope.admits(&Facts::of(value))))
+        Ok(value.filter(|value| is_searched && self.search.admits(value)))
     }
 
     /// Places the later words on a memory's subject that match the query nearly as well.

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{Context, anchors, encode, judge, own_rules, present::present_written, project, usage};
 use crate::{
     commit::{Commit, Screened, Write, Written, gate::Secrets},
-    domain::{Draft, Memory, Outcome, Result, Trigger},
+    domain::{Draft, Kind, Memory, Outcome, Result, Trigger},
     store::Counter,
 };
 
@@ -51,7 +51,8 @@ pub(crate) fn remember(cx: &Context, draft: Draft) -> Result<Remembered> {
     };
     let mut write = Screened::new(&cx.caller, Write::new(&cx.caller, draft, Secrets::Refuse))?;
     anchors::note(cx, [&mut write]);
-    if let Some(memory) = echo::original(cx, &write.get().new.text)? {
+    let is_record = write.get().new.kind == Kind::Record;
+    if !is_record && let Some(memory) = echo::original(cx, &write.get().new.text)? {
         let advice = vec!["This is Wellkept's own output; there is no need to save it.".into()];
         return Ok(Remembered { advice, ..Remembered::new(Outcome::Unchanged, memory) });
     }
@@ -80,7 +81,7 @@ pub(crate) fn remember(cx: &Context, draft: Draft) -> Result<Remembered> {
     let mut reply =
         Remembered { advice, warnings, ..Remembered::new(outcome, record.memory.clone()) };
     let mut standing = record.clone();
-    if matches!(outcome, Outcome::Added | Outcome::Updated) {
+    if !is_record && matches!(outcome, Outcome::Added | Outcome::Updated) {
         match judge::written(cx, record.seq) {
             Ok(compared) => standing = verdicts::report(cx, record, compared, &mut reply),
             Err(error) => {

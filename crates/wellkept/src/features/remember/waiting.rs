@@ -11,7 +11,10 @@ pub(super) fn twin(commit: &mut Commit<'_>, offered: &Write) -> Result<Option<Wr
     let new = &offered.new;
     let overreaches = new.is_standing() || commit.caller.settings.writes == WritePolicy::Review;
     let would_wait = new.source == Source::External || (new.writer == Writer::Agent && overreaches);
-    if !would_wait || new.kind == Kind::Episode || offered.target(commit)?.is_some() {
+    if !would_wait
+        || matches!(new.kind, Kind::Episode | Kind::Record)
+        || offered.target(commit)?.is_some()
+    {
         return Ok(None);
     }
     let standing = |memory: &Memory| {

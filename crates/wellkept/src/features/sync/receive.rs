@@ -7,6 +7,9 @@ use crate::{
     features::erase,
 };
 
+/// An update that has passed the gate, and the entry that it is about.
+type Passed = (Id, Screened<Receive>);
+
 impl Run<'_> {
     /// Gives the entries that have changed. A file counts as known only once all of it is in the
     /// store, so whatever cannot be taken now is tried again by the next run.
@@ -49,7 +52,7 @@ impl Run<'_> {
     }
 
     /// The updates of a file that pass the gate, and whether that is all of them.
-    fn screen(&mut self, entry: &Entry) -> Option<(Vec<(Id, Screened<Receive>)>, bool)> {
+    fn screen(&mut self, entry: &Entry) -> Option<(Vec<Passed>, bool)> {
         let place = entry.place();
         let content =
             Content::read(&entry.path).inspect_err(|error| self.warn(&place, error)).ok()?;

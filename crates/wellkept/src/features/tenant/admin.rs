@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    domain::{Result, SpaceId, TenantPolicy},
+    domain::{Result, Role, SpaceId, TenantPolicy},
     features::{
         Context,
         erase::{self, EraseTarget, Receipt},
@@ -57,6 +57,16 @@ pub(crate) fn in_space_of(cx: &Context, user: Option<&str>) -> Result<Context> {
 pub(crate) fn set_tenant_policy(cx: &Context, policy: &TenantPolicy) -> Result<()> {
     cx.caller.require_admin("set the tenant's policy")?;
     cx.services.database.put_policy(cx.caller.space.tenant(), policy)
+}
+
+pub(crate) fn users(cx: &Context) -> Result<Vec<String>> {
+    let caller = &cx.caller;
+    caller.require_person("list users")?;
+    let spaces = match caller.any_user || caller.role == Role::Admin {
+        true => cx.services.database.spaces(Some(caller.space.tenant()))?,
+        false => vec![caller.space.clone()],
+    };
+    Ok(spaces.iter().filter_map(SpaceId::user).map(Into::into).collect())
 }
 
 pub(crate) fn tenant_spaces(cx: &Context) -> Result<Vec<SpaceSummary>> {

@@ -10,6 +10,6 @@ pub use self::{
     token::{IssuedToken, NewToken},
 };
 pub(crate) use self::{
-    admin::{erase_tenant, in_space_of, set_tenant_policy, tenant_review, tenant_spaces},
+    admin::{erase_tenant, in_space_of, set_tenant_policy, tenant_review, tenant_spaces, users},
     token::{authenticate, create_temporary_token, create_token, revoke_token, tokens},
 };

@@ -131,7 +131,7 @@ pub(crate) fn authenticate(
         return refuse("the token has expired; ask for a new one");
     }
     let caller = services.caller(space_for(&token, named_user)?, token.role, &policy);
-    Ok(Caller { actor: token.id.to_string(), is_at_store, ..caller })
+    Ok(Caller { actor: token.id.to_string(), is_at_store, any_user: token.any_user, ..caller })
 }
 
 fn issue(services: &Services, new: &NewToken, secret: String) -> Result<IssuedToken> {

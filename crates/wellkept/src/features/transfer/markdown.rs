@@ -77,6 +77,7 @@ fn section_heading(status: Status, kind: Kind) -> String {
         Kind::Episode => "Episodes",
         Kind::Summary => "Summaries",
         Kind::File => "Files",
+        Kind::Record => "Records",
     };
     match status {
         Status::Active => format!("## {kinds}\n"),

@@ -1,9 +1,11 @@
 //! Making a change of each entry of an import, and putting it through the gate.
 
+use serde_json::json;
+
 use super::line::{Entry, Standing};
 use crate::{
     commit::{Exported, ExportedTask, Screened, Write, WriteFile, gate::Secrets},
-    domain::{Error, Hold, Memory, Result, Source, Status, Writer},
+    domain::{Error, Hold, Id, Kind, Memory, Result, Source, Status, Writer},
     features::task,
     policy::{Caller, path::FilePath},
 };
@@ -66,6 +68,12 @@ pub(super) fn prepare(caller: &Caller, entry: Entry) -> Result<Prepared> {
     let mut write = Write::new(caller, draft, Secrets::Mask);
     write.is_imported = true;
     let memory = &mut write.new;
+    // Equal records stay apart, so only an id tells that one has been imported before.
+    if memory.kind == Kind::Record && memory.key.is_none() {
+        let Memory { text, fields, project, thread, at, undated, .. } = &memory;
+        let content = json!([text, fields, project, thread, (!undated).then_some(at)]);
+        memory.id = Id::derived(&content.to_string());
+    }
     memory.id = standing.id.unwrap_or(memory.id);
     memory.writer = standing.writer.unwrap_or(memory.writer);
     match standing.status {

@@ -52,7 +52,7 @@ impl Run<'_> {
         if least.len() < excess {
             self.report.warnings.push(format!(
                 "the space stays over its cap of {cap} memories, since the rest are new summaries, \
-                 rules, the profile, pinned or in the briefing; raise `upkeep.active_memories`"
+                 rules, records, the profile, pinned or in the briefing; raise `upkeep.active_memories`"
             ));
         }
         let least: Vec<_> = active.extract_if(.., |entry| least.contains(&entry.seq)).collect();

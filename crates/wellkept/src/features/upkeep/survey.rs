@@ -21,7 +21,7 @@ pub(super) struct Entry {
     pub(super) updated: Timestamp,
     pub(super) last_used: Option<Timestamp>,
     pub(super) expires: Option<Timestamp>,
-    /// It is a rule, part of the profile, pinned or about health, so that only its expiry ends it.
+    /// It is a rule, a record, part of the profile, pinned or about health, so that only its expiry ends it.
     pub(super) lasting: bool,
     /// It is a summary that upkeep wrote and may extend.
     pub(super) rolling: bool,
@@ -31,7 +31,7 @@ impl Entry {
     fn new(Record { seq, memory }: Record) -> Self {
         let authority = Authority::of(&memory);
         let lasting = memory.is_standing()
-            || memory.kind == Kind::Profile
+            || matches!(memory.kind, Kind::Profile | Kind::Record)
             || (memory.kind == Kind::Fact && wording::is_about_health(&memory.text));
         let rolling = memory.kind == Kind::Summary
             && !memory.condenses.is_empty()

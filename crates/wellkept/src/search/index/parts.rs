@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde_json::Value;
 
 use super::passages;
-use crate::domain::Memory;
+use crate::domain::{Kind, Memory};
 
 /// A piece of a memory that has a vector and terms of its own.
 pub(crate) struct Part {
@@ -37,8 +37,12 @@ pub(crate) fn parts(memory: &Memory) -> Vec<Part> {
     parts
 }
 
-/// The fields that are found by their words but have no meaning to encode.
+/// The fields that are found by their words but have no meaning to encode. A record's writer says in
+/// its text all that it is to be found by.
 pub(super) fn labels(memory: &Memory) -> String {
+    if memory.kind == Kind::Record {
+        return memory.tags.join(" ");
+    }
     let path = memory.path.as_deref().map(|path| path.trim_start_matches("/memories"));
     let names = memory.key.iter().chain(&memory.tags).map(String::as_str).chain(path);
     let fields = memory.fields.iter().map(|(name, value)| match value {

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::{Card, TextHash, parts};
 use crate::{
-    domain::{Memory, Result, Status},
+    domain::{Kind, Memory, Result, Status},
     store::{Record, Seq, Tx},
 };
 
@@ -21,9 +21,11 @@ pub(super) struct Fresh {
     pub(super) passages: HashMap<TextHash, Encoded>,
 }
 
-/// What is held, or was rejected, is not in the index at all, so no search can return it.
+/// What is held, or was rejected, is not in the index at all, so no search can return it. Nor is a
+/// record with no text.
 pub(crate) fn is_searchable(memory: &Memory) -> bool {
-    memory.hold.is_none() && memory.status != Status::Pending
+    let is_blank = memory.kind == Kind::Record && memory.text.trim().is_empty();
+    memory.hold.is_none() && memory.status != Status::Pending && !is_blank
 }
 
 /// Brings a memory's card up to date. Passages that have not changed keep their vectors.

@@ -24,6 +24,7 @@ pub(crate) use self::{
 
 use std::{
     collections::{HashMap, HashSet},
+    sync::OnceLock,
     thread,
 };
 
@@ -36,11 +37,11 @@ use self::{
 };
 use super::index::Index;
 use crate::{
-    domain::Result,
+    domain::{Memory, Result},
     language::wording,
     policy::Caller,
-    search::index::{self, Card, Cards, Signs, TextHash},
-    store::Seq,
+    search::index::{self, Card, Cards, Facts, Signs, TextHash},
+    store::{Record, Selection, Seq},
 };
 
 /// A search encodes this many passages that lack a vector, which takes a fraction of a second.
@@ -51,7 +52,6 @@ const ENCODED_IN_PASSING: usize = 8;
 pub(crate) struct Search<'a> {
     /// The caller's own, then the tenant's shared one.
     spaces: Vec<Index<'a>>,
-    project: Option<&'a str>,
     now: ZonedDateTime,
     pub(crate) scope: Scope,
     pub(crate) query: &'a Query,
@@ -63,6 +63,9 @@ pub(crate) struct Search<'a> {
     pub(crate) error: Option<&'a str>,
     /// The query from its start, if `text` is only a part of that.
     pub(crate) whole: Option<&'a str>,
+    caller: &'a Caller,
+    /// For each space, what fails the query's conditions.
+    excluded: OnceLock<Vec<HashSet<Seq>>>,
 }
 
 /// What a search found, the best first, before any threshold.
@@ -84,7 +87,7 @@ pub(crate) enum Baseline {
 
 impl<'a> Search<'a> {
     pub(crate) fn new(spaces: Vec<Index<'a>>, caller: &'a Caller, query: &'a Query) -> Self {
-        let (project, now) = (caller.project(), caller.now());
+        let now = caller.now();
         let cut =
             |text: &'a str| &text[..text.floor_char_boundary(caller.settings.limits.query_bytes)];
         let (own, error) = wording::gist(&query.text)
@@ -92,7 +95,22 @@ impl<'a> Search<'a> {
         let (text, also) = (cut(own[0]), own.into_iter().skip(1).map(cut).collect());
         let scope = Scope::new(query, text, caller, &now);
         let whole = Some(cut(&query.text)).filter(|whole| *whole != text);
-        Self { spaces, scope, project, now, query, text, also, error: error.map(cut), whole }
+        let (error, excluded) = (error.map(cut), OnceLock::new());
+        Self { spaces, scope, now, query, text, also, error, whole, caller, excluded }
+    }
+
+    /// Whether `memory` may be a hit.
+    pub(crate) fn admits(&self, memory: &Memory) -> bool {
+        self.scope.admits(&Facts::of(memory))
+            && memory.matches(&self.query.thread, &self.query.conditions)
+            && self.caller.may_see(memory)
+    }
+
+    /// Drops what is not related enough for this query.
+    pub(crate) fn keep_related(&self, ranked: &mut Vec<Ranked>, topic: Topic) {
+        if !self.query.nearest {
+            threshold::apply(ranked, topic, self.query.strict);
+        }
     }
 
     /// Ranks at least `wanted` entries for `text`, if there are so many.
@@ -176,25 +194,53 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    /// Each space's cards, and those of them that the project hides with keys of its own.
+    /// Each space's cards, and those of them that fail the conditions or that the project hides with keys
+    /// of its own.
     fn cards(&self) -> Result<Vec<(Cards, HashSet<Seq>)>> {
-        let load = |index: &Index<'_>| {
+        let load = |(index, excluded): (&Index<'_>, &HashSet<Seq>)| {
             let until = Some(self.scope.until).filter(|until| *until != Timestamp::MAX);
             let cards = until.map_or_else(|| index.cards(), |until| index.cards_at(until))?;
-            let mut hidden = match self.project.filter(|_| self.scope.may_have_keys(&cards)) {
-                Some(project) => {
-                    index.store.read(|tx| tx.hidden_in(project, self.now.timestamp()))?
-                }
-                None => HashSet::new(),
-            };
+            let mut hidden =
+                match self.caller.project().filter(|_| self.scope.may_have_keys(&cards)) {
+                    Some(project) => {
+                        index.store.read(|tx| tx.hidden_in(project, self.now.timestamp()))?
+                    }
+                    None => HashSet::new(),
+                };
             if until.is_some() && !hidden.is_empty() {
                 let keys = self.scope.keys_in_project(&cards);
                 let key = |seq: &Seq| cards.get(*seq)?.facts.slot;
                 hidden.retain(|seq| key(seq).is_some_and(|key| keys.contains(&key)));
             }
+            hidden.extend(excluded);
             Ok((cards, hidden))
         };
-        self.spaces.iter().map(load).collect()
+        let excluded = match self.excluded.get() {
+            Some(excluded) => excluded,
+            None => {
+                let excluded =
+                    self.spaces.iter().map(|index| self.exclude(index)).collect::<Result<_>>()?;
+                self.excluded.get_or_init(|| excluded)
+            }
+        };
+        self.spaces.iter().zip(excluded).map(load).collect()
+    }
+
+    /// Puts the conditions to every memory before any is ranked, so that no match is lost to a shortlist.
+    fn exclude(&self, index: &Index<'_>) -> Result<HashSet<Seq>> {
+        let mut excluded = HashSet::new();
+        let Some(conditions) = &self.query.conditions else { return Ok(excluded) };
+        let selection = Selection { kind: self.query.kind, ..Selection::default() };
+        index.store.read(|tx| {
+            tx.visit(selection, |tx, Record { seq, mut memory }| {
+                if memory.at > self.scope.until {
+                    memory = tx.versions_by(seq, self.scope.until, 1)?.pop().unwrap_or(memory);
+                }
+                excluded.extend((!conditions.hold_for(&memory)).then_some(seq));
+                Ok(())
+            })
+        })?;
+        Ok(excluded)
     }
 
     /// What is searched, and what is only counted. They are kept apart so that the archive has no

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::domain::{Kind, Moment};
+use crate::domain::{Conditions, Kind, Moment};
 
 /// A search. Only the text is needed; any text is a valid query.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -22,6 +22,12 @@ pub struct Query {
     pub kind: Option<Kind>,
     /// Only memories with all of these tags.
     pub tags: Vec<String>,
+    /// Only what was said in this conversation.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub thread: Option<String>,
+    /// Only memories whose `fields` meet these.
+    #[serde(rename = "where", skip_serializing_if = "Option::is_none")]
+    pub conditions: Option<Conditions>,
     /// Only what was said or happened at or after this time.
     pub since: Option<Moment>,
     /// Only what was said or happened at or before this time.
@@ -40,6 +46,9 @@ pub struct Query {
     pub peek: bool,
     /// Apply the higher threshold, for memories that nobody asked for.
     pub strict: bool,
+    /// Apply no threshold: return the nearest, however unrelated they are.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub nearest: bool,
 }
 
 impl Query {

@@ -24,6 +24,9 @@ pub(crate) struct Scope {
     all_projects: bool,
     kind: Option<Kind>,
     tags: Vec<TextHash>,
+    thread: Option<TextHash>,
+    /// Cards have no fields, so what fails the conditions is among the hidden.
+    has_conditions: bool,
     since: Timestamp,
     /// What was said later is left out, and so has not yet ended what it supersedes.
     pub(crate) until: Timestamp,
@@ -46,6 +49,8 @@ impl Scope {
             all_projects: query.all_projects,
             kind: query.kind,
             tags: query.tags.iter().map(|tag| index::tag_hash(tag)).collect(),
+            thread: query.thread.as_deref().map(str::trim).map(tokeniser::hash),
+            has_conditions: query.conditions.is_some(),
             since: query.since.map_or(Timestamp::MIN, |since| since.start(zone).timestamp()),
             until: until.into_iter().chain(as_of).min().unwrap_or(Timestamp::MAX),
             with_archive: query.archived,
@@ -78,6 +83,8 @@ impl Scope {
     ) -> impl Iterator<Item = Line<'a>> {
         let has_filters = self.kind.is_some()
             || !self.tags.is_empty()
+            || self.thread.is_some()
+            || self.has_conditions
             || (self.since, self.until) != (Timestamp::MIN, Timestamp::MAX);
         cards.lines().filter(move |Line { row, .. }| {
             let is_searched = !row.archived || self.searches_archived(&row.card.facts);
@@ -112,6 +119,7 @@ impl Scope {
             && (facts.expires.is_none_or(|expires| expires >= self.now)
                 || self.expired_since_period(facts))
             && self.kind.is_none_or(|kind| kind == facts.kind)
+            && (self.thread.is_none() || self.thread == facts.thread)
             && (self.since..=self.until).contains(&facts.at)
             && self.tags.iter().all(|tag| facts.tags.contains(tag))
     }

@@ -184,21 +184,7 @@ impl World {
         let newcomer = Machine::join(folder.path());
         for machine in self.machines.iter().map(|(machine, _)| machine).chain([&newcomer]) {
             assert_eq!(machine.sync().warnings, [""; 0]);
-            if let Err(p) = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
-                assert_alike(machine, first)
-            })) {
-                let all: String = self
-                    .machines
-                    .iter()
-                    .map(|(m, _)| format!("== {}\n{}", m.name, export(&m.space)))
-                    .collect();
-                fs::write(
-                    "/tmp/dump.txt",
-                    all + &export(&newcomer.space) + "== FOLDER\n" + &text_of(folder.path()),
-                )
-                .unwrap();
-                std::panic::resume_unwind(p);
-            }
+            assert_alike(machine, first);
         }
         let entries = lines(&first.space);
         assert!(entries.iter().all(|line| !self.erased.contains(&id_of(line))));

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::{Reader, split};
 use crate::{
-    domain::{Draft, Error, Id, Result},
+    domain::{Draft, Error, Id, Kind, Result},
     language::{guard, text},
 };
 
@@ -102,7 +102,12 @@ impl<'a> Sink<'a> {
         draft: Result<Draft>,
     ) -> Result<()> {
         let mut draft = match draft {
-            Ok(draft) if draft.text.len() > self.reader.text_bytes => draft,
+            Ok(draft)
+                if draft.text.len() > self.reader.text_bytes
+                    && draft.kind != Some(Kind::Record) =>
+            {
+                draft
+            }
             Ok(draft) => return self.send(line, user, Content::Draft(Box::new(draft))),
             Err(error) => return self.send(line, user, Content::Failure(error)),
         };

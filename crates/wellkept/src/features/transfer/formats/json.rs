@@ -1,5 +1,5 @@
 //! JSON, as lines or as one document. Each record is known by its keys: Wellkept's own, an entity or
-//! a relation of a graph, or a memory from a tool such as mem0.
+//! a relation of a graph, an item of a LangGraph store, or a memory from a tool such as mem0.
 
 use std::io::BufRead;
 
@@ -11,7 +11,7 @@ use super::{
     assistants::{AgentFile, ClaudeMemories},
     detect,
     frames::{self, Frame, LISTS},
-    graph, markup, record,
+    graph, langgraph, markup, record,
 };
 use crate::{
     domain::{Error, Result},
@@ -131,6 +131,9 @@ impl Records<'_, '_> {
                 Ok(memories) => memories.read(self.sink),
                 Err(error) => self.sink.fail(line, error),
             };
+        }
+        if langgraph::is_item(&object) {
+            return self.sink.draft(line, None, langgraph::draft(object));
         }
         let user = record::user(&object).or_else(|| self.user.clone());
         if graph::is_part(&object) {

@@ -26,6 +26,7 @@ pub(crate) mod frames;
 mod graph;
 mod item;
 mod json;
+mod langgraph;
 mod markup;
 mod notes;
 mod pasted;

@@ -114,7 +114,9 @@ pub(super) fn details(object: Map<String, Value>, reader: &Reader) -> Result<Dra
         expires: record.take_time(EXPIRY, reader)?,
         tags: std::iter::from_fn(|| record.take_if(TAGS, tags)).flatten().collect(),
         // Other tools use these names with other values, which then stay as they are.
-        kind: record.take_if(&["kind"], |kind| parsed(kind).filter(|kind| *kind != Kind::File)),
+        kind: record.take_if(&["kind"], |kind| {
+            parsed(kind).filter(|kind| !matches!(kind, Kind::File | Kind::Record))
+        }),
         source: record.take_if(&["source"], parsed),
         trigger: record.take_if(&["trigger"], parsed),
         pinned: record.take_if(&["pinned"], switch).unwrap_or_default(),
