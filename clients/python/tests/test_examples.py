@@ -3,6 +3,7 @@ import re
 import subprocess
 import sys
 
+import pytest
 from conftest import ROOT, serving
 
 
@@ -110,3 +111,12 @@ def test_the_snippets_in_the_docs_run(claude, monkeypatch):
     output = subprocess.check_output([sys.executable, "-c", program], text=True)
     assert output == "Prefers short answers\n"
     assert "Prefers short answers" in claude.requests[0]["system"]
+
+
+@pytest.mark.parametrize("page", ["mem0.md", "langgraph.md"])
+def test_the_snippet_for_a_move_prints_what_it_says(page, monkeypatch):
+    monkeypatch.delenv("WELLKEPT_MODEL")
+    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+    (program,) = re.findall(r"```python\n(.*?)```", text, re.DOTALL)
+    output = subprocess.check_output([sys.executable, "-c", program], text=True)
+    assert output == program.rpartition("# ")[2]

@@ -52,7 +52,7 @@ def random_op(pick):
             operator = pick.choice(["$eq", "$ne", "$gt", "$gte", "$lt", "$lte"])
             colour = pick.choice(COLOURS)
             filters = [None, {"size": {operator: size}}, {"colour": colour}, {"absent": None}]
-            filters.append({"colour": {"$ne": colour}, "size": size})
+            filters += [{"colour": {"$ne": colour}, "size": size}, {"size": {"$lt": float("inf")}}]
             query = pick.choice([None, "dark red"])
             return SearchOp(namespace(0), pick.choice(filters), limit=1000, query=query)
     prefix, suffix = namespace(0, [*LABELS, "*"]), namespace(0, [*LABELS, "*"])[:1]

@@ -226,6 +226,16 @@ def test_add_learns_with_no_key_and_a_change_retires_the_old_fact(learner):
     assert texts(learner.add("I have moved to Lisbon.", **mira, run_id="r2"))
 
 
+def test_a_note_on_its_own_is_kept_and_a_request_is_not(learner):
+    for note, kept in {
+        "User prefers dark mode": ["User prefers dark mode"],
+        "I am a nurse. Her son is Leo. Any tips?": ["Her son is Leo.", "I am a nurse."],
+        "Write a poem about rain": [],
+        "What is the capital of France?": [],
+    }.items():
+        assert texts(learner.add(note, user_id="mira")) == kept
+
+
 def test_what_is_not_honoured_is_named_and_a_secret_raises(card):
     with wellkept.mem0.Memory() as memory:
         for name, call in {

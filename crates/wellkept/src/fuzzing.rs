@@ -4,7 +4,7 @@
 use jiff::{ZonedDateTime, civil::date, tz::TimeZone};
 
 use crate::{
-    domain::Role,
+    domain::{Conditions, Draft, Role},
     features::{capture::CaptureRequest, team::TeamFile, transfer::formats::Reader},
     language::{dates, guard, text, tokeniser, wording},
     policy::{Caller, path::FilePath},
@@ -33,6 +33,15 @@ pub fn dates(said: &str) {
     }
 }
 
+/// Whatever is read as conditions can be put to a memory, and is the same once it has been sent.
+pub fn conditions(typed: &str) {
+    let Ok(conditions) = typed.parse::<Conditions>() else { return };
+    let fields = serde_json::from_str(typed).unwrap_or_default();
+    conditions.hold_for(&caller().compose(Draft { fields, ..Draft::new(typed) }));
+    let sent = serde_json::Value::from(conditions.clone());
+    assert_eq!(Conditions::try_from(sent).ok(), Some(conditions));
+}
+
 /// Masking leaves no secret, and touches no text without one.
 pub fn guard(said: &str) {
     let masked = guard::mask(said);
@@ -50,12 +59,15 @@ pub fn importers(input: &[u8]) {
     let _ = CaptureRequest::read(input);
 }
 
-/// A team's file is a memory or an error, and what is shared reads back as it was.
-pub fn team_files(text: &str) {
+fn caller() -> Caller {
     let (space, settings, clock, project, parent) = Default::default();
     let (role, actor, is_at_store, any_user) = (Role::Person, String::new(), true, false);
-    let caller =
-        Caller { space, role, actor, project, parent, is_at_store, any_user, settings, clock };
+    Caller { space, role, actor, project, parent, is_at_store, any_user, settings, clock }
+}
+
+/// A team's file is a memory or an error, and what is shared reads back as it was.
+pub fn team_files(text: &str) {
+    let caller = caller();
     let Ok((memory, _)) = TeamFile { path: "a.md".into(), text: text.into() }.read(&caller) else {
         return;
     };
@@ -99,6 +111,7 @@ mod tests {
         ) {
             let input = parts.concat();
             super::paths(&format!("/memories/{input}"));
+            super::conditions(&input);
             super::dates(&input);
             super::guard(&input);
             super::importers(input.as_bytes());

@@ -6,6 +6,7 @@ graph = builder.compile(store=WellkeptStore(Memory(user="my-app")))
 import asyncio
 import hashlib
 import json
+import sys
 import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -127,7 +128,9 @@ class WellkeptStore(BaseStore):
     def _search(self, op: SearchOp) -> Sequence[tuple[Entry, float | None]]:
         where: dict[str, Any] = {"namespace": {"$prefix": _prefix(op.namespace_prefix)}}
         if op.filter:
-            where["value"] = op.filter
+            # JSON has no infinity, with which people write an open range.
+            ends = {"Infinity": sys.float_info.max, "-Infinity": -sys.float_info.max}
+            where["value"] = json.loads(json.dumps(op.filter), parse_constant=ends.get)
         if op.limit <= 0:
             return []
         if not op.query:

@@ -52,7 +52,7 @@ function comparison(name: string, operator: string, operand: unknown): Condition
     return { $not: comparison(name, operator === "ne" ? "eq" : "in", operand) };
   }
   if (operator === "eq" || operator === "in") {
-    return { [place]: { $any: operator === "eq" ? [operand] : operand } };
+    return { [place]: { $in: operator === "eq" ? [operand] : operand } };
   }
   if (!AS_THEY_ARE.includes(operator)) {
     throw new Error(`Unsupported metadata filter operator: ${operator}`);

@@ -41,6 +41,7 @@ const SCENE: &str = r#"
     mkdir -p ~/notes
     echo "Tea is at four" > ~/notes/tea.md
     echo '{"results": [{"memory": "Likes tea"}]}' > mem0.json
+    echo '{"namespace": ["a"], "key": "k", "value": {}}' > store.jsonl
     echo '[{"role": "user", "content": "Remember that I row"}]' > conversation.json
     echo '[{"description": "Sign in", "passes": false}]' > feature_list.json
     printf '{"command": "create", "path": "/memories/%s.md", "file_text": "x"}\n' plan clients/a |

@@ -36,7 +36,8 @@ pub struct CaptureRequest {
     #[serde(default, skip_serializing_if = "Map::is_empty")]
     pub fields: Map<String, Value>,
     /// For a program that keeps scopes of its own: whatever is found becomes a fact of the current
-    /// project, there is no "last time", and the messages count as newly said.
+    /// project, there is no "last time", and the messages count as newly said. A short message on its
+    /// own is a note, of which every statement is kept.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub facts_only: bool,
     /// Also store every turn, as an episode.

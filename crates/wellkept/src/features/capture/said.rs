@@ -7,11 +7,14 @@ use serde_json::json;
 use super::{Capture, Turn, store::Words};
 use crate::{
     domain::{Draft, Kind, Result, Source, Trigger, model::Statement},
-    features::finder::{self, Finding},
+    features::finder::{self, Finding, Found},
     language::wording,
     policy::recap::{AGREED, one_line},
     store::{Mark, fingerprint},
 };
+
+/// A longer message is a document, and not a note.
+const NOTE_BYTES: usize = 1000;
 
 /// Something that lasts, and the turn that says it.
 pub(super) struct Heard {
@@ -65,7 +68,8 @@ impl Capture<'_> {
         let mut heard = Vec::new();
         for (place, turn) in turns.iter().enumerate().filter(|(_, turn)| turn.by_user) {
             let found = finder::find(&self.space, &turn.text);
-            let degraded = found.degraded.filter(|_| self.space.services.encoder.is_some());
+            let degraded =
+                found.degraded.as_ref().filter(|_| self.space.services.encoder.is_some());
             self.report.warn(
                 degraded.map(|cause| format!("only cue words were looked for, because {cause}")),
             );
@@ -95,6 +99,10 @@ impl Capture<'_> {
                 let Finding { words, trigger, statement, .. } = *finding;
                 keep(words, finding.kind(), trigger, statement == Statement::Decision);
             }
+            if self.request.facts_only && turns.len() == 1 {
+                rest_of_note(&turn.text, &found)
+                    .for_each(|said| keep(said, Kind::Fact, None, false));
+            }
         }
         Ok(heard)
     }
@@ -115,4 +123,18 @@ impl Capture<'_> {
         }
         Ok(pending)
     }
+}
+
+/// A message on its own is a note that a program chose to save, such as "Loves hiking", which nobody
+/// would say in a conversation. These are its statements that were not `found`.
+fn rest_of_note<'a>(note: &'a str, found: &Found<'_>) -> impl Iterator<Item = &'a str> {
+    let sentences =
+        if note.len() <= NOTE_BYTES { wording::own_sentences(note) } else { Vec::new() };
+    sentences.into_iter().filter(|sentence| {
+        let covers =
+            |one: &Finding<'_>| one.sentences.contains(sentence) || sentence.contains(one.words);
+        !found.findings.iter().any(|one| one.is_sure && covers(one))
+            && !wording::is_request(sentence)
+            && !wording::is_small_talk(sentence)
+    })
 }
