@@ -147,7 +147,9 @@ fn the_interface_only_grows() {
         recorded.extend(current.iter().cloned());
         fs::write(path, recorded.iter().flat_map(|line| [line, "\n"]).collect::<String>()).unwrap();
     }
-    let gone: Vec<_> = recorded.difference(&current).collect();
+    // An argument that was required may become optional.
+    let is_gone = |line: &&String| !current.contains(&line.replace('<', "[").replace('>', "]"));
+    let gone: Vec<_> = recorded.difference(&current).filter(is_gone).collect();
     assert_eq!(gone, [""; 0], "programs may depend on these");
     let new: Vec<_> = current.difference(&recorded).collect();
     assert_eq!(new, [""; 0], "unless these break a program, record them");

@@ -94,7 +94,8 @@ fn a_record_keeps_its_last_hundred_values() {
     let store = Store::new();
     let space = person(&store.open());
     let count = |n: i32| put(&space, json!({"text": n.to_string(), "key": "count"})).memory.id;
-    let versions = history(&space, (0..105).map(count).last().unwrap());
+    let ids: Vec<_> = (0..105).map(count).collect();
+    let versions = history(&space, ids[0]);
     assert_eq!((versions.len(), &*versions[0], &*versions[100]), (101, "4", "104"));
 }
 
