@@ -129,7 +129,7 @@ export interface components {
             fields?: {
                 [key: string]: unknown;
             };
-            /** @description For a program that keeps scopes of its own: whatever is found becomes a fact of the current project, there is no "last time", and the messages count as newly said. */
+            /** @description For a program that keeps scopes of its own: whatever is found becomes a fact of the current project, there is no "last time", and the messages count as newly said. A short message on its own is a note, of which every statement is kept. */
             facts_only?: boolean;
             /** @description Also store every turn, as an episode. */
             episodes?: boolean;
