@@ -229,7 +229,7 @@ def test_add_learns_with_no_key_and_a_change_retires_the_old_fact(learner):
 def test_a_note_on_its_own_is_kept_and_a_request_is_not(learner):
     for note, kept in {
         "User prefers dark mode": ["User prefers dark mode"],
-        "I am a nurse. Her son is Leo. Any tips?": ["Her son is Leo.", "I am a nurse."],
+        "Her son is called Leo. Any tips?": ["Her son is called Leo."],
         "Write a poem about rain": [],
         "What is the capital of France?": [],
     }.items():

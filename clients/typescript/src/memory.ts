@@ -364,6 +364,31 @@ export class Memory implements AsyncDisposable {
     return this.#send({ route: "PUT /v1/admin/policy", input });
   }
 
+  /** The tenant's tokens, each with its last use. For admins. */
+  async tokens(): Promise<api.Token[]> {
+    return (await this.#send<api.Tokens>({ route: "GET /v1/admin/tokens" })).tokens;
+  }
+
+  /** Makes a token. The result has the only copy of its secret. For admins. */
+  createToken(input: api.CreateToken): Promise<api.IssuedToken> {
+    return this.#send({ route: "POST /v1/admin/tokens", input });
+  }
+
+  /** Stops a token from working. For admins. */
+  revokeToken(id: string): Promise<api.Token> {
+    return this.#send({ route: "DELETE /v1/admin/tokens/{id}", id });
+  }
+
+  /** The tenant's record of access, the latest first. For admins. */
+  tenantAudit(input: Paging & { user?: string; since?: string } = {}): Promise<api.AccessPage> {
+    return this.#send({ route: "GET /v1/admin/audit", input });
+  }
+
+  /** Destroys a user's memory, tokens and name. For admins. */
+  removeUser(user: string): Promise<api.Receipt> {
+    return this.#send({ route: "POST /v1/admin/users/remove", input: { user }, bulk: true });
+  }
+
   /** Destroys the token's tenant, named to confirm it, with its tokens. For admins. */
   eraseTenant(tenant: string): Promise<api.TenantReceipt> {
     return this.#send({ route: "POST /v1/admin/erase", input: { tenant }, bulk: true });

@@ -19,6 +19,12 @@ pub struct Config {
     pub model: Option<String>,
     /// Whether the judge runs; it does unless this says otherwise.
     pub judge: Option<bool>,
+    /// A file that holds the master key.
+    pub key_file: Option<String>,
+    /// A program that prints it, and its arguments.
+    pub key_command: Vec<String>,
+    /// A folder, or the URL of a PostgreSQL database.
+    pub vault: Option<String>,
     pub server: ServerSettings,
     pub language_model: Option<RemoteSettings>,
     pub settings: Settings,
@@ -43,7 +49,7 @@ impl Config {
             // The engine lists the keys that it knows, which leaves out this program's.
             let what = what.replace(
                 "of `writes`",
-                "of `model`, `judge`, `language_model`, `server`, `writes`",
+                "of `model`, `judge`, `key_file`, `key_command`, `vault`, `language_model`, `server`, `writes`",
             );
             Error::invalid(format!("{}{place}: {what}; correct or remove it", path.display()))
         })
@@ -54,6 +60,9 @@ impl Config {
         Ok(Self {
             model: take(&mut table, "model")?,
             judge: take(&mut table, "judge")?,
+            key_file: take(&mut table, "key_file")?,
+            key_command: take(&mut table, "key_command")?,
+            vault: take(&mut table, "vault")?,
             server: take(&mut table, "server")?,
             language_model: take(&mut table, "language_model")?,
             settings: Settings::deserialize(table)?,

@@ -15,7 +15,7 @@ use wellkept::{
 use wellkept_models::{DEFAULT_MODEL, LocalClassifier, LocalEncoder, LocalJudge, RemoteModel};
 use wellkept_server::{Client, Handle, KeptBriefing};
 
-use crate::{config::Config, output::Output, progress, remote};
+use crate::{config::Config, keys, output::Output, progress, remote};
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Options for every command")]
@@ -40,7 +40,7 @@ pub struct Globals {
     tenant: Option<String>,
     /// Whose memory to use [default: default]
     #[arg(long, global = true, env = "WELLKEPT_USER")]
-    user: Option<String>,
+    pub user: Option<String>,
     /// Use the tenant's shared space, which all its users read
     #[arg(long, global = true)]
     shared: bool,
@@ -177,9 +177,14 @@ impl Context {
         })
     }
 
+    /// The same, with the store's key and vault.
+    pub fn store_builder(&self) -> Result<EngineBuilder> {
+        keys::give(self.builder()?, self.config()?)
+    }
+
     pub fn engine(&self) -> Result<&Engine> {
         get_or_try(&self.engine, || {
-            let mut builder = self.builder()?;
+            let mut builder = self.store_builder()?;
             if let Some(encoder) = &self.stand_in {
                 builder = builder.encoder(encoder.clone());
             } else if let Some(encoder) = self.encoder()? {
@@ -207,7 +212,15 @@ impl Context {
         }
         // A fault here would otherwise show only inside the host.
         self.space_id()?;
-        self.config()?;
+        let config = self.config()?;
+        let is_in_config = config.key_file.is_some() || !config.key_command.is_empty();
+        if url.is_none()
+            && !is_in_config
+            && variable("WELLKEPT_KEY").or(variable("WELLKEPT_KEY_FILE")).is_some()
+        {
+            let advice = "a host may not have your variables; set `key_file` or `key_command` in config.toml";
+            self.output.warn(&[advice.into()]);
+        }
         let in_full = |path: &Path| match std::path::absolute(path) {
             Ok(path) => Ok(path.display().to_string()),
             Err(cause) => Err(Error::io("cannot find the current folder", cause)),
@@ -263,7 +276,7 @@ impl Context {
     pub fn backups(&self) -> Result<Backups> {
         match self.globals.database {
             Some(_) => Ok(self.engine()?.backups()),
-            None => self.builder()?.backups(self.home()?),
+            None => self.store_builder()?.backups(self.home()?),
         }
     }
 
@@ -278,6 +291,17 @@ impl Context {
     /// The space and project that the flags name, here or on a server.
     pub fn space(&self) -> Result<Handle> {
         self.space_in(&current_folder())
+    }
+
+    /// The tenant as its admin sees it. On a server, the token must be an admin's.
+    pub fn admin(&self) -> Result<Handle> {
+        let Some(url) = self.url() else {
+            let shared = SpaceId::shared(self.space_id()?.tenant())?;
+            return self.engine()?.space(shared, Role::Admin).map(Into::into);
+        };
+        let mut unnamed = self.clone();
+        unnamed.globals.user = None;
+        unnamed.client(url).map(Into::into)
     }
 
     /// As [`Self::space`], for what has to be done in a repository and as its project.

@@ -9,6 +9,7 @@ mod conversations;
 mod hook;
 mod hosts;
 mod inputs;
+mod keys;
 mod output;
 mod progress;
 mod remote;

@@ -60,9 +60,8 @@ pub fn importers(input: &[u8]) {
 }
 
 fn caller() -> Caller {
-    let (space, settings, clock, project, parent) = Default::default();
-    let (role, actor, is_at_store, any_user) = (Role::Person, String::new(), true, false);
-    Caller { space, role, actor, project, parent, is_at_store, any_user, settings, clock }
+    let (space, actor, settings, clock, project, parent, admission) = Default::default();
+    Caller { space, role: Role::Person, actor, project, parent, admission, settings, clock }
 }
 
 /// A team's file is a memory or an error, and what is shared reads back as it was.

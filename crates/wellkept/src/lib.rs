@@ -36,24 +36,25 @@ mod store;
 pub use api::eval;
 pub use api::{Engine, EngineBuilder, Space};
 pub use domain::{
-    Anchor, AnchorKind, AuditEntry, Backup, BriefingSettings, Clock, Conditions, DateSpan, Draft,
-    Edit, Error, ErrorCode, FileEntry, Hold, HookSettings, Id, IdleDays, Item, ItemChange,
-    ItemStatus, Kind, Limits, Material, Memory, Moment, Note, NoteKind, Occasion, Origin, Outcome,
-    Quota, Reason, RecordSettings, Resolution, Restored, Result, Role, Settings, Source, SpaceId,
-    Status, Summaries, Summariser, Tally, Task, TaskSummary, TenantPolicy, Token, Trigger,
-    UpkeepSettings, Warning, WarningCode, WritePolicy, Writer, model,
+    AccessAction, AccessEntry, Anchor, AnchorKind, AuditEntry, Backup, BriefingSettings, Clock,
+    Conditions, DateSpan, Draft, Edit, Error, ErrorCode, FileEntry, Hold, HookSettings, Id,
+    IdleDays, Item, ItemChange, ItemStatus, Kind, Limits, Material, Memory, Moment, Note, NoteKind,
+    Occasion, Origin, Outcome, Quota, Reason, RecordSettings, Resolution, Restored, Result, Role,
+    Settings, Source, SpaceId, Status, Summaries, Summariser, Tally, Task, TaskSummary,
+    TenantPolicy, Token, Trigger, UpkeepSettings, Warning, WarningCode, WritePolicy, Writer, model,
 };
-#[doc(hidden)]
-pub use features::anchors::Workspace;
 pub use features::{
+    access::{AccessFilter, AccessPage},
     anchors::Anchored,
     audit::{AuditFilter, AuditPage},
     backup::Backups,
     briefing::{Briefing, BriefingRequest},
     capture::{CaptureRequest, Captured, Message, Proposal},
     changes::{Change, ChangeFilter, Changes},
+    clean_up::CleanUp,
     disclosure::Policy,
-    erase::{CleanUp, EraseTarget, Receipt},
+    encryption::{Encryption, Sealing},
+    erase::{EraseTarget, Receipt},
     files::ToolReply,
     hook::{Event, Injection, Stage},
     project::{Marks, Project, ProjectMerge},
@@ -71,12 +72,17 @@ pub use features::{
     upkeep::{Retired, UpkeepReport, UpkeepRequest},
     verify::{Verification, VerifyReport},
 };
+#[doc(hidden)]
+pub use features::{activity, anchors::Workspace, tenant::Credential};
 /// The library whose types stand for dates and times here.
 pub use jiff;
 pub use language::render::wrap;
 #[doc(hidden)]
 pub use language::text;
+#[doc(hidden)]
+pub use policy::Request;
 pub use search::{
     index::{Progress, Reindexed},
     ranking::{Query, Signal},
 };
+pub use store::MasterKey;

@@ -489,6 +489,51 @@ class Operations:
         return Request("PUT /v1/admin/policy", types.TenantPolicy.model_validate, given(locals()))
 
     @operation
+    def tokens(self) -> Request[builtins.list[types.Token]]:
+        """The tenant's tokens, each with its last use. For admins."""
+        return Request("GET /v1/admin/tokens", lambda reply: types.Tokens(**reply).tokens)
+
+    @operation
+    def create_token(
+        self,
+        role: types.Role,
+        *,
+        user: str | None = None,
+        any_user: bool = False,
+        curator: bool = False,
+        expires: Moment | None = None,
+        label: str | None = None,
+    ) -> Request[types.IssuedToken]:
+        """Makes a token. The result has the only copy of its secret. For admins."""
+        return Request(
+            "POST /v1/admin/tokens", types.IssuedToken.model_validate, given(locals()), repeatable=False
+        )
+
+    @operation
+    def revoke_token(self, id: str) -> Request[types.Token]:
+        """Stops a token from working. For admins."""
+        return Request("DELETE /v1/admin/tokens/{id}", types.Token.model_validate, given(locals()))
+
+    @operation
+    def tenant_audit(
+        self,
+        *,
+        user: str | None = None,
+        since: Moment | None = None,
+        limit: int | None = None,
+        after: str | None = None,
+    ) -> Request[types.AccessPage]:
+        """The tenant's record of access, the latest first. For admins."""
+        return Request("GET /v1/admin/audit", types.AccessPage.model_validate, given(locals()))
+
+    @operation
+    def remove_user(self, user: str) -> Request[types.Receipt]:
+        """Destroys a user's memory, tokens and name. For admins."""
+        return Request(
+            "POST /v1/admin/users/remove", types.Receipt.model_validate, given(locals()), bulk=True
+        )
+
+    @operation
     def erase_tenant(self, tenant: str) -> Request[types.TenantReceipt]:
         """Destroys the token's tenant, named to confirm it, with its tokens. For admins."""
         read = types.TenantReceipt.model_validate

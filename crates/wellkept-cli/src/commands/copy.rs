@@ -17,7 +17,7 @@ pub struct Cmd {
 
 impl Cmd {
     pub fn run(self, context: &Context) -> Result<()> {
-        let rows = context.engine()?.copy_to(&context.builder()?.connect(&self.to)?)?;
+        let rows = context.engine()?.copy_to(&context.store_builder()?.connect(&self.to)?)?;
         context.output.show(&json!({"rows": rows}), |_| {
             view::table(rows.iter().map(|(table, count)| (table.as_str(), count.to_string())))
         })?;

@@ -4,7 +4,7 @@ use clap::Args;
 use console::style;
 use serde::Serialize;
 use wellkept::{
-    Filter, Result,
+    Encryption, Filter, Result,
     model::{Encoder, Judge, Purpose},
     text,
 };
@@ -156,7 +156,13 @@ fn judge(context: &Context) -> Finding {
 fn store(context: &Context) -> Finding {
     let problems = context.engine()?.check()?;
     Ok(match problems.first() {
-        None => (Health::Ok, "no damage found".into()),
+        None => match context.engine()?.encryption()? {
+            Encryption::Partial => {
+                (Health::Warning, "partly in plain text; run `wellkept encrypt`".into())
+            }
+            Encryption::Sealed => (Health::Ok, "encrypted, and no damage found".into()),
+            _ => (Health::Ok, "no damage found".into()),
+        },
         Some(first) => (Health::Failed, format!("damaged ({first}); restore a backup")),
     })
 }

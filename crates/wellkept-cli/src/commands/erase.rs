@@ -59,7 +59,7 @@ impl Cmd {
             )));
         }
         if !self.yes {
-            confirm(context, &space, &target)?;
+            confirm(context, || name(&space, &target))?;
         }
         let receipt = space.erase(target)?;
         KeptBriefing::drop_all(&context.home()?)
@@ -72,11 +72,17 @@ fn is_filtered(target: &Erase) -> bool {
     target.thread.is_some() || target.conditions.is_some()
 }
 
-fn confirm(context: &Context, space: &Handle, target: &Erase) -> Result<()> {
+/// Asks whether to erase `what`.
+pub fn confirm(context: &Context, what: impl FnOnce() -> Result<String>) -> Result<()> {
     if !context.output.can_ask() {
         return Err(Error::invalid("erasing cannot be undone; add --yes to go ahead"));
     }
-    let what = match (&target.id, &target.task) {
+    let agrees = output::ask(&format!("{}\nErase this for ever, from the backups too?", what()?))?;
+    if agrees { Ok(()) } else { Err(Error::invalid("nothing was erased")) }
+}
+
+fn name(space: &Handle, target: &Erase) -> Result<String> {
+    Ok(match (&target.id, &target.task) {
         (Some(id), _) => space.show(id).map_or(view::safe(id), |memory| view::row(&memory)),
         (None, Some(name)) => view::safe(name),
         (None, None) if is_filtered(target) => {
@@ -94,15 +100,10 @@ fn confirm(context: &Context, space: &Handle, target: &Erase) -> Result<()> {
             let user = user.as_deref().unwrap_or("the shared space");
             view::safe(&format!("Everything of {user} in the tenant {tenant}, in every project"))
         }
-    };
-    let agrees = output::ask(&format!(
-        "{what}
-Erase this for ever, from the backups too?"
-    ))?;
-    if agrees { Ok(()) } else { Err(Error::invalid("nothing was erased")) }
+    })
 }
 
-fn describe(receipt: &Receipt) -> String {
+pub fn describe(receipt: &Receipt) -> String {
     let list = |ids: &[_]| ids.iter().map(wellkept::Id::as_str).collect::<Vec<_>>().join(" ");
     let what = match receipt.whole_space {
         true => {

@@ -9,8 +9,10 @@ mod completions;
 mod connect;
 mod copy;
 mod disconnect;
+mod distribute;
 mod doctor;
 mod edit;
+mod encrypt;
 mod erase;
 mod eval;
 mod export;
@@ -19,6 +21,7 @@ mod forget;
 mod history;
 mod hook;
 mod import;
+mod key;
 mod learn;
 mod list;
 mod mcp;
@@ -40,6 +43,7 @@ mod tool;
 mod trust;
 mod unshare;
 mod upkeep;
+mod user;
 mod verify;
 
 use std::process::{ExitCode, Termination};
@@ -104,8 +108,12 @@ commands! {
     Mcp(mcp),
     Hook(hook),
     Token(token),
+    User(user),
     Serve(serve),
+    Key(key),
+    Encrypt(encrypt),
     Copy(copy),
+    Distribute(distribute),
     Eval(eval),
     Reindex(reindex),
     Doctor(doctor),

@@ -40,6 +40,10 @@ impl Cmd {
         let private = self.embedded.then(|| SocketAddr::from(([127, 0, 0, 1], 0)));
         settings.listen = self.listen.or(private).unwrap_or(settings.listen);
         settings.hosts.extend(self.hosts);
+        if self.embedded {
+            (settings.tls, settings.oidc, settings.metrics_listen, settings.public_url) =
+                Default::default();
+        }
         let engine = context.engine()?;
         let mut server = Server::bind(engine.clone(), settings)?;
 
@@ -47,6 +51,9 @@ impl Cmd {
 
         let url = server.url();
         let mut first_line = json!({"url": url, "mcp": format!("{url}/mcp")});
+        if let Some(metrics) = server.metrics_url() {
+            first_line["metrics"] = metrics.into();
+        }
         let mut console = url.clone();
         if self.embedded {
             let mut token = NewToken::new(context.space_id()?, Role::Person);

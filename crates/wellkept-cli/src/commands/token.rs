@@ -1,7 +1,8 @@
 use clap::{Args, Subcommand};
 use console::style;
 use serde_json::json;
-use wellkept::{Moment, NewToken, Result, Role, Token};
+use wellkept::{Moment, Result, Role, Token};
+use wellkept_server::api::CreateToken;
 
 use crate::{arguments::one_of, context::Context, view};
 
@@ -22,6 +23,9 @@ enum Action {
         /// For an application, which names the user with each request
         #[arg(long)]
         any_user: bool,
+        /// For a person who may also write the shared space, and read nobody else's
+        #[arg(long)]
+        curator: bool,
         /// When it stops working [default: never]
         #[arg(long, value_name = "TIME")]
         expires: Option<Moment>,
@@ -40,12 +44,13 @@ enum Action {
 
 impl Cmd {
     pub fn run(self, context: &Context) -> Result<()> {
-        let (engine, space, output) = (context.engine()?, context.space_id()?, context.output);
+        let (admin, space, output) = (context.admin()?, context.space_id()?, context.output);
         match self.action {
-            Action::Create { role, any_user, expires, label } => {
-                let mut new = NewToken::new(space, role);
+            Action::Create { role, any_user, curator, expires, label } => {
+                let mut new = CreateToken::new(role);
+                (new.user, new.curator) = (space.user().map(Into::into), curator);
                 (new.any_user, new.expires, new.label) = (any_user, expires, label);
-                let issued = engine.create_token(&new)?;
+                let issued = admin.create_token(new)?;
                 output.show(&issued, |issued| issued.secret.clone())?;
                 let id = issued.details.id;
                 output
@@ -53,13 +58,13 @@ impl Cmd {
                 Ok(())
             }
             Action::List => {
-                let tokens = engine.tokens(space.tenant())?;
+                let tokens = admin.tokens()?.tokens;
                 if tokens.is_empty() {
                     output.hint("This tenant has no tokens. `wellkept token create` makes one.");
                 }
                 output.show(&json!({"tokens": tokens}), |_| tokens.iter().map(row).collect())
             }
-            Action::Revoke { id } => output.show(&engine.revoke_token(space.tenant(), &id)?, row),
+            Action::Revoke { id } => output.show(&admin.revoke_token(&id)?, row),
         }
     }
 }
@@ -67,7 +72,9 @@ impl Cmd {
 fn row(token: &Token) -> String {
     let user = if token.any_user { "any user" } else { token.user.as_deref().unwrap_or("shared") };
     let mut about = vec![user.to_owned()];
+    about.extend(token.curator.then(|| "curator".into()));
     about.extend(token.label.clone());
+    about.extend(token.last_used.map(|used| format!("used {}", view::time(used))));
     about.extend(match (token.revoked, token.expires) {
         (Some(revoked), _) => Some(format!("revoked {}", view::time(revoked))),
         (None, expires) => expires.map(|expires| format!("until {}", view::time(expires))),

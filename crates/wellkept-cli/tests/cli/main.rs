@@ -9,6 +9,7 @@ mod conversations;
 #[path = "../../../wellkept/tests/engine/database_server.rs"]
 mod database_server;
 mod docs;
+mod encryption;
 mod erasure;
 mod eval;
 #[cfg(target_os = "linux")]

@@ -309,6 +309,37 @@ operations! {
         space.set_tenant_policy(&policy).map(|()| policy)
     }
 
+    /// Lists the tenant's tokens without their secrets, each with its last use.
+    #[route(GET "/v1/admin/tokens", Admin, Read)]
+    fn tokens(space) -> Tokens {
+        Ok(Tokens { tokens: space.tokens()? })
+    }
+
+    /// Makes a token. The reply has the only copy of its secret.
+    #[route(POST "/v1/admin/tokens", Admin, Bulk)]
+    fn create_token(space, request: CreateToken) -> IssuedToken {
+        space.create_token(&request.in_tenant(space.id().tenant())?)
+    }
+
+    /// Stops a token from working, on every replica at once.
+    #[route(DELETE "/v1/admin/tokens/{id}", Admin, Bulk)]
+    fn revoke_token(space, {id}) -> Token {
+        space.revoke_token(id)
+    }
+
+    /// Lists the tenant's record of access, the latest first: reads of another user's space, exports,
+    /// refusals, erasures, and changes of tokens and policy.
+    #[route(GET "/v1/admin/audit", Admin, Read)]
+    fn tenant_audit(space, filter: AccessFilter) -> AccessPage {
+        space.tenant_audit(&filter)
+    }
+
+    /// Destroys a user's memory, tokens and name. It cannot be undone.
+    #[route(POST "/v1/admin/users/remove", Admin, Bulk)]
+    fn remove_user(space, request: RemoveUser) -> Receipt {
+        space.remove_user(&request.user)
+    }
+
     /// Destroys every space of the tenant, its policy and its tokens. It cannot be undone.
     #[route(POST "/v1/admin/erase", Admin, Bulk)]
     fn erase_tenant(space, request: EraseTenant) -> TenantReceipt {

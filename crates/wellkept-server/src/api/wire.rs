@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 use wellkept::{
-    Anchored, Conditions, EraseTarget, Error, FileEntry, Id, Memory, Project, ReviewItem, Role,
-    SpaceReview, SpaceSummary,
+    Anchored, Conditions, EraseTarget, Error, FileEntry, Id, Memory, Moment, NewToken, Project,
+    ReviewItem, Role, SpaceId, SpaceReview, SpaceSummary, Token,
 };
 
 /// Declares plain records that cross HTTP in both directions.
@@ -117,6 +117,19 @@ records! {
         pub users: Vec<String>,
     }
 
+    /// Whom to remove.
+    #[serde(deny_unknown_fields)]
+    pub struct RemoveUser {
+        /// The user's name.
+        pub user: String,
+    }
+
+    /// A tenant's tokens.
+    pub struct Tokens {
+        /// The oldest first, with those that no longer work.
+        pub tokens: Vec<Token>,
+    }
+
     /// A tenant's spaces.
     pub struct Spaces {
         /// The shared one, then by user.
@@ -181,6 +194,44 @@ records! {
         pub projects: Vec<Project>,
         /// The present name of the project that the request named.
         pub current: Option<String>,
+    }
+}
+
+/// What a new token is for.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct CreateToken {
+    /// What its holder may do.
+    pub role: Role,
+    /// Whose space it opens; without a user, the shared one.
+    pub user: Option<String>,
+    /// It belongs to an application, which names the user with each request.
+    #[serde(default)]
+    pub any_user: bool,
+    /// Its holder, who must be a person, may also write the shared space.
+    #[serde(default)]
+    pub curator: bool,
+    /// When it stops working.
+    pub expires: Option<Moment>,
+    /// A reminder of who has it.
+    pub label: Option<String>,
+}
+
+impl CreateToken {
+    /// A token for the shared space that never expires.
+    pub fn new(role: Role) -> Self {
+        Self { role, user: None, any_user: false, curator: false, expires: None, label: None }
+    }
+
+    pub(super) fn in_tenant(self, tenant: &str) -> Result<NewToken, Error> {
+        let space = self
+            .user
+            .map_or_else(|| SpaceId::shared(tenant), |user| SpaceId::new(tenant, &user))?;
+        let mut new = NewToken::new(space, self.role);
+        (new.any_user, new.curator, new.expires, new.label) =
+            (self.any_user, self.curator, self.expires, self.label);
+        Ok(new)
     }
 }
 

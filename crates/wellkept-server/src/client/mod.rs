@@ -9,6 +9,8 @@ use axum::http::Uri;
 use ureq::Agent;
 use wellkept::{Error, Result, Role};
 
+pub(crate) use self::transport::{agent, is_loopback};
+
 /// A server, and who to be there. Make it a [`Handle`](crate::Handle) to call it.
 #[derive(Clone)]
 #[must_use]

@@ -18,13 +18,16 @@ const REPLY_TIMEOUT: Duration = Duration::from_secs(65);
 /// Far less than a server or a proxy leaves an idle connection open.
 const IDLE_TIME: Duration = Duration::from_secs(5);
 
-pub(super) fn agent(server: &Uri) -> Agent {
+pub(crate) fn agent(server: &Uri) -> Agent {
     // A redirect would drop the body, or carry it to a place that the user never named.
     let config = wellkept_tls::http::client().max_redirects(0).max_idle_age(IDLE_TIME);
-    let host = server.host().unwrap_or_default().trim_matches(['[', ']']);
-    let is_local = host == "localhost" || host.parse().is_ok_and(|host: IpAddr| host.is_loopback());
-    let config = if is_local { config.proxy(None) } else { config };
+    let config = if is_loopback(server) { config.proxy(None) } else { config };
     config.build().into()
+}
+
+pub(crate) fn is_loopback(server: &Uri) -> bool {
+    let host = server.host().unwrap_or_default().trim_matches(['[', ']']);
+    host == "localhost" || host.parse().is_ok_and(|host: IpAddr| host.is_loopback())
 }
 
 impl Client {

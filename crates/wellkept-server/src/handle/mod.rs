@@ -88,6 +88,13 @@ impl Handle {
         }
     }
 
+    /// Enters a refusal that no status will show in the record of access.
+    pub(crate) fn note_if_refusal(&self, error: &wellkept::Error) {
+        if let (Backend::Local(space), wellkept::ErrorCode::Forbidden) = (&self.0, error.code()) {
+            space.note_refusal();
+        }
+    }
+
     /// As [`Self::list`], but with as many memories as the filter asks for, however many pages
     /// that takes.
     pub fn list_all(&self, mut filter: Filter) -> Result<Page> {

@@ -27,12 +27,13 @@ use hyper_util::{
     service::TowerToHyperService,
 };
 use tokio::{
-    io::{self, AsyncWriteExt},
+    io::{self, AsyncRead, AsyncWrite, AsyncWriteExt},
     net::TcpStream,
     sync::{Notify, Semaphore, watch},
     time::{sleep, timeout},
 };
 use tokio_io_timeout::TimeoutWriter;
+use tokio_rustls::TlsAcceptor;
 
 /// How long the rest of a refused request is read and thrown away. Many clients send all of a body
 /// before they read, and would see only a broken pipe if the socket were closed under them.
@@ -44,6 +45,7 @@ const LEAST_IDLE_TIME: Duration = Duration::from_secs(1);
 /// What the connections of a server share.
 pub(super) struct Connections {
     pub(super) router: TowerToHyperService<Router>,
+    pub(super) tls: Option<TlsAcceptor>,
     pub(super) time_limit: Duration,
     /// A permit for each open connection.
     pub(super) room: Arc<Semaphore>,
@@ -55,20 +57,28 @@ impl Connections {
     /// Serves `stream` until it ends or is evicted. The server does not stop while `stopping` is held.
     pub(super) async fn serve(self: Arc<Self>, stream: TcpStream, stopping: watch::Receiver<()>) {
         let activity = Activity::default();
+        // Without this, a reply in two writes waits for the client's delayed acknowledgement.
+        let _ = stream.set_nodelay(true);
+        let converse = async {
+            let Some(tls) = &self.tls else {
+                return self.converse(stream, &activity, stopping).await;
+            };
+            if let Ok(Ok(stream)) = timeout(self.time_limit, tls.accept(stream)).await {
+                self.converse(stream, &activity, stopping).await;
+            }
+        };
         tokio::select! {
-            () = self.converse(stream, &activity, stopping) => {}
+            () = converse => {}
             () = self.evicted(&activity) => {}
         }
     }
 
     async fn converse(
         self: &Arc<Self>,
-        stream: TcpStream,
+        stream: impl AsyncRead + AsyncWrite + Send + 'static,
         activity: &Activity,
         mut stopping: watch::Receiver<()>,
     ) {
-        // Without this, a reply in two writes waits for the client's delayed acknowledgement.
-        let _ = stream.set_nodelay(true);
         let mut stream = TimeoutWriter::new(stream);
         stream.set_timeout(Some(self.time_limit));
         let service = service_fn(|request| self.clone().answer(request, activity.clone()));

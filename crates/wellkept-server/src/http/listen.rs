@@ -1,6 +1,6 @@
 //! Accepting connections, and letting them finish.
 
-use std::{num::NonZero, pin::pin, sync::Arc, time::Duration};
+use std::{net::SocketAddr, num::NonZero, pin::pin, sync::Arc, time::Duration};
 
 use axum::Router;
 use hyper_util::service::TowerToHyperService;
@@ -9,11 +9,42 @@ use tokio::{
     sync::{Notify, OwnedSemaphorePermit, Semaphore, watch},
     time::{sleep, timeout},
 };
+use tokio_rustls::TlsAcceptor;
+use wellkept::{Error, Result};
 
-use super::{ServerSettings, connection::Connections};
+use super::{ServerSettings, TlsSettings, connection::Connections};
 
 /// Accepting fails while the system is out of file descriptors, which passes.
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_millis(100);
+
+/// Takes an address. `setting` names it for whoever must change it.
+pub(super) fn bind(
+    address: SocketAddr,
+    setting: &str,
+) -> Result<(std::net::TcpListener, SocketAddr)> {
+    let bind = || {
+        let listener = std::net::TcpListener::bind(address)?;
+        listener.set_nonblocking(true)?;
+        listener.local_addr().map(|address| (listener, address))
+    };
+    bind().map_err(|cause| {
+        Error::unavailable(format!(
+            "cannot listen on {address}: {cause}; name another with {setting}"
+        ))
+        .caused_by(cause)
+    })
+}
+
+pub(super) fn acceptor(TlsSettings { certificate, key }: &TlsSettings) -> Result<TlsAcceptor> {
+    let config = wellkept_tls::server::config(certificate, key).map_err(|cause| {
+        Error::invalid(format!(
+            "cannot serve TLS with {} and {}: {cause}; `server.tls` takes a certificate and its key, as PEM",
+            certificate.display(),
+            key.display()
+        ))
+    })?;
+    Ok(Arc::new(config).into())
+}
 
 /// Raises the process's limit on open files, and returns how many of the `wanted` connections it
 /// allows. Half of the files are left for the store and for exports.
@@ -27,11 +58,13 @@ pub(super) fn affordable(wanted: NonZero<u16>) -> NonZero<u16> {
 pub(super) async fn serve(
     listener: TcpListener,
     router: Router,
+    tls: Option<TlsAcceptor>,
     settings: &ServerSettings,
     stop: impl Future<Output = Duration>,
 ) {
     let connections = Arc::new(Connections {
         router: TowerToHyperService::new(router),
+        tls,
         time_limit: settings.timeout(),
         room: Arc::new(Semaphore::new(settings.connections.get().into())),
         evict: Notify::new(),

@@ -11,14 +11,17 @@ mod input;
 mod listen;
 mod mcp;
 mod metrics;
+mod oidc;
 mod refusal;
 mod router;
 mod settings;
 mod streams;
+mod trace;
 mod visitor;
 mod workers;
 
 use std::{
+    future::pending,
     io,
     net::{SocketAddr, TcpListener},
     num::NonZero,
@@ -28,59 +31,83 @@ use std::{
 
 use axum::{
     body::{Body, Bytes},
-    http::request::Parts,
+    http::{Uri, request::Parts},
 };
 use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
 use tokio::sync::oneshot;
+use tokio_rustls::TlsAcceptor;
 use wellkept::{Engine, Error, Result, Role, SpaceId};
 
 pub(crate) use self::refusal::{Refusal, json};
-pub use self::settings::ServerSettings;
 use self::{
     connection::Activity,
     metrics::Metrics,
+    oidc::Issuer,
     visitor::Visitor,
     workers::{Place, Workers},
+};
+pub use self::{
+    oidc::{Grant, OidcSettings},
+    settings::{ServerSettings, TlsSettings},
 };
 use crate::upkeep;
 
 /// With its parent gone, nobody is waiting for an embedded server's answers.
 const ORPHAN_GRACE: Duration = Duration::from_secs(1);
 
-/// How often the rate limiter forgets the callers who are back to a full allowance.
+/// How often the rate limiter forgets the callers who are back to a full allowance, and the vault is asked.
 const SWEEP_EVERY: Duration = Duration::from_secs(60);
 
 /// A server that has its address, and is yet to answer.
 pub struct Server {
     listener: TcpListener,
-    address: SocketAddr,
+    metrics: Option<(TcpListener, SocketAddr)>,
+    tls: Option<TlsAcceptor>,
+    url: String,
     app: App,
 }
 
 impl Server {
     /// Takes the address in `settings`. Connections wait from now until [`Self::run`].
     pub fn bind(engine: Engine, mut settings: ServerSettings) -> Result<Self> {
-        let failed = |cause: io::Error| {
-            let address = settings.listen;
-            let message =
-                format!("cannot listen on {address}: {cause}; name another with --listen");
-            Error::unavailable(message).caused_by(cause)
-        };
-        let listener = TcpListener::bind(settings.listen).map_err(failed)?;
-        listener.set_nonblocking(true).map_err(failed)?;
-        let address = listener.local_addr().map_err(failed)?;
+        let (listener, address) = listen::bind(settings.listen, "--listen")?;
+        let metrics = settings
+            .metrics_listen
+            .map(|at| listen::bind(at, "`server.metrics_listen`"))
+            .transpose()?;
+        let tls = settings.tls.as_ref().map(listen::acceptor).transpose()?;
+        let url = local_url(address, tls.is_some());
+        let public_url =
+            settings.public_url.as_deref().unwrap_or(&url).trim_end_matches('/').to_owned();
+        let public = public_url
+            .parse::<Uri>()
+            .ok()
+            .filter(|url| url.scheme().is_some() && url.path() == "/");
+        let public = public.ok_or_else(|| {
+            Error::invalid(
+                "`server.public_url` is a scheme and a host, like https://memory.example.com",
+            )
+        })?;
+        settings.hosts.extend(public.host().map(Into::into));
+        let issuer = settings
+            .oidc
+            .clone()
+            .map(|oidc| Issuer::new(oidc, &public_url).map(Arc::new))
+            .transpose()?;
         settings.connections = listen::affordable(settings.connections);
         let quota = |rate| Quota::per_second(rate).allow_burst(settings.burst);
         let app = App {
+            metrics: Metrics::new(engine.clone()),
             engine,
+            public_url,
+            issuer,
             embedded: false,
             invitation: None,
             workers: Workers::new(&settings),
             rate: NonZero::new(settings.rate).map(quota).map(RateLimiter::keyed),
-            metrics: Metrics::new(),
             settings,
         };
-        Ok(Self { listener, address, app })
+        Ok(Self { listener, metrics, tls, url, app })
     }
 
     /// Makes it the private child of one program: it serves no console, and it stops when its
@@ -101,12 +128,12 @@ impl Server {
 
     /// Where it is reached from this machine.
     pub fn url(&self) -> String {
-        match self.address {
-            address if address.ip().is_unspecified() => {
-                format!("http://localhost:{}", address.port())
-            }
-            address => format!("http://{address}"),
-        }
+        self.url.clone()
+    }
+
+    /// Where its metrics are served without a token, if anywhere.
+    pub fn metrics_url(&self) -> Option<String> {
+        self.metrics.as_ref().map(|(_, address)| local_url(*address, false) + "/metrics")
     }
 
     /// Serves until the process is interrupted or told to end, then finishes the requests under
@@ -128,7 +155,17 @@ impl Server {
             app.engine.encode_in_background();
             start_upkeep(app.engine.clone());
             tokio::spawn(sweep_rate_limits(app.clone()));
-            listen::serve(listener, router::router(app.clone()), &app.settings, stop).await;
+            tokio::spawn(repeat_missed_erasures(app.clone()));
+            if let Some((listener, _)) = self.metrics {
+                let (listener, app) =
+                    (tokio::net::TcpListener::from_std(listener).map_err(failed)?, app.clone());
+                let router = router::metrics_router(app.clone());
+                tokio::spawn(async move {
+                    listen::serve(listener, router, None, &app.settings, pending()).await
+                });
+            }
+            listen::serve(listener, router::router(app.clone()), self.tls, &app.settings, stop)
+                .await;
             Ok(())
         });
         // Whatever is still at work was never acknowledged, and its transaction rolls back.
@@ -143,6 +180,9 @@ pub(crate) struct App {
     pub(crate) engine: Engine,
     pub(crate) settings: ServerSettings,
     pub(crate) embedded: bool,
+    /// With no slash at its end.
+    public_url: String,
+    issuer: Option<Arc<Issuer>>,
     invitation: Option<console::Invitation>,
     workers: Workers,
     /// By token and space; none if there is no limit.
@@ -178,6 +218,25 @@ fn start_upkeep(engine: Engine) {
         let engine = engine.clone();
         Ok(engine.spaces()?.into_iter().map(move |id| Ok(engine.space(id, Role::Admin)?.into())))
     });
+}
+
+/// A database may be restored under a running server, and must not go on serving what was erased.
+async fn repeat_missed_erasures(app: Arc<App>) {
+    loop {
+        tokio::time::sleep(SWEEP_EVERY).await;
+        let engine = app.engine.clone();
+        if let Err(error) = workers::blocking(move || engine.repeat_missed_erasures()).await {
+            tracing::warn!(%error, "the vault was not asked for missed erasures");
+        }
+    }
+}
+
+fn local_url(address: SocketAddr, has_tls: bool) -> String {
+    let scheme = if has_tls { "https" } else { "http" };
+    match address.ip().is_unspecified() {
+        true => format!("{scheme}://localhost:{}", address.port()),
+        false => format!("{scheme}://{address}"),
+    }
 }
 
 async fn sweep_rate_limits(app: Arc<App>) {

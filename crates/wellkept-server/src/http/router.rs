@@ -17,11 +17,22 @@ use serde_json::{Value, json};
 use tracing::{Instrument, field::Empty};
 use wellkept::{Engine, ErrorCode};
 
-use super::{App, Refusal, console, endpoint, hosts, json, mcp, metrics, streams, visitor};
+use super::{
+    App, Refusal, console, endpoint, hosts, json, mcp, metrics, streams,
+    trace::{self, Trace},
+    visitor,
+};
 use crate::api::{self, EXPORT, Endpoint, IMPORT};
 
 static ENDPOINTS: LazyLock<Vec<Endpoint>> = LazyLock::new(api::endpoints);
 static DOCUMENT: LazyLock<Value> = LazyLock::new(|| api::document(&ENDPOINTS));
+
+const RESOURCE_METADATA: &str = "/.well-known/oauth-protected-resource";
+
+/// What is served at `metrics_listen`. Only the network guards it, so it works while the database is down.
+pub(super) fn metrics_router(app: Arc<App>) -> Router {
+    Router::new().route("/metrics", get(async move || metrics::respond(&app)))
+}
 
 pub(super) fn router(app: Arc<App>) -> Router {
     let mut router = Router::new()
@@ -36,6 +47,13 @@ pub(super) fn router(app: Arc<App>) -> Router {
         let method = MethodFilter::try_from(endpoint.route.method.clone());
         let serve = move |State(app), request| endpoint::serve(app, endpoint, request);
         router = router.route(endpoint.route.path, on(method.expect("a usual method"), serve));
+    }
+    if let Some(issuer) = &app.issuer {
+        for path in ["", "/mcp"] {
+            let metadata = issuer.metadata(&format!("{}{path}", app.public_url));
+            router = router
+                .route(&format!("{RESOURCE_METADATA}{path}"), get(async move || json(&metadata)));
+        }
     }
     if !app.embedded {
         router = router.merge(console::router());
@@ -63,13 +81,45 @@ async fn oversee(State(app): State<Arc<App>>, request: Request, next: Next) -> R
     let usual = [Method::GET, Method::POST, Method::PUT, Method::PATCH, Method::DELETE];
     let method = usual.iter().find(|usual| *usual == request.method());
     let method = method.map_or("other", Method::as_str);
-    let span = tracing::info_span!("request", method, route, tenant = Empty, token = Empty);
+    let trace = Arc::new(Trace::new(request.headers(), format!("{method} {route}")));
+    let (id, traceparent) = (&*trace.request.id, trace.parent.as_deref());
+    let span = tracing::info_span!(
+        "request",
+        id,
+        traceparent,
+        method,
+        route,
+        tenant = Empty,
+        token = Empty
+    );
 
     let mut response = match hosts::check(request.headers(), &app.settings.hosts) {
-        Ok(()) => next.run(request).instrument(span.clone()).await,
+        Ok(()) => {
+            trace::CURRENT.scope(trace.clone(), next.run(request)).instrument(span.clone()).await
+        }
         Err(error) => Refusal::from(error).into_response(),
     };
+    if let Some(caller) =
+        trace.caller.get().cloned().filter(|_| response.status() == StatusCode::FORBIDDEN)
+    {
+        // The refusal stands even if there is no worker to record it.
+        let _ = app
+            .run_anonymous(move |_| {
+                caller.note_refusal();
+                Ok(())
+            })
+            .await;
+    }
     let headers = response.headers_mut();
+    headers.extend(id.parse().map(|id: HeaderValue| (trace::REQUEST_ID, id)));
+    if app.issuer.is_some() && headers.contains_key(header::WWW_AUTHENTICATE) {
+        let path = if route == "/mcp" { route } else { "" };
+        let challenge =
+            format!(r#"Bearer resource_metadata="{}{RESOURCE_METADATA}{path}""#, app.public_url);
+        headers.extend(
+            challenge.parse().map(|challenge: HeaderValue| (header::WWW_AUTHENTICATE, challenge)),
+        );
+    }
     headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
     headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
 
@@ -94,6 +144,5 @@ async fn figures(State(app): State<Arc<App>>, request: Request) -> Result<Respon
         Err(error) if error.code() != ErrorCode::Invalid => return Err(error.into()),
         _ => {}
     }
-    let text = app.metrics.render(app.workers.occupancy());
-    Ok(([(header::CONTENT_TYPE, metrics::CONTENT_TYPE)], text).into_response())
+    Ok(metrics::respond(&app))
 }

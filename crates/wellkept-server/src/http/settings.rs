@@ -1,8 +1,10 @@
 //! The `[server]` section of the settings.
 
-use std::{net::SocketAddr, num::NonZero, time::Duration};
+use std::{net::SocketAddr, num::NonZero, path::PathBuf, time::Duration};
 
 use serde::{Deserialize, Serialize};
+
+use super::OidcSettings;
 
 /// Where a server listens, and how much it takes on.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,6 +29,25 @@ pub struct ServerSettings {
     /// How long a request may take to arrive, to wait, and to be worked on; and how long an
     /// import or a reply may stand still.
     pub timeout_seconds: NonZero<u16>,
+    /// The address that callers use, such as `https://memory.example.com`, if it is not `listen`.
+    pub public_url: Option<String>,
+    /// Where `/metrics` is also served, without a token and without the database.
+    pub metrics_listen: Option<SocketAddr>,
+    /// Answer with TLS, and not in plain HTTP.
+    pub tls: Option<TlsSettings>,
+    /// Also admit whoever this issuer has signed on.
+    pub oidc: Option<OidcSettings>,
+}
+
+/// The `[server.tls]` section.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct TlsSettings {
+    /// A PEM file with the server's certificate, and then those that vouch for it.
+    pub certificate: PathBuf,
+    /// A PEM file with its private key.
+    pub key: PathBuf,
 }
 
 impl Default for ServerSettings {
@@ -40,6 +61,10 @@ impl Default for ServerSettings {
             queue: NonZero::new(512).unwrap(),
             connections: NonZero::new(4096).unwrap(),
             timeout_seconds: NonZero::new(30).unwrap(),
+            public_url: None,
+            metrics_listen: None,
+            tls: None,
+            oidc: None,
         };
         DEFAULTS
     }

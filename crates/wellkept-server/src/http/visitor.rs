@@ -3,9 +3,9 @@
 use axum::http::{HeaderMap, request::Parts};
 use jiff::fmt::temporal::DateTimeParser;
 use serde_json::{Map, Value};
-use wellkept::{Error, ErrorCode, Result, Role, Space};
+use wellkept::{Credential, Error, ErrorCode, Result, Role, Space};
 
-use super::{App, input};
+use super::{App, input, oidc, trace};
 use crate::api::{Route, header};
 
 /// A caller whose token is good and who is within the rate limit.
@@ -96,8 +96,18 @@ pub(super) async fn authenticate(
             return Err(Error::new(ErrorCode::Unauthenticated, message));
         }
     };
-    let space =
-        app.run_anonymous(move |engine| engine.authenticate(&token, user.as_deref())).await?;
+    let (trace, issuer) =
+        (trace::CURRENT.get(), app.issuer.clone().filter(|_| oidc::is_jwt(&token)));
+    let request = trace.request.clone();
+    let space = app.run_anonymous(move |engine| {
+        let credential = match issuer {
+            Some(issuer) => issuer.verify(&token)?,
+            None => Credential::Token(token),
+        };
+        engine.admit(&credential, user.as_deref(), request)
+    });
+    let space = space.await?;
+    trace.caller.get_or_init(|| space.clone());
     tracing::Span::current().record("tenant", space.id().tenant()).record("token", space.actor());
     Ok(space)
 }

@@ -178,7 +178,8 @@ impl Place {
 pub(super) async fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.unwrap_or_else(|_| {
+    let request = tracing::Span::current();
+    tokio::task::spawn_blocking(move || request.in_scope(work)).await.unwrap_or_else(|_| {
         let message = "the request failed; do not assume that it took effect";
         Err(Error::new(ErrorCode::Internal, message))
     })

@@ -187,7 +187,8 @@ impl Server {
         let run = self.blocking(move |space| {
             let arguments = arguments::conform(request.arguments.unwrap_or_default(), tool)?;
             let Reply { text, in_question } =
-                tools::call(&space.limited_to(Role::Agent), &tool.name, arguments)?;
+                tools::call(&space.limited_to(Role::Agent), &tool.name, arguments)
+                    .inspect_err(|error| space.note_if_refusal(error))?;
             Ok((text, in_question.filter(|_| can_ask).and_then(|id| Question::about(&space, id))))
         });
         let mut reply = run.await;

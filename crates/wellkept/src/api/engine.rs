@@ -1,6 +1,11 @@
 //! The engine: one store, its models and its settings, shared by every space.
 
-use std::{collections::BTreeMap, fmt, path::Path, sync::Arc};
+use std::{
+    collections::BTreeMap,
+    fmt,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use super::Space;
 use crate::{
@@ -10,14 +15,16 @@ use crate::{
     },
     features::{
         Context, Services,
+        activity::Activity,
         backup::Backups,
+        clean_up::{self, CleanUp},
         encode,
-        erase::{self, CleanUp},
-        tenant::{self, IssuedToken, NewToken},
+        encryption::{self, Encryption, Sealing},
+        tenant::{self, Credential, IssuedToken, NewToken},
     },
-    policy::Caller,
+    policy::Request,
     search::index::CardCache,
-    store::{Backlog, Database, Postgres, Sqlite},
+    store::{Backlog, Database, Keyring, MasterKey, Postgres, Sqlite},
 };
 
 /// The SQLite store's name in the home folder.
@@ -39,11 +46,12 @@ impl Engine {
     /// It is under the tenant's policy as that stands now, so make one for each request.
     pub fn space(&self, id: SpaceId, role: Role) -> Result<Space> {
         let policy = self.0.database.policy(id.tenant())?;
-        Ok(self.space_for(self.0.caller(id, role, &policy)))
+        Ok(Space(Context::new(self.0.clone(), self.0.caller(id, role, &policy))))
     }
 
-    fn space_for(&self, caller: Caller) -> Space {
-        Space(Context::new(self.0.clone(), caller))
+    /// Whoever runs the store, as an admin of `tenant`.
+    fn operator(&self, tenant: &str) -> Result<Space> {
+        self.space(SpaceId::shared(tenant)?, Role::Admin)
     }
 
     /// The space that a token opens, in its role and under its tenant's policy.
@@ -54,12 +62,23 @@ impl Engine {
     /// to one user and `named_user` is another; an admin may name any user of its tenant. `invalid`
     /// if it belongs to an application that names nobody.
     pub fn authenticate(&self, secret: &str, named_user: Option<&str>) -> Result<Space> {
-        tenant::authenticate(&self.0, secret, named_user).map(|caller| self.space_for(caller))
+        tenant::admit(&self.0, &Credential::Token(secret.into()), named_user, None).map(Space)
+    }
+
+    /// As [`Self::authenticate`], for a server, which may have checked a single sign-on itself.
+    #[doc(hidden)]
+    pub fn admit(
+        &self,
+        credential: &Credential,
+        named_user: Option<&str>,
+        request: Arc<Request>,
+    ) -> Result<Space> {
+        tenant::admit(&self.0, credential, named_user, Some(request)).map(Space)
     }
 
     /// Makes a token that works on every server with this store. Only a hash of it is kept.
     pub fn create_token(&self, new: &NewToken) -> Result<IssuedToken> {
-        tenant::create_token(&self.0, new)
+        self.operator(new.space.tenant())?.create_token(new)
     }
 
     /// Makes a token that is never stored, and so works only with this engine while it lives.
@@ -74,18 +93,55 @@ impl Engine {
 
     /// A tenant's stored tokens, the oldest first, with those that no longer work.
     pub fn tokens(&self, tenant: &str) -> Result<Vec<Token>> {
-        tenant::tokens(&self.0, tenant)
+        self.operator(tenant)?.tokens()
     }
 
     /// Stops a tenant's token from working, on every server at once. The id may be shortened.
     pub fn revoke_token(&self, tenant: &str, id: &str) -> Result<Token> {
-        tenant::revoke_token(&self.0, tenant, id)
+        self.operator(tenant)?.revoke_token(id)
     }
 
     /// Finishes the clean-up of erasures that were blocked or interrupted, if there are any.
-    /// Upkeep, backups and further erasures do this too.
+    /// Upkeep, backups and further erasures do this too. With a vault, it first repeats the erasures
+    /// that a restored store has missed, as opening it does.
     pub fn finish_erasures(&self) -> Result<CleanUp> {
-        erase::finish_erasures(&self.0)
+        clean_up::finish_erasures(&self.0)
+    }
+
+    /// The first part of that alone, which costs nothing without a vault.
+    #[doc(hidden)]
+    pub fn repeat_missed_erasures(&self) -> Result<()> {
+        clean_up::catch_up(&self.0)
+    }
+
+    /// How far the store is encrypted.
+    pub fn encryption(&self) -> Result<Encryption> {
+        encryption::encryption(&self.0)
+    }
+
+    /// Seals a store that is in plain text with the [key](EngineBuilder::key) that was given, and its
+    /// backups and its files in sync folders too. Others who have the key may go on working meanwhile.
+    ///
+    /// Each space is sealed in one transaction. If this is cut short, nothing is lost; run it again.
+    pub fn encrypt(&self) -> Result<Sealing> {
+        encryption::encrypt(&self.0)
+    }
+
+    /// Makes `new` the master key of the store and its backups. No memory is rewritten.
+    pub fn rotate_key(&self, new: &MasterKey) -> Result<Sealing> {
+        encryption::rotate_key(&self.0, new)
+    }
+
+    /// Spreads a store in PostgreSQL over the workers of a Citus cluster, and counts the tables that
+    /// this moved. Writes wait until it is done.
+    pub fn distribute(&self) -> Result<usize> {
+        self.0.database.distribute()
+    }
+
+    /// What this process has done, and how many spaces and bytes its search index holds.
+    #[doc(hidden)]
+    pub fn activity(&self) -> (&Activity, (usize, usize)) {
+        (&self.0.activity, self.0.cards.size())
     }
 
     /// The backups of this store. For one that will not open, see [`EngineBuilder::backups`].
@@ -152,6 +208,14 @@ pub struct EngineBuilder {
     judge: Option<Arc<dyn Judge>>,
     language_model: Option<Arc<dyn LanguageModel>>,
     summariser: Option<Arc<dyn Summariser>>,
+    keys: Vec<MasterKey>,
+    vault: Option<Vault>,
+}
+
+#[derive(Clone)]
+enum Vault {
+    Folder(PathBuf),
+    Database(String),
 }
 
 impl EngineBuilder {
@@ -198,12 +262,34 @@ impl EngineBuilder {
         self
     }
 
+    /// The master key. A new store is sealed with it, and an older one by [`Engine::encrypt`].
+    ///
+    /// Call it again with a second key while that is [taking the place](Engine::rotate_key) of the first.
+    pub fn key(mut self, key: MasterKey) -> Self {
+        self.keys.push(key);
+        self
+    }
+
+    /// Keeps the spaces' keys and the register of erasures in this folder, which no backup of the store
+    /// must include. A store that has been opened with a vault opens only with that one.
+    pub fn vault(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.vault = Some(Vault::Folder(folder.into()));
+        self
+    }
+
+    /// As [`Self::vault`], in a PostgreSQL database of its own, which several machines can share.
+    pub fn vault_database(mut self, url: impl Into<String>) -> Self {
+        self.vault = Some(Vault::Database(url.into()));
+        self
+    }
+
     /// Opens the SQLite store in the folder `home`, creating both if need be.
     ///
     /// An older store is backed up and migrated. One from a newer version is refused untouched.
     pub fn open(self, home: impl AsRef<Path>) -> Result<Engine> {
-        let database = Sqlite::open(&home.as_ref().join(STORE_FILE), self.clock.now().timestamp())?;
-        Ok(self.build(Box::new(database)))
+        let (path, now) = (home.as_ref().join(STORE_FILE), self.clock.now().timestamp());
+        let database = Sqlite::open(&path, now, self.keyring()?)?;
+        self.unlock(Box::new(database))
     }
 
     /// Opens the store in the PostgreSQL database at `url`, creating its tables if need be. The URL
@@ -211,14 +297,34 @@ impl EngineBuilder {
     ///
     /// Calls block, as they do on SQLite, but any thread may make them or drop the engine.
     pub fn connect(self, url: &str) -> Result<Engine> {
-        Ok(self.build(Box::new(Postgres::connect(url)?)))
+        let database = Postgres::connect(url, self.keyring()?)?;
+        self.unlock(Box::new(database))
     }
 
     /// The backups in the folder `home`, without opening its store: for listing and restoring
     /// them when the store is damaged.
     pub fn backups(self, home: impl AsRef<Path>) -> Result<Backups> {
-        let database = Sqlite::unopened(&home.as_ref().join(STORE_FILE))?;
+        let database = Sqlite::unopened(&home.as_ref().join(STORE_FILE), self.keyring()?)?;
         Ok(self.build(Box::new(database)).backups())
+    }
+
+    fn keyring(&self) -> Result<Arc<Keyring>> {
+        let now = self.clock.now().timestamp();
+        let vault: Option<Box<dyn Database>> = match &self.vault {
+            Some(Vault::Folder(folder)) => {
+                Some(Box::new(Sqlite::open(&folder.join(STORE_FILE), now, Arc::default())?))
+            }
+            Some(Vault::Database(url)) => Some(Box::new(Postgres::connect(url, Arc::default())?)),
+            None => None,
+        };
+        Ok(Arc::new(Keyring { masters: self.keys.clone().into(), vault }))
+    }
+
+    fn unlock(self, database: Box<dyn Database>) -> Result<Engine> {
+        database.unlock()?;
+        encryption::warn_unless_sealed(database.as_ref())?;
+        let engine = self.build(database);
+        clean_up::catch_up(&engine.0).map(|()| engine)
     }
 
     fn build(self, database: Box<dyn Database>) -> Engine {
@@ -233,6 +339,8 @@ impl EngineBuilder {
             language_model: self.language_model,
             summariser: self.summariser,
             backlog: Backlog::default(),
+            activity: Activity::default(),
+            refusals: Default::default(),
             temporary_tokens: Default::default(),
             encoding_queue: Default::default(),
         }))

@@ -48,7 +48,8 @@ impl Change for Erase {
             // The log goes too, and is left with one entry that says who did this.
             let rows = commit.tx.wipe()?;
             commit.log(erasure.id, Action::Wiped)?;
-            rows > 0
+            erasure.key = commit.tx.replace_key()?;
+            rows > 0 || erasure.key.is_some()
         } else {
             erasure.ids = lineage(&mut commit.tx, &erasure.ids)?;
             destroy(commit, &erasure.ids, &mut erased)?;
@@ -61,6 +62,23 @@ impl Change for Erase {
         }
         commit.tx.record_erasure(erasure, !(self.leaves_traces)(found))?;
         Ok(erased)
+    }
+}
+
+/// Deletes the space with its name. It comes to the `removal` of its user, with the key to destroy.
+pub(crate) struct RemoveSpace {
+    pub(crate) removal: Erasure,
+}
+
+impl Change for RemoveSpace {
+    type Applied = Erasure;
+
+    fn act(&self) -> Act<'_> {
+        Act::Curate("remove a user")
+    }
+
+    fn apply(self, _: Verdict, commit: &mut Commit<'_>) -> Result<Erasure> {
+        Ok(Erasure { key: commit.tx.delete_space()?, ..self.removal })
     }
 }
 

@@ -25,7 +25,7 @@ mod write;
 use jiff::Timestamp;
 
 pub(crate) use self::{
-    erase::{Erase, Erased},
+    erase::{Erase, Erased, RemoveSpace},
     exported::{Exported, ExportedFlag},
     file::{WriteFile, require_free_path},
     judgement::{Effect, Judgement, Overrule},

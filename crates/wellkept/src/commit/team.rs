@@ -76,7 +76,7 @@ impl Change for DropMirror {
     }
 
     fn apply(self, _: Verdict, commit: &mut Commit<'_>) -> Result<()> {
-        commit.tx.delete_space()
+        commit.tx.delete_space().map(drop)
     }
 }
 

@@ -48,7 +48,9 @@ pub use self::{
     id::Id,
     labels::{Hold, Kind, Outcome, Reason, Source, Status, Trigger, WarningCode, Writer},
     memory::{DateSpan, Memory, Origin, Warning},
-    records::{AuditEntry, Backup, FileEntry, Occasion, Resolution, Restored},
+    records::{
+        AccessAction, AccessEntry, AuditEntry, Backup, FileEntry, Occasion, Resolution, Restored,
+    },
     settings::{
         BriefingSettings, HookSettings, IdleDays, Limits, RecordSettings, Settings, Summaries,
         UpkeepSettings, WritePolicy,

@@ -87,3 +87,46 @@ pub struct Resolution {
     /// Its reason.
     pub because: String,
 }
+
+named_enum! {
+    /// What an entry in a tenant's record of access tells of.
+    pub enum AccessAction {
+        /// An admin reached into another user's space.
+        Entered = "entered",
+        /// A space was exported.
+        Exported = "exported",
+        /// A caller was turned away.
+        Refused = "refused",
+        /// A token was made.
+        TokenCreated = "token_created",
+        /// A token was revoked.
+        TokenRevoked = "token_revoked",
+        /// The tenant's policy was replaced.
+        PolicyChanged = "policy_changed",
+        /// Memories were erased, or a whole space, or the tenant.
+        Erased = "erased",
+        /// A user was removed.
+        UserRemoved = "user_removed",
+    }
+}
+
+/// One entry in a tenant's record of access. It never holds a memory's words.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[non_exhaustive]
+pub struct AccessEntry {
+    /// When it happened.
+    pub at: Timestamp,
+    /// What happened.
+    pub action: AccessAction,
+    /// The id of the caller's token, `sso:` and a hash for a single sign-on, or `operator` at the store itself.
+    pub actor: String,
+    /// The user whose token or sign-on it was.
+    pub by: Option<String>,
+    /// The user whose space or token it concerns.
+    pub user: Option<String>,
+    /// The route that was called, the id of a token or a receipt, or the new policy.
+    pub detail: Option<String>,
+    /// The request's id, as the server's log has it.
+    pub request: Option<String>,
+}

@@ -91,11 +91,14 @@ pub struct RecordSettings {
     pub backups: NonZero<usize>,
     /// Upkeep drops older entries from the audit trail and the statistics.
     pub log_days: NonZero<u16>,
+    /// A tenant's record of access is kept at least this long, whatever its policy says.
+    pub access_days: NonZero<u16>,
 }
 
 impl Default for RecordSettings {
     fn default() -> Self {
-        const { Self { backups: NonZero::new(5).unwrap(), log_days: NonZero::new(400).unwrap() } }
+        const DAYS: NonZero<u16> = NonZero::new(400).unwrap();
+        Self { backups: const { NonZero::new(5).unwrap() }, log_days: DAYS, access_days: DAYS }
     }
 }
 

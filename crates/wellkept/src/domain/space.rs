@@ -46,6 +46,19 @@ impl SpaceId {
         user.map_or_else(|| Self::shared(tenant), |user| Self::new(tenant, user))
     }
 
+    /// The space that the store knows by these names, which may be a team's.
+    pub(crate) fn stored(tenant: &str, owner: &str) -> Self {
+        Self {
+            tenant: tenant.into(),
+            user: Some(owner).filter(|user| !user.is_empty()).map(Into::into),
+        }
+    }
+
+    /// The user's name as it is stored, which is empty for the shared space.
+    pub(crate) fn owner(&self) -> &str {
+        self.user().unwrap_or_default()
+    }
+
     /// The tenant's name.
     pub fn tenant(&self) -> &str {
         &self.tenant

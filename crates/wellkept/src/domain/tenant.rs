@@ -57,6 +57,7 @@ impl TenantPolicy {
 
 /// All that is known of a token, which does not include its secret.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct Token {
     /// Names it, in the audit trail too.
@@ -70,6 +71,9 @@ pub struct Token {
     /// Its holder names the user with each request.
     #[serde(default)]
     pub any_user: bool,
+    /// Its holder may also write the tenant's shared space.
+    #[serde(default)]
+    pub curator: bool,
     /// A reminder of who has it.
     pub label: Option<String>,
     /// When it was made.
@@ -78,4 +82,6 @@ pub struct Token {
     pub expires: Option<Timestamp>,
     /// When it was revoked.
     pub revoked: Option<Timestamp>,
+    /// When it was last used, to within a minute.
+    pub last_used: Option<Timestamp>,
 }

@@ -44,17 +44,27 @@ pub(crate) fn audit(tx: &mut Tx<'_>, caller: &Caller, filter: &AuditFilter) -> R
     let subjects = filter.id.as_deref().map(|id| {
         Id::range(id).ok_or_else(|| Error::invalid("that is not an id, or the start of one"))
     });
-    let after = filter.after.as_deref().map(|after| {
-        LogPosition::parse(after).ok_or_else(|| {
-            Error::invalid("`after` is not the `next` of an earlier page; start again without it")
-        })
-    });
+    let after =
+        filter.after.as_deref().map(|after| LogPosition::parse(after).ok_or_else(bad_cursor));
     let (subjects, after) = (subjects.transpose()?, after.transpose()?);
-    let limit = filter.limit.unwrap_or(USUAL_LIMIT).clamp(1, MOST_LIMIT);
-    let mut rows = tx.log_entries(subjects, after, limit + 1)?;
+    let (entries, next) = page(filter.limit, |limit| tx.log_entries(subjects, after, limit))?;
+    Ok(AuditPage { entries, next })
+}
+
+pub(super) fn bad_cursor() -> Error {
+    Error::invalid("`after` is not the `next` of an earlier page; start again without it")
+}
+
+/// A page of the entries that `read` gives with their positions, and the `next` that follows it.
+pub(super) fn page<Position: ToString, Entry>(
+    limit: Option<usize>,
+    read: impl FnOnce(usize) -> Result<Vec<(Position, Entry)>>,
+) -> Result<(Vec<Entry>, Option<String>)> {
+    let limit = limit.unwrap_or(USUAL_LIMIT).clamp(1, MOST_LIMIT);
+    let mut rows = read(limit + 1)?;
     let next = (rows.len() > limit).then(|| rows[limit - 1].0.to_string());
     rows.truncate(limit);
-    Ok(AuditPage { entries: rows.into_iter().map(|(_, entry)| entry).collect(), next })
+    Ok((rows.into_iter().map(|(_, entry)| entry).collect(), next))
 }
 
 /// Drops the entries of the log and the other records that are older than the settings keep.

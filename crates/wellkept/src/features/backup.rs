@@ -2,7 +2,7 @@
 
 use std::{fmt, sync::Arc};
 
-use super::{Services, erase};
+use super::{Services, clean_up};
 use crate::{
     domain::{Backup, Error, Restored, Result},
     store::Copies,
@@ -25,7 +25,7 @@ impl Backups {
     /// the number that the settings keep. When this returns, the backup is on disk.
     pub fn take(&self) -> Result<Backup> {
         let copies = self.copies()?;
-        erase::scrub(&self.0, copies.as_ref());
+        clean_up::scrub(&self.0, copies.as_ref());
         let backup = copies.back_up(self.0.clock.now().timestamp())?;
         self.rotate(copies.as_ref());
         Ok(backup)
@@ -44,7 +44,7 @@ impl Backups {
     /// `not_found` for an unknown name, and `invalid` for a damaged backup. Nothing changes then.
     pub fn restore(&self, name: &str) -> Result<Restored> {
         let copies = self.copies()?;
-        erase::scrub(&self.0, copies.as_ref());
+        clean_up::scrub(&self.0, copies.as_ref());
         let named = |backup: &Backup| {
             name.trim().strip_prefix(&backup.name).is_some_and(|rest| matches!(rest, "" | ".db"))
         };
@@ -53,7 +53,7 @@ impl Backups {
         })?;
         let now = self.0.clock.now().timestamp();
         let restored =
-            copies.restore(backup, now, &|copy, erasure| erase::replay(&self.0, copy, erasure))?;
+            copies.restore(backup, now, &|copy, missed| clean_up::replay(&self.0, copy, missed))?;
         self.rotate(copies.as_ref());
         Ok(restored)
     }

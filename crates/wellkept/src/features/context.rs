@@ -8,13 +8,14 @@ use std::{
 
 use parking_lot::Mutex;
 
+use super::{access::Refusals, activity::Activity};
 use crate::{
     commit::Commit,
     domain::{
         Clock, Error, Quota, Result, Role, Settings, SpaceId, Summariser, TenantPolicy, Token,
         model::{Classifier, Encoder, Judge, LanguageModel},
     },
-    policy::Caller,
+    policy::{Admission, Caller},
     search::index::{CardCache, Index},
     store::{Attempt, Backlog, Database, Seq, SpaceStore, Tx},
 };
@@ -31,6 +32,8 @@ pub(crate) struct Services {
     pub(crate) summariser: Option<Arc<dyn Summariser>>,
     pub(crate) backlog: Backlog,
     pub(crate) cards: CardCache,
+    pub(crate) activity: Activity,
+    pub(crate) refusals: Refusals,
     /// The tokens that only this process knows, by the digests of their secrets.
     pub(crate) temporary_tokens: Mutex<HashMap<[u8; 32], Token>>,
     /// In a server, where a write hands over the memories that are slow to encode.
@@ -47,14 +50,14 @@ impl Services {
     /// A caller outside any project, under its tenant's `policy`.
     pub(crate) fn caller(&self, space: SpaceId, role: Role, policy: &TenantPolicy) -> Caller {
         let (settings, clock) = (policy.over(&self.settings), self.clock.clone());
+        let holder = space.user().map(Into::into);
         Caller {
             space,
             role,
             actor: role.to_string(),
             project: None,
             parent: None,
-            is_at_store: true,
-            any_user: false,
+            admission: Admission { is_at_store: true, holder, ..Admission::default() },
             settings,
             clock,
         }

@@ -63,7 +63,14 @@ fn audience(cx: &Context) -> String {
             Some(_) => "You, and the agents that you connect. Other users and tenants cannot.",
             None => "Every user of the tenant, and their agents: this is the shared space.",
         },
-        "Whoever runs the store or administers the tenant. Wellkept does not encrypt it.",
+        match cx.read(|tx| Ok(tx.is_sealed())).unwrap_or(false) {
+            true => {
+                "Whoever administers the tenant, or runs the store and has its key. It is encrypted."
+            }
+            false => {
+                "Whoever runs the store or administers the tenant. Wellkept does not encrypt it."
+            }
+        },
         "What an agent is given also goes to the provider of that agent's model.",
         match cx.services.language_model {
             Some(_) => "The configured language model is sent the text that it works on.",
@@ -73,7 +80,7 @@ fn audience(cx: &Context) -> String {
     if matches!(cx.caller.settings.upkeep.summariser, Summaries::Command(_)) {
         points.push("The configured summarising program is given the episodes to condense.");
     }
-    if cx.read(|tx| Ok(tx.is_synced)).unwrap_or(false) {
+    if cx.read(|tx| Ok(tx.is_synced && !tx.is_sealed())).unwrap_or(false) {
         points
             .push("Whoever can read the sync folder, or carries it: it has a copy in plain text.");
     }

@@ -18,6 +18,7 @@ pub(super) fn written(cx: &Context, seqs: &[Seq]) -> Vec<String> {
         && cx.index().is_slow_to_embed(seqs).unwrap_or(false)
         && queue.send((cx.caller.space.clone(), seqs.to_vec())).is_ok()
     {
+        cx.services.activity.encodings_queued.add(1);
         return Vec::new();
     }
     let mut warnings = cx.index().embed_written(seqs);
@@ -59,6 +60,7 @@ pub(crate) fn start_queue(services: &Arc<Services>) {
                 for warning in services.index(&space).embed_written(&seqs) {
                     tracing::warn!(warning, "a large write was not encoded");
                 }
+                services.activity.encodings_done.add(1);
             }
         });
         sender

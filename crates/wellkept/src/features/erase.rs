@@ -3,18 +3,20 @@
 //! The rows go in one transaction, which also records the erasure as unfinished. The clean-up of
 //! files and backups follows; if it is blocked or killed, the record makes a later one do it.
 
-use std::sync::Arc;
-
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Context, Services, encode};
+use super::{
+    Context, access,
+    clean_up::{CleanUp, drop_mirrors, with_clean_up},
+    encode,
+};
 use crate::{
-    commit::{Commit, DropMirror, Erase, Erased},
-    domain::{Clock, Conditions, Error, ErrorCode, Id, Quota, Result, Role, SpaceId, TenantPolicy},
+    commit::{Erase, Erased},
+    domain::{AccessAction, Conditions, Error, ErrorCode, Id, Result},
     policy::{Caller, path::FilePath},
     search::lookup,
-    store::{Copies, Database, Erasure, Record, Revoked, Scrubbed, Selection, SpaceStore, Tx},
+    store::{Erasure, Record, Selection, Tx},
 };
 
 /// What to erase.
@@ -58,49 +60,24 @@ pub struct Receipt {
     pub clean_up: CleanUp,
 }
 
-/// How far the removal of erased text from the store's files and backups has got.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
-pub struct CleanUp {
-    /// No trace is left in the files that Wellkept manages.
-    pub complete: bool,
-    /// What stands in the way, and anything else that a person should know.
-    pub notes: Vec<String>,
-}
-
 pub(crate) fn erase(cx: &Context, target: &EraseTarget) -> Result<Receipt> {
     cx.caller.require_person("erase")?;
     cx.caller.require_writer()?;
-    let (done, mut clean_up) =
-        with_clean_up(&cx.services, |has_copies| erase_rows(cx, target, has_copies))?;
+    let (done, mut clean_up) = with_clean_up(&cx.services, || erase_rows(cx, target))?;
+    access::note(cx, AccessAction::Erased, cx.caller.space.user(), Some(done.id.as_str()));
     clean_up.notes.extend(cx.read(|tx| note_on_earlier_values(tx, target))?);
     Ok(Receipt { clean_up, ..done })
 }
 
-/// Runs erasures in sole charge of the store's copies, if it has any, and then cleans those up once.
-pub(super) fn with_clean_up<T>(
-    services: &Services,
-    erase: impl FnOnce(bool) -> Result<T>,
-) -> Result<(T, CleanUp)> {
-    let copies = services.database.copies()?;
-    let done = erase(copies.is_some());
-    // This also runs after a refusal, because the caller may be repeating an erasure that was
-    // killed between its transaction and its clean-up.
-    let clean_up = copies.map_or_else(CleanUp::left_to_server, |copies| scrub(services, &*copies));
-    Ok((done?, clean_up))
-}
-
 /// The transaction of an erasure. The receipt says nothing yet of the clean-up.
-pub(super) fn erase_rows(cx: &Context, target: &EraseTarget, has_copies: bool) -> Result<Receipt> {
+pub(super) fn erase_rows(cx: &Context, target: &EraseTarget) -> Result<Receipt> {
     let mut erasure = Erasure::new(&cx.caller.space, cx.caller.now().timestamp());
     erasure.whole_space = *target == EraseTarget::All;
     let Erasure { id, at, whole_space, .. } = erasure;
     drop_mirrors(cx.services.database.as_ref(), &cx.caller)?;
     let Erased { destroyed, rebuilt } = cx.unmetered().write(|commit| {
         erasure.ids = named_by(commit.tx(), &cx.caller, target)?;
-        commit
-            .submit(Erase { erasure, leaves_traces: if has_copies { |_| true } else { |_| false } })
+        commit.submit(Erase { erasure, leaves_traces: |_| true })
     })?;
     let (seqs, rebuilt): (Vec<_>, _) =
         rebuilt.into_iter().map(|one| (one.seq, one.memory.id)).unzip();
@@ -108,17 +85,6 @@ pub(super) fn erase_rows(cx: &Context, target: &EraseTarget, has_copies: bool) -
         encode::written(cx, &seqs);
     }
     Ok(Receipt { id, at, erased: destroyed, rebuilt, whole_space, clean_up: CleanUp::done() })
-}
-
-/// Drops the caller's copies of team memory, which may have words that they shared.
-pub(super) fn drop_mirrors(database: &dyn Database, caller: &Caller) -> Result<()> {
-    database.team_spaces(&caller.space)?.iter().try_for_each(|id| drop_mirror(database, id, caller))
-}
-
-pub(super) fn drop_mirror(database: &dyn Database, id: &SpaceId, caller: &Caller) -> Result<()> {
-    let mut commit = Commit::begin(SpaceStore { database, id }, caller)?;
-    commit.submit(DropMirror)?;
-    commit.finish()
 }
 
 fn named_by(tx: &mut Tx<'_>, caller: &Caller, target: &EraseTarget) -> Result<Vec<Id>> {
@@ -188,53 +154,4 @@ fn note_on_earlier_values(tx: &mut Tx<'_>, target: &EraseTarget) -> Result<Optio
             ids.join(" ")
         )
     }))
-}
-
-impl CleanUp {
-    fn done() -> Self {
-        Self { complete: true, notes: Vec::new() }
-    }
-
-    fn left_to_server() -> Self {
-        let note = "The rows are gone. The database server's own files, log and backups may hold \
-                    them for as long as it keeps those.";
-        Self { notes: vec![note.into()], ..Self::done() }
-    }
-}
-
-pub(crate) fn finish_erasures(services: &Services) -> Result<CleanUp> {
-    Ok(services.database.copies()?.map_or_else(CleanUp::done, |copies| scrub(services, &*copies)))
-}
-
-pub(crate) fn scrub(services: &Services, copies: &dyn Copies) -> CleanUp {
-    match copies.scrub(&|copy, erasure| replay(services, copy, erasure)) {
-        Ok(Scrubbed { unfinished, notes }) => CleanUp { complete: !unfinished, notes },
-        Err(error) => CleanUp {
-            complete: false,
-            notes: vec![format!(
-                "The store's files may still hold the erased text: {error}. Once that is put \
-                 right, run `wellkept erase --finish`."
-            )],
-        },
-    }
-}
-
-/// Applies an erasure to a copy of the store. What was made from the erased is looked for again,
-/// because the copy may hold summaries and proposals that the store no longer did.
-pub(super) fn replay(
-    services: &Services,
-    database: &dyn Database,
-    erasure: &Erasure,
-) -> Result<()> {
-    if let Some(revoked) = erasure.revoked {
-        return database.revoke(erasure, matches!(revoked, Revoked::Token(_)));
-    }
-    let space = SpaceId::of(&erasure.tenant, erasure.user.as_deref())?;
-    let mut caller = services.caller(space, Role::Admin, &TenantPolicy::default());
-    (caller.actor, caller.clock) = (Role::Person.to_string(), Clock::fixed(erasure.at.into()));
-    Arc::make_mut(&mut caller.settings).quota = Quota::default();
-    drop_mirrors(database, &caller)?;
-    let mut commit = Commit::begin(SpaceStore { database, id: &caller.space }, &caller)?;
-    commit.submit(Erase { erasure: erasure.clone(), leaves_traces: |found| found })?;
-    commit.finish()
 }

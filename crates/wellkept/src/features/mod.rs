@@ -1,14 +1,18 @@
 //! What callers ask for, a module for each feature. They do not import one another in a circle.
 
+pub(crate) mod access;
+pub mod activity;
 pub(crate) mod anchors;
 pub(crate) mod audit;
 pub(crate) mod backup;
 pub(crate) mod briefing;
 pub(crate) mod capture;
 pub(crate) mod changes;
+pub(crate) mod clean_up;
 pub(crate) mod context;
 pub(crate) mod disclosure;
 pub(crate) mod encode;
+pub(crate) mod encryption;
 pub(crate) mod erase;
 pub(crate) mod files;
 mod finder;

@@ -22,15 +22,40 @@ pub(crate) struct Caller {
     pub(crate) project: Option<String>,
     /// The project that this one is a submodule of. Its memories are read too.
     pub(crate) parent: Option<String>,
-    /// It is whoever runs the store, and did not come with a token that was issued to someone.
-    pub(crate) is_at_store: bool,
-    /// Its token may name any user of the tenant.
-    pub(crate) any_user: bool,
+    pub(crate) admission: Admission,
     pub(crate) settings: Arc<Settings>,
     pub(crate) clock: Clock,
 }
 
+/// How a caller got in.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Admission {
+    /// It is whoever runs the store, and did not come with a token that was issued to someone.
+    pub(crate) is_at_store: bool,
+    /// The user whose token or sign-on it is.
+    pub(crate) holder: Option<String>,
+    /// It may name any user of the tenant.
+    pub(crate) any_user: bool,
+    /// It may write the tenant's shared space.
+    pub(crate) is_curator: bool,
+    pub(crate) request: Option<Arc<Request>>,
+}
+
+/// The request to a server that a caller came with, for the record of access.
+#[derive(Clone, Debug)]
+pub struct Request {
+    /// As the server's log has it.
+    pub id: String,
+    /// Its method and the pattern of its path.
+    pub route: String,
+}
+
 impl Caller {
+    /// Whether the caller may change the tenant's shared space.
+    pub(crate) fn may_curate(&self) -> bool {
+        self.role == Role::Admin || (self.role == Role::Person && self.admission.is_curator)
+    }
+
     pub(crate) fn now(&self) -> ZonedDateTime {
         self.clock.now()
     }
@@ -63,8 +88,8 @@ impl Caller {
     pub(crate) fn require_writer(&self) -> Result<()> {
         let refusal = match self.role {
             Role::Reader => "a reader cannot change memory; use a token with the agent role",
-            Role::Agent | Role::Person if self.space.user().is_none() => {
-                "only an admin can change the tenant's shared space"
+            _ if self.space.user().is_none() && !self.may_curate() => {
+                "only an admin or a curator can change the tenant's shared space"
             }
             Role::Agent if self.settings.writes == WritePolicy::ReadOnly => {
                 "memory is read-only for agents; the user can change that with the `writes` setting"

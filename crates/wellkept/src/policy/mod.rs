@@ -13,4 +13,5 @@ pub(crate) mod revisions;
 pub(crate) mod summary;
 pub(crate) mod tasks;
 
-pub(crate) use self::caller::{Caller, steers};
+pub use self::caller::Request;
+pub(crate) use self::caller::{Admission, Caller, steers};

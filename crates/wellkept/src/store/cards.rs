@@ -1,9 +1,9 @@
 //! The rows of the search index. All of them can be made again from the memories.
 
-use std::{iter::repeat, sync::LazyLock};
+use std::{collections::HashSet, iter::repeat, sync::LazyLock};
 
 use super::{Seq, Tx, Value, params};
-use crate::domain::Result;
+use crate::domain::{Error, Result};
 
 impl Tx<'_> {
     /// Shows `visit` the cards written after the change `since`, with `None` for a tombstone.
@@ -18,7 +18,9 @@ impl Tx<'_> {
             _ => "SELECT seq, data FROM cards WHERE space = ?1 AND change > ?2",
         };
         self.each(sql, params![since], |row| {
-            visit(row.get(0)?, row.get(1)?);
+            // One that does not open is as unreadable as an empty one, and is made again.
+            let open = |data| row.seal().open_bytes(data).unwrap_or_default();
+            visit(row.get(0)?, row.get::<Option<_>>(1)?.map(open).as_deref());
             Ok(())
         })
     }
@@ -26,14 +28,19 @@ impl Tx<'_> {
     /// Takes a change number for a transaction that began without one, so that it can write cards.
     pub(crate) fn advance(&mut self) -> Result<()> {
         self.inner.make_durable();
-        let sql = "UPDATE counters SET change = change + 1 WHERE space = ?1 RETURNING change";
-        self.change = self.first(sql, params![], |row| row.get(0))?.unwrap_or(self.change);
+        let sql = "
+            UPDATE counters SET change = change + 1 WHERE space = ?1 AND key_id = ?2 RETURNING change";
+        let change = self.first(sql, params![&*self.key_id.clone()], |row| row.get(0))?;
+        self.change =
+            change.ok_or_else(|| Error::conflict("the space was erased or sealed meanwhile"))?;
         Ok(())
     }
 
     pub(crate) fn card(&mut self, seq: Seq) -> Result<Option<Vec<u8>>> {
         let sql = "SELECT data FROM cards WHERE space = ?1 AND seq = ?2 AND data IS NOT NULL";
-        self.first(sql, params![seq], |row| row.get(0).map(<[u8]>::to_vec))
+        self.first(sql, params![seq], |row| {
+            Ok(row.seal().open_bytes(row.get(0)?).unwrap_or_default().into())
+        })
     }
 
     /// Writes a card, or with `None` its tombstone, as part of this change.
@@ -41,7 +48,8 @@ impl Tx<'_> {
         let sql = "
             INSERT INTO cards (space, seq, change, data) VALUES (?1, ?2, ?3, ?4)
             ON CONFLICT (space, seq) DO UPDATE SET change = ?3, data = ?4";
-        self.execute(sql, params![seq, self.change, data]).map(drop)
+        let data = data.map(|data| self.seal.bytes(data));
+        self.execute(sql, params![seq, self.change, data.as_ref()]).map(drop)
     }
 
     /// Shows `visit` the digest and the token vectors of some passages, each named by its memory
@@ -63,11 +71,15 @@ impl Tx<'_> {
             )
         });
         for batch in passages.chunks(BATCH) {
-            let pairs = batch.iter().flat_map(|&(seq, digest)| [seq, digest.cast_signed()]);
-            let params: Vec<_> =
-                pairs.chain(repeat(0)).take(2 * BATCH).map(Value::Integer).collect();
+            let stored: Vec<_> =
+                batch.iter().map(|&(seq, digest)| [seq, self.seal.number(digest)]).collect();
+            let numbers = stored.iter().flatten().copied().chain(repeat(0));
+            let params: Vec<_> = numbers.take(2 * BATCH).map(Value::Integer).collect();
             self.each(&SQL, &params, |row| {
-                visit(row.get::<i64>(0)?.cast_unsigned(), row.get(1)?);
+                let digest: i64 = row.get(0)?;
+                if let Some(place) = stored.iter().position(|[_, stored]| *stored == digest) {
+                    visit(batch[place].1, &row.seal().open_bytes(row.get(1)?)?);
+                }
                 Ok(())
             })?;
         }
@@ -78,14 +90,19 @@ impl Tx<'_> {
         let sql = "
             INSERT INTO vectors (space, seq, digest, data) VALUES (?1, ?2, ?3, ?4)
             ON CONFLICT (space, seq, digest) DO UPDATE SET data = ?4";
-        self.execute(sql, params![seq, digest.cast_signed(), data]).map(drop)
+        self.execute(sql, params![seq, self.seal.number(digest), &self.seal.bytes(data)]).map(drop)
     }
 
-    /// Deletes the token vectors of a memory, except for the digests that `keep` accepts.
-    pub(crate) fn retain_vectors(&mut self, seq: Seq, keep: impl Fn(u64) -> bool) -> Result<()> {
+    /// Deletes the token vectors of a memory, except for those with the digests to `keep`.
+    pub(crate) fn retain_vectors(
+        &mut self,
+        seq: Seq,
+        keep: impl IntoIterator<Item = u64>,
+    ) -> Result<()> {
+        let keep: HashSet<_> = keep.into_iter().map(|digest| self.seal.number(digest)).collect();
         let sql = "SELECT digest FROM vectors WHERE space = ?1 AND seq = ?2";
         for digest in self.all(sql, params![seq], |row| row.get::<i64>(0))? {
-            if !keep(digest.cast_unsigned()) {
+            if !keep.contains(&digest) {
                 let sql = "DELETE FROM vectors WHERE space = ?1 AND seq = ?2 AND digest = ?3";
                 self.execute(sql, params![seq, digest])?;
             }

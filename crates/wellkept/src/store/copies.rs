@@ -5,8 +5,8 @@ use jiff::Timestamp;
 use super::{Database, Erasure};
 use crate::domain::{Backup, Restored, Result};
 
-/// Applies an erasure to a copy of the store that has missed it.
-pub(crate) type Replay<'a> = &'a dyn Fn(&dyn Database, &Erasure) -> Result<()>;
+/// Applies erasures to a copy of the store that has missed them.
+pub(crate) type Replay<'a> = &'a dyn Fn(&dyn Database, &[Erasure]) -> Result<()>;
 
 /// How far a clean-up got.
 #[derive(Default)]
@@ -24,6 +24,10 @@ pub(crate) struct Scrubbed {
 pub(crate) trait Copies {
     /// Removes every trace of the unfinished erasures. With none, it costs one query.
     fn scrub(&self, replay: Replay<'_>) -> Result<Scrubbed>;
+
+    /// Makes a `change` that the store has undergone in each backup too, and removes from all their files
+    /// every trace of what was there before.
+    fn repeat(&self, change: &dyn Fn(&dyn Database) -> Result<()>) -> Result<Scrubbed>;
 
     /// Saves the record of erasures outside the store, where it survives damage to the store.
     fn save_register(&self) -> Result<()>;

@@ -1,9 +1,11 @@
 //! The record of erasures.
 
+use std::collections::HashSet;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Access, Database, Transaction, WriteTx, params, sql::document};
+use super::{Access, Database, Transaction, WriteTx, params, sql::document, tx::UNUSED_SPACE};
 use crate::domain::{Id, Result, SpaceId};
 
 /// What was erased: enough to erase it again from a copy of the store, and no content.
@@ -19,6 +21,11 @@ pub(crate) struct Erasure {
     pub(crate) ids: Vec<Id>,
     /// It took nothing from a space, but this access from the tenant.
     pub(crate) revoked: Option<Revoked>,
+    /// The key that the space gave up in this copy of the store, and that is to be destroyed.
+    pub(crate) key: Option<Id>,
+    /// The erasures that this one makes needless.
+    #[serde(default)]
+    pub(crate) subsumes: Vec<Id>,
 }
 
 /// Access that no restored backup may give back.
@@ -28,6 +35,8 @@ pub(crate) enum Revoked {
     Token(Id),
     /// All the tenant's tokens, and its policy.
     Tenant,
+    /// A user's tokens, space and name. The id is a salted hash of that name.
+    User(Id),
 }
 
 impl Erasure {
@@ -42,42 +51,78 @@ impl Erasure {
             whole_space: false,
             ids: Vec::new(),
             revoked: None,
+            key: None,
+            subsumes: Vec::new(),
         }
+    }
+
+    /// The removal of a user, which stands for their `earlier` erasures and does not name them.
+    pub(crate) fn removal(space: &SpaceId, earlier: &[Self], at: Timestamp) -> Self {
+        let mut removal = Self { user: None, ..Self::new(space, at) };
+        removal.revoked = Some(Revoked::User(removal.alias_of(space.owner())));
+        let is_theirs =
+            |one: &&Self| (&*one.tenant, one.user.as_deref()) == (space.tenant(), space.user());
+        removal.subsumes = earlier.iter().filter(is_theirs).map(|one| one.id).collect();
+        removal
+    }
+
+    /// Whether this is the removal of `user`.
+    pub(crate) fn removes(&self, user: &str) -> bool {
+        matches!(self.revoked, Some(Revoked::User(alias)) if alias == self.alias_of(user))
+    }
+
+    fn alias_of(&self, user: &str) -> Id {
+        Id::derived(&format!("{} {user}", self.id))
     }
 
     /// Notes that this was applied to a database. Until it is `finished`, traces may remain there.
     pub(super) fn record(&self, transaction: &mut dyn Transaction, finished: bool) -> Result<()> {
-        let sql = "
-            INSERT INTO erasures (id, document, finished) VALUES (?1, ?2, ?3)
-            ON CONFLICT DO NOTHING";
-        transaction.execute(sql, params![&self.id, document(self).as_str(), finished]).map(drop)
+        for id in &self.subsumes {
+            transaction.execute("DELETE FROM erasures WHERE id = ?1", params![id])?;
+        }
+        transaction
+            .execute(RECORD, params![UNUSED_SPACE, &self.id, &*document(self), finished])
+            .map(drop)
     }
+}
+
+const RECORD: &str = "
+    INSERT INTO erasures (space, id, document, finished) VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO NOTHING";
+
+/// Those in the `register` that are not among the `applied`, nor subsumed by another.
+pub(super) fn missed(applied: &[Erasure], register: &[Erasure]) -> Vec<Erasure> {
+    let subsumed = applied.iter().chain(register).flat_map(|erasure| &erasure.subsumes);
+    let known: HashSet<_> = applied.iter().map(|erasure| &erasure.id).chain(subsumed).collect();
+    register.iter().filter(|erasure| !known.contains(&erasure.id)).cloned().collect()
 }
 
 impl dyn Database + '_ {
     /// Every erasure that was applied to this database.
     pub(crate) fn erasures(&self) -> Result<Vec<Erasure>> {
-        let mut erasures = Vec::new();
-        self.begin(Access::Read)?.query("SELECT document FROM erasures", &[], &mut |row| {
-            row.document(0).map(|erasure| erasures.push(erasure))
-        })?;
-        Ok(erasures)
+        self.rows("SELECT document FROM erasures", &[], |row| row.document(0))
     }
 
-    /// Whether the traces of some erasure have yet to be cleaned up.
-    pub(crate) fn has_unfinished_erasures(&self) -> Result<bool> {
-        let mut found = false;
-        let sql = "SELECT id FROM erasures WHERE finished = 0 LIMIT 1";
-        self.begin(Access::Read)?.query(sql, &[], &mut |_| {
-            found = true;
-            Ok(())
-        })?;
-        Ok(found)
+    /// Those whose traces have yet to be cleaned up.
+    pub(crate) fn unfinished_erasures(&self) -> Result<Vec<Erasure>> {
+        self.rows("SELECT document FROM erasures WHERE finished = 0", &[], |row| row.document(0))
     }
 
-    pub(super) fn mark_erasures_finished(&self) -> Result<()> {
+    /// Notes an erasure that found no space to take anything from.
+    pub(crate) fn pass_over(&self, erasure: &Erasure) -> Result<()> {
         let mut transaction = self.begin(Access::Write)?;
-        transaction.execute("UPDATE erasures SET finished = 1 WHERE finished = 0", &[])?;
+        erasure.record(transaction.as_mut(), true)?;
+        transaction.commit()
+    }
+
+    pub(super) fn mark_erasures_finished(&self, erasures: &[Erasure]) -> Result<()> {
+        if erasures.is_empty() {
+            return Ok(());
+        }
+        let mut transaction = self.begin(Access::Write)?;
+        for erasure in erasures {
+            let sql = "UPDATE erasures SET finished = 1 WHERE id = ?1 AND finished = 0";
+            transaction.execute(sql, params![&erasure.id])?;
+        }
         transaction.commit()
     }
 }
@@ -85,6 +130,6 @@ impl dyn Database + '_ {
 impl WriteTx<'_> {
     pub(crate) fn record_erasure(&mut self, erasure: &Erasure, finished: bool) -> Result<()> {
         self.withdraw_replies()?;
-        erasure.record(self.inner.as_mut(), finished)
+        self.execute(RECORD, params![&erasure.id, &*document(erasure), finished]).map(drop)
     }
 }

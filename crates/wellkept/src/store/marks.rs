@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::{SignedDuration, Timestamp};
 use sha2::{Digest, Sha256};
 
-use super::{Tx, params};
+use super::{Tx, params, seal::Seal};
 use crate::domain::Result;
 
 /// A space keeps this many marks of each kind, which is weeks of heavy use; the oldest go first.
@@ -77,11 +77,11 @@ impl Mark<'_> {
         }
     }
 
-    fn conversation(self) -> String {
+    fn conversation(self, seal: &Seal) -> String {
         match self {
             Self::Delivered(conversation)
             | Self::Stored(conversation)
-            | Self::Proposed(conversation) => fingerprint(conversation),
+            | Self::Proposed(conversation) => seal.name(&fingerprint(conversation)).into(),
             _ => String::new(),
         }
     }
@@ -117,17 +117,20 @@ impl Tx<'_> {
         let sql = "
             SELECT mark, at FROM marks
             WHERE space = ?1 AND kind = ?2 AND conversation = ?3 AND at >= ?4";
-        let conversation = kind.conversation();
+        let conversation = kind.conversation(&self.seal);
         let params = params![kind.kind(), conversation.as_str(), kind.horizon(now)];
-        Ok(self.all(sql, params, |row| Ok((row.get(0)?, row.get(1)?)))?.into_iter().collect())
+        // Marks are made without the space's lock, so one may be under a key that it has just given up.
+        let marks = self.all(sql, params, |row| Ok(row.name(0).ok().zip(row.get(1)?)))?;
+        Ok(marks.into_iter().flatten().collect())
     }
 
     pub(crate) fn has_mark(&mut self, kind: Mark<'_>, mark: &str, now: Timestamp) -> Result<bool> {
         let sql = "
             SELECT at FROM marks
             WHERE space = ?1 AND kind = ?2 AND conversation = ?3 AND mark = ?4 AND at >= ?5";
-        let conversation = kind.conversation();
-        let params = params![kind.kind(), conversation.as_str(), mark, kind.horizon(now)];
+        let conversation = kind.conversation(&self.seal);
+        let mark = self.seal.name(mark);
+        let params = params![kind.kind(), conversation.as_str(), &mark, kind.horizon(now)];
         Ok(self.first(sql, params, |_| Ok(()))?.is_some())
     }
 
@@ -145,9 +148,12 @@ impl Tx<'_> {
             DELETE FROM marks WHERE space = ?1 AND kind = ?2 AND (conversation, mark) IN (
                 SELECT conversation, mark FROM marks WHERE space = ?1 AND kind = ?2
                 ORDER BY at DESC LIMIT ?3 OFFSET ?3)";
-        let conversation = kind.conversation();
+        let conversation = kind.conversation(&self.seal);
         for mark in marks {
-            self.execute(put, params![kind.kind(), conversation.as_str(), mark.as_str(), now])?;
+            self.execute(
+                put,
+                params![kind.kind(), conversation.as_str(), &self.seal.name(&mark), now],
+            )?;
         }
         self.execute(limit, params![kind.kind(), MOST]).map(drop)
     }
@@ -155,12 +161,16 @@ impl Tx<'_> {
     pub(crate) fn delete_mark(&mut self, kind: Mark<'_>, mark: &str) -> Result<()> {
         let sql = "
             DELETE FROM marks WHERE space = ?1 AND kind = ?2 AND conversation = ?3 AND mark = ?4";
-        self.execute(sql, params![kind.kind(), kind.conversation().as_str(), mark]).map(drop)
+        self.execute(
+            sql,
+            params![kind.kind(), kind.conversation(&self.seal).as_str(), &self.seal.name(mark)],
+        )
+        .map(drop)
     }
 
     pub(crate) fn clear_marks(&mut self, kind: Mark<'_>) -> Result<()> {
         let sql = "DELETE FROM marks WHERE space = ?1 AND kind = ?2 AND conversation = ?3";
-        self.execute(sql, params![kind.kind(), kind.conversation().as_str()]).map(drop)
+        self.execute(sql, params![kind.kind(), kind.conversation(&self.seal).as_str()]).map(drop)
     }
 
     /// Deletes the marks that hold words, since those may be the words of an erased memory.

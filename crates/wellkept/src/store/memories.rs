@@ -1,6 +1,6 @@
 //! Memories, at their current revisions.
 
-use super::{Holdings, Row, Tx, Value, WriteTx, params, sql::document_without};
+use super::{CONVERSATION_KEY, Holdings, Row, Tx, Value, WriteTx, params, sql::document_without};
 use crate::{
     domain::{Digest, Error, Id, Kind, Link, LinkKind, Memory, Result, Status, Trigger},
     policy::authority::Authority,
@@ -57,19 +57,17 @@ impl Tx<'_> {
         slot: &str,
     ) -> Result<Option<Record>> {
         let condition = "m.project = ?2 AND m.slot = ?3 AND m.status = 'active'";
-        Ok(self.memories_where(condition, params![project.unwrap_or_default(), slot])?.pop())
+        Ok(self
+            .memories_where(condition, params![&self.seal.project(project), &self.seal.slot(slot)])?
+            .pop())
     }
 
-    /// The few active memories of a project whose keys begin with `prefix` and a figure, the last key first.
-    pub(crate) fn memories_by_slot_prefix(
-        &mut self,
-        project: Option<&str>,
-        prefix: &str,
-    ) -> Result<Vec<Record>> {
+    /// The few active memories of a project under a [`CONVERSATION_KEY`], the last to begin first.
+    pub(crate) fn conversations(&mut self, project: Option<&str>) -> Result<Vec<Record>> {
         let condition = "m.project = ?2 AND m.slot BETWEEN ?3 AND ?4 AND m.status = 'active'
             ORDER BY m.slot DESC LIMIT 16";
-        let (first, last) = (format!("{prefix}0"), format!("{prefix}:"));
-        self.memories_where(condition, params![project.unwrap_or_default(), &*first, &*last])
+        let (first, last) = (format!("{CONVERSATION_KEY}0"), format!("{CONVERSATION_KEY}:"));
+        self.memories_where(condition, params![&self.seal.project(project), &*first, &*last])
     }
 
     /// The memories of a project, in any status, that say the same thing; the oldest first.
@@ -78,7 +76,8 @@ impl Tx<'_> {
         project: Option<&str>,
         digest: &Digest,
     ) -> Result<Vec<Record>> {
-        let params = params![&digest[..], project.unwrap_or_default()];
+        let (digest, project) = (self.seal.hash(digest), self.seal.project(project));
+        let params = params![&digest, &project];
         let mut records = self.memories_where("m.digest = ?2 AND m.project = ?3", params)?;
         records.sort_by_key(|record| record.seq);
         Ok(records)
@@ -97,11 +96,12 @@ impl Tx<'_> {
              ORDER BY m.seq {order} LIMIT {}",
             Self::PAGE
         );
+        let project = selection.project.map(|project| self.seal.project(project));
         let params = params![
             selection.beyond.unwrap_or(start),
             selection.status.map(Status::as_str),
             selection.kind.map(Kind::as_str),
-            selection.project.map(Option::unwrap_or_default),
+            project.as_ref(),
         ];
         let records = self.memories_where(&condition, params)?;
         let Some(last) = records.last() else { return Ok(None) };
@@ -147,15 +147,18 @@ impl Tx<'_> {
         let sql = "
             SELECT seq FROM memories WHERE space = ?1 AND project IN ('', ?2)
             AND status = 'active' AND kind IN ('episode', 'summary', 'file', 'record') LIMIT 1";
-        Ok(self.first(sql, params![project.unwrap_or_default()], |_| Ok(()))?.is_some())
+        Ok(self.first(sql, params![&self.seal.project(project)], |_| Ok(()))?.is_some())
     }
 
     /// How many memories each project has in each status.
     pub(crate) fn counts(&mut self) -> Result<Vec<(Option<String>, Status, usize)>> {
         let sql = "
-            SELECT NULLIF(project, ''), status, COUNT(*) FROM memories WHERE space = ?1
-            GROUP BY project, status ORDER BY project, status";
-        self.all(sql, params![], |row| Ok((row.get(0)?, row.parse(1)?, row.get(2)?)))
+            SELECT project, status, COUNT(*) FROM memories WHERE space = ?1 GROUP BY project, status";
+        let mut counts = self.all(sql, params![], |row| {
+            Ok((Some(row.name(0)?).filter(|name| !name.is_empty()), row.parse(1)?, row.get(2)?))
+        })?;
+        counts.sort();
+        Ok(counts)
     }
 }
 
@@ -229,20 +232,25 @@ impl WriteTx<'_> {
         let bytes =
             memory.text.len() + if memory.kind == Kind::File { 0 } else { memory.detail_bytes() };
         self.recount(counted, holdings(memory, bytes));
+        let seal = &self.seal;
+        let (slot, path) = (slot.as_ref(), memory.path.as_ref());
+        let (slot, path) = (slot.map(|slot| seal.slot(slot)), path.map(|path| seal.path(path)));
+        let (project, digest, document) =
+            (seal.project(memory.project.as_deref()), seal.hash(&digest), seal.text(&document));
         let params = params![
             *seq,
             &memory.id,
             memory.status.as_str(),
             memory.kind.as_str(),
             memory.source.as_str(),
-            memory.project.as_deref().unwrap_or_default(),
-            slot.as_deref(),
-            memory.path.as_deref(),
-            &digest[..],
+            &project,
+            slot.as_ref(),
+            path.as_ref(),
+            &digest,
             memory.pinned,
             memory.updated,
             memory.expires,
-            document.as_str(),
+            &document,
             bytes as i64,
             Authority::of(memory).as_str(),
             memory.why.is_some(),

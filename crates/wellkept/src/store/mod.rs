@@ -4,12 +4,16 @@
 //! databases. The queries are written once, a file for each table, as methods of [`Tx`]: a
 //! transaction that is bound to one space.
 
+mod accesses;
 mod aliases;
 mod backlog;
+mod batch;
 mod cards;
 mod copies;
+mod directory;
 mod erasures;
 mod files;
+mod keys;
 mod links;
 mod log;
 mod marks;
@@ -21,6 +25,7 @@ mod postgres;
 mod replicas;
 mod requests;
 mod reviews;
+mod seal;
 mod sql;
 mod sqlite;
 mod sync;
@@ -33,12 +38,17 @@ mod tx;
 mod unjudged;
 mod upkeep;
 mod usage;
+mod vault;
 mod versions;
 
+pub use self::seal::MasterKey;
 pub(crate) use self::{
+    accesses::AccessPosition,
     backlog::Backlog,
     copies::{Copies, Replay, Scrubbed},
+    directory::Directory,
     erasures::{Erasure, Revoked},
+    keys::Keyring,
     log::{Action, LogPosition},
     marks::{Mark, fingerprint},
     memories::{Record, Selection, Seq, encode},
@@ -49,6 +59,7 @@ pub(crate) use self::{
     replicas::{Replica, ReplicaKey, Topic, Unsent},
     requests::Attempt,
     reviews::Flag,
+    seal::{CONVERSATION_KEY, Cipher},
     sql::{Row, Value, params},
     sqlite::Sqlite,
     tallies::Counter,
@@ -56,7 +67,7 @@ pub(crate) use self::{
     tx::{Holdings, SpaceStore, Tx, WriteTx},
     usage::Usage,
 };
-use crate::domain::Result;
+use crate::domain::{Error, Result};
 
 /// What a transaction is for, which decides whom it waits for and what it survives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,6 +87,16 @@ pub(crate) trait Database: Send + Sync {
     /// Starts a transaction. Dropping it rolls it back. One that may write fails if the store is no
     /// longer in the format that this process writes.
     fn begin(&self, access: Access) -> Result<Box<dyn Transaction + '_>>;
+
+    /// What this process knows of its spaces and their keys.
+    fn directory(&self) -> &Directory;
+
+    /// Spreads the spaces over a cluster's workers, and counts the tables that this moved.
+    fn distribute(&self) -> Result<usize> {
+        Err(Error::invalid(
+            "only a store in PostgreSQL can be distributed; name it with --database",
+        ))
+    }
 
     /// Reads the whole database and describes any damage.
     fn check(&self) -> Result<Vec<String>>;

@@ -44,7 +44,7 @@ impl Tx<'_> {
             SELECT seq, kind, authority, source, pinned, updated, expires, is_correction
             FROM memories WHERE space = ?1 AND project = ?2 AND status = 'active'
             AND (pinned = 1 OR kind IN ('profile', 'rule', 'fact', 'procedure'))";
-        self.all(sql, params![project.unwrap_or_default()], |row| {
+        self.all(sql, params![&self.seal.project(project)], |row| {
             Ok(Outline {
                 seq: row.get(0)?,
                 kind: row.parse(1)?,
@@ -65,7 +65,7 @@ impl Tx<'_> {
                 ON g.space = p.space AND g.project = '' AND g.slot = p.slot AND g.status = 'active'
             WHERE p.space = ?1 AND p.project = ?2 AND p.status = 'active' AND p.slot IS NOT NULL
                 AND (p.expires IS NULL OR p.expires >= ?3)";
-        let hidden = self.all(sql, params![project, now], |row| {
+        let hidden = self.all(sql, params![&self.seal.name(project), now], |row| {
             let is_hidden = row.parse::<Authority>(2)?.hides(row.parse(1)?);
             Ok(is_hidden.then_some(row.get(0)?))
         })?;

@@ -16,8 +16,12 @@ pub(crate) struct ImportedPassage {
 impl Tx<'_> {
     pub(crate) fn passages_of(&mut self, note: Id) -> Result<Vec<ImportedPassage>> {
         let sql = "SELECT passage, seq, is_gone FROM passages WHERE space = ?1 AND note = ?2";
-        self.all(sql, params![&note], |row| {
-            Ok(ImportedPassage { id: row.parse(0)?, seq: row.get(1)?, is_gone: row.get(2)? })
+        self.all(sql, params![&self.seal.name(note.as_str())], |row| {
+            Ok(ImportedPassage {
+                id: row.name(0)?.parse()?,
+                seq: row.get(1)?,
+                is_gone: row.get(2)?,
+            })
         })
     }
 
@@ -25,11 +29,13 @@ impl Tx<'_> {
         let sql = "
             INSERT INTO passages VALUES (?1, ?2, ?3, ?4, ?5)
             ON CONFLICT (space, note, passage) DO UPDATE SET seq = ?4, is_gone = ?5";
-        self.execute(sql, params![&note, &passage.id, passage.seq, passage.is_gone]).map(drop)
+        let [note, id] = [&note, &passage.id].map(|hash| self.seal.name(hash.as_str()));
+        self.execute(sql, params![&note, &id, passage.seq, passage.is_gone]).map(drop)
     }
 
     pub(crate) fn delete_passage(&mut self, note: Id, passage: Id) -> Result<()> {
         let sql = "DELETE FROM passages WHERE space = ?1 AND note = ?2 AND passage = ?3";
+        let [note, passage] = [&note, &passage].map(|hash| self.seal.name(hash.as_str()));
         self.execute(sql, params![&note, &passage]).map(drop)
     }
 }

@@ -1,6 +1,10 @@
 //! How each thing in a synced space stands to its copies on other machines.
 
-use super::{Row, Seq, Tx, Value, params, sql::document};
+use super::{
+    Row, Seq, Tx, Value, params,
+    seal::Seal,
+    sql::{document, from_document},
+};
 use crate::domain::{Id, Result, VersionVector, named_enum};
 
 named_enum! {
@@ -44,6 +48,14 @@ impl ReplicaKey {
         Self { topic: Topic::Alias, id: Id::absent(), part: alias.to_owned() }
     }
 
+    /// The same as it is stored. Only an alias has words.
+    fn sealed(&self, seal: &Seal) -> Self {
+        match self.topic {
+            Topic::Alias => Self::of_alias(&seal.name(&self.part)),
+            _ => self.clone(),
+        }
+    }
+
     fn params(&self) -> [Value<'_>; 3] {
         [self.topic.as_str().into(), (&self.id).into(), self.part.as_str().into()]
     }
@@ -76,7 +88,7 @@ impl Replica {
             2 => Unsent::Due,
             _ => Unsent::Changed,
         };
-        Ok(Self { seen: row.document(0)?, unsent })
+        Ok(Self { seen: from_document(row.get(0)?)?, unsent })
     }
 }
 
@@ -98,7 +110,8 @@ impl Tx<'_> {
     /// Raises what is to be sent of a thing to at least `unsent`.
     pub(crate) fn enqueue(&mut self, key: &ReplicaKey, unsent: Unsent) -> Result<()> {
         let sql = format!("INSERT INTO replicas VALUES (?1, ?2, ?3, ?4, ?5, '{{}}') {RAISE}");
-        self.execute(&sql, &[&key.params()[..], params![unsent as i64]].concat()).map(drop)
+        self.execute(&sql, &[&key.sealed(&self.seal).params()[..], params![unsent as i64]].concat())
+            .map(drop)
     }
 
     /// The same for everything that the space holds, or has held while it was synced.
@@ -140,21 +153,21 @@ impl Tx<'_> {
         let sql = "
             SELECT seen, state FROM replicas
             WHERE space = ?1 AND topic = ?2 AND id = ?3 AND part = ?4";
-        self.first(sql, &key.params(), Replica::read)
+        self.first(sql, &key.sealed(&self.seal).params(), Replica::read)
     }
 
     pub(crate) fn put_replica(&mut self, key: &ReplicaKey, replica: &Replica) -> Result<()> {
         let sql = "
             INSERT INTO replicas VALUES (?1, ?2, ?3, ?4, ?5, ?6)
             ON CONFLICT (space, topic, id, part) DO UPDATE SET state = ?5, seen = ?6";
-        let seen = document(&replica.seen);
+        let (key, seen) = (key.sealed(&self.seal), document(&replica.seen));
         let values = [&key.params()[..], params![replica.unsent as i64, seen.as_str()]].concat();
         self.execute(sql, &values).map(drop)
     }
 
     pub(crate) fn delete_replica(&mut self, key: &ReplicaKey) -> Result<()> {
         let sql = "DELETE FROM replicas WHERE space = ?1 AND topic = ?2 AND id = ?3 AND part = ?4";
-        self.execute(sql, &key.params()).map(drop)
+        self.execute(sql, &key.sealed(&self.seal).params()).map(drop)
     }
 
     /// The first of the things that are to be sent, what was changed here before the rest.
@@ -166,7 +179,9 @@ impl Tx<'_> {
         for unsent in [Unsent::Changed, Unsent::Due] {
             let room = i64::from(most) - found.len() as i64;
             found.extend(self.all(sql, params![unsent as i64, room], |row| {
-                let key = ReplicaKey { topic: row.parse(2)?, id: row.parse(3)?, part: row.get(4)? };
+                let topic = row.parse(2)?;
+                let part = if topic == Topic::Alias { row.name(4)? } else { row.get(4)? };
+                let key = ReplicaKey { topic, id: row.parse(3)?, part };
                 Ok((key, Replica::read(row)?))
             })?);
         }

@@ -32,12 +32,12 @@ impl Tx<'_> {
         let sql = "
             SELECT attempt, digest, withdrawn, reply FROM requests
             WHERE space = ?1 AND name = ?2 AND at >= ?3";
-        self.first(sql, params![&attempt.name[..], attempt.horizon], |row| {
+        self.first(sql, params![&self.seal.hash(&attempt.name), attempt.horizon], |row| {
             Ok(Holder {
                 number: row.get(0)?,
-                same_request: row.get::<&[u8]>(1)? == attempt.digest,
+                same_request: *row.get::<&[u8]>(1)? == *row.seal().hash(&attempt.digest),
                 withdrawn: row.get(2)?,
-                reply: row.get(3)?,
+                reply: row.text(3)?,
             })
         })
     }
@@ -50,14 +50,20 @@ impl Tx<'_> {
             VALUES (?1, ?2, ?3, ?4, ?5, 0)
             ON CONFLICT (space, name) DO UPDATE SET at = ?5 WHERE requests.attempt = ?4";
         let Attempt { name, digest, number, at, .. } = attempt;
-        Ok(self.execute(sql, params![&name[..], &digest[..], *number, *at])? == 1)
+        Ok(self
+            .execute(sql, params![&self.seal.hash(name), &self.seal.hash(digest), *number, *at])?
+            == 1)
     }
 
     pub(crate) fn keep_reply(&mut self, attempt: &Attempt, reply: &str) -> Result<()> {
         let sql = "
             UPDATE requests SET reply = ?4
             WHERE space = ?1 AND name = ?2 AND attempt = ?3 AND withdrawn = 0";
-        self.execute(sql, params![&attempt.name[..], attempt.number, reply]).map(drop)
+        self.execute(
+            sql,
+            params![&self.seal.hash(&attempt.name), attempt.number, &self.seal.text(reply)],
+        )
+        .map(drop)
     }
 
     /// Drops the replies, which may quote any memory, and keeps the keys taken.

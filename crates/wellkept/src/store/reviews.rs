@@ -124,7 +124,7 @@ impl Tx<'_> {
                 seq: row.get(2)?,
                 other: row.get(3)?,
                 revision: row.get::<Option<&str>>(7)?.map(str::parse).transpose()?,
-                note: row.get(4)?,
+                note: row.text(4)?,
                 judge: row.get(8)?,
                 open: row.get(5)?,
                 created: row.get(6)?,
@@ -141,12 +141,13 @@ impl WriteTx<'_> {
             ON CONFLICT (space, id) DO UPDATE SET
                 reason = ?3, seq = ?4, other = ?5, note = ?6, open = ?7, created = ?8, judge = ?10";
         let Flag { id, reason, seq, other, revision, note, judge, open, created } = flag;
+        let note = note.as_ref().map(|note| self.seal.text(note));
         let params = params![
             id,
             reason.as_str(),
             *seq,
             *other,
-            note.as_deref(),
+            note.as_ref(),
             *open,
             *created,
             revision.as_ref(),

@@ -1,10 +1,11 @@
 //! The values that cross into and out of SQL.
 
-use std::str::FromStr;
+use std::{borrow::Cow, str::FromStr};
 
 use jiff::Timestamp;
 use serde::{Serialize, de::DeserializeOwned};
 
+use super::seal::Seal;
 use crate::domain::{Error, Id, Result};
 
 /// A parameter or a column.
@@ -60,6 +61,18 @@ impl<'a> From<&'a [u8]> for Value<'a> {
     }
 }
 
+impl<'a> From<&'a Cow<'_, str>> for Value<'a> {
+    fn from(text: &'a Cow<'_, str>) -> Self {
+        Self::Text(text)
+    }
+}
+
+impl<'a> From<&'a Cow<'_, [u8]>> for Value<'a> {
+    fn from(bytes: &'a Cow<'_, [u8]>) -> Self {
+        Self::Bytes(bytes)
+    }
+}
+
 impl<'a, T: Into<Value<'a>>> From<Option<T>> for Value<'a> {
     fn from(value: Option<T>) -> Self {
         value.map_or(Self::Null, Into::into)
@@ -73,6 +86,31 @@ pub(crate) trait Row {
 
     /// What the columns are called.
     fn names(&self) -> Vec<&str>;
+
+    /// What opens its words.
+    fn seal(&self) -> &Seal {
+        Seal::NONE
+    }
+}
+
+/// A row of a sealed space.
+pub(super) struct SealedRow<'a> {
+    pub(super) row: &'a dyn Row,
+    pub(super) seal: &'a Seal,
+}
+
+impl Row for SealedRow<'_> {
+    fn value(&self, column: usize) -> Result<Value<'_>> {
+        self.row.value(column)
+    }
+
+    fn names(&self) -> Vec<&str> {
+        self.row.names()
+    }
+
+    fn seal(&self) -> &Seal {
+        self.seal
+    }
 }
 
 impl dyn Row + '_ {
@@ -87,11 +125,27 @@ impl dyn Row + '_ {
         self.get::<&str>(column)?.parse().map_err(|_| Error::damaged("an unknown name"))
     }
 
-    /// A text column that was written by [`document`].
+    /// A text column that was written by [`document`], and sealed if its space is.
     pub(crate) fn document<T: DeserializeOwned>(&self, column: usize) -> Result<T> {
-        serde_json::from_str(self.get(column)?)
-            .map_err(|cause| Error::damaged("an unreadable record").caused_by(cause))
+        from_document(&self.seal().open_text(self.get(column)?)?)
     }
+
+    /// The same for free text, which may be missing.
+    pub(super) fn text(&self, column: usize) -> Result<Option<String>> {
+        self.get::<Option<&str>>(column)?
+            .map(|text| Ok(self.seal().open_text(text)?.into()))
+            .transpose()
+    }
+
+    /// The same for a name, a key or a path.
+    pub(super) fn name(&self, column: usize) -> Result<String> {
+        self.seal().open_name(self.get(column)?)
+    }
+}
+
+pub(super) fn from_document<T: DeserializeOwned>(text: &str) -> Result<T> {
+    serde_json::from_str(text)
+        .map_err(|cause| Error::damaged("an unreadable record").caused_by(cause))
 }
 
 /// `value` as JSON for a text column, without the fields that reading fills in by default.

@@ -4,8 +4,15 @@ use std::collections::BTreeMap;
 
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{Tx, params, sql::document};
-use crate::domain::Result;
+use super::{Database, Tx, params, sql::document};
+use crate::domain::{Result, SpaceId};
+
+impl dyn Database + '_ {
+    pub(crate) fn synced_spaces(&self) -> Result<Vec<SpaceId>> {
+        let sql = "SELECT tenant, owner FROM counters WHERE is_synced = 1";
+        self.rows(sql, &[], |row| Ok(SpaceId::stored(row.get(0)?, row.get(1)?)))
+    }
+}
 
 impl Tx<'_> {
     pub(crate) fn sync_state<T: DeserializeOwned>(&mut self) -> Result<Option<T>> {
@@ -18,7 +25,7 @@ impl Tx<'_> {
     pub(crate) fn put_sync_state(&mut self, state: &impl Serialize) -> Result<()> {
         let sql =
             "INSERT INTO sync VALUES (?1, ?2) ON CONFLICT (space) DO UPDATE SET document = ?2";
-        self.execute(sql, params![document(state).as_str()]).map(drop)
+        self.execute(sql, params![&self.seal.text(&document(state))]).map(drop)
     }
 
     /// Starts or stops the tracking of changes, with no folder and no file known.

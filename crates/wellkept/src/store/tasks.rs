@@ -32,7 +32,9 @@ impl Tx<'_> {
             project IN ('', ?2) AND slot = ?3
             ORDER BY open DESC, project DESC, updated DESC, change DESC LIMIT 1";
         let slot = text::normalise_key(name);
-        Ok(self.tasks_where(condition, params![project.unwrap_or_default(), slot.as_str()])?.pop())
+        Ok(self
+            .tasks_where(condition, params![&self.seal.project(project), &self.seal.name(&slot)])?
+            .pop())
     }
 
     fn tasks_where(&mut self, condition: &str, params: &[Value<'_>]) -> Result<Vec<Task>> {
@@ -45,7 +47,9 @@ impl Tx<'_> {
         let sql =
             "SELECT id FROM tasks WHERE space = ?1 AND project = ?2 AND slot = ?3 AND open = 1";
         let slot = text::normalise_key(name);
-        self.first(sql, params![project.unwrap_or_default(), slot.as_str()], |row| row.parse(0))
+        self.first(sql, params![&self.seal.project(project), &self.seal.name(&slot)], |row| {
+            row.parse(0)
+        })
     }
 
     /// The open or the closed tasks of a project and of none, or with `all` of every one; the latest changed first.
@@ -58,20 +62,21 @@ impl Tx<'_> {
         let sql = "
             SELECT summary FROM tasks WHERE space = ?1 AND (project IN ('', ?2) OR ?4 = 1) AND open = ?3
             ORDER BY updated DESC, change DESC, id";
-        self.all(sql, params![project.unwrap_or_default(), open, all], |row| row.document(0))
+        self.all(sql, params![&self.seal.project(project), open, all], |row| row.document(0))
     }
 
     /// The ids of one project's tasks, or of all.
     pub(crate) fn task_ids(&mut self, project: Option<&str>) -> Result<Vec<Id>> {
         let sql = "
             SELECT id FROM tasks WHERE space = ?1 AND project = COALESCE(?2, project) ORDER BY id";
-        self.all(sql, params![project], |row| row.parse(0))
+        let project = project.map(|project| self.seal.name(project));
+        self.all(sql, params![project.as_ref()], |row| row.parse(0))
     }
 
     /// The projects that have tasks.
     pub(crate) fn task_projects(&mut self) -> Result<Vec<String>> {
         let sql = "SELECT DISTINCT project FROM tasks WHERE space = ?1 AND project <> ''";
-        self.all(sql, params![], |row| row.get(0))
+        self.all(sql, params![], |row| row.name(0))
     }
 
     /// How many open or closed tasks the space has, in all its projects.
@@ -96,15 +101,17 @@ impl WriteTx<'_> {
         self.track(&ReplicaKey::of(Topic::Entry, task.id))?;
         let bytes = if task.closed.is_none() { document.len() } else { 0 };
         self.recount(Holdings::default(), Holdings { memories: 0, bytes });
+        let (project, slot) = (self.seal.project(task.project.as_deref()), self.seal.name(&slot));
+        let (summary, sealed) = (self.seal.text(&summary), self.seal.text(&document));
         let params = params![
             &task.id,
-            task.project.as_deref().unwrap_or_default(),
-            slot.as_str(),
+            &project,
+            &slot,
             task.closed.is_none(),
             task.updated,
             self.change,
-            summary.as_str(),
-            document.as_str(),
+            &summary,
+            &sealed,
         ];
         self.execute(sql, params).map(|_| document.len())
     }
@@ -120,6 +127,7 @@ impl WriteTx<'_> {
             SELECT CAST(OCTET_LENGTH(document) AS BIGINT) FROM tasks
             WHERE space = ?1 AND id = ?2 AND open = 1";
         let bytes = self.first(sql, params![&id], |row| row.get(0))?.unwrap_or_default();
+        let bytes = self.seal.text_length(bytes);
         self.recount(Holdings { memories: 0, bytes }, Holdings::default());
         Ok(())
     }

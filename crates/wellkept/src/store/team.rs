@@ -20,7 +20,8 @@ pub(crate) struct Trust {
 impl Tx<'_> {
     pub(crate) fn trust(&mut self, repository: &str) -> Result<Trust> {
         let sql = "SELECT digest FROM trusted WHERE space = ?1 AND repository IN (?2, ?3)";
-        let digests = self.all(sql, params![repository, ANY], |row| row.get(0))?;
+        let digests =
+            self.all(sql, params![&self.seal.name(repository), ANY], |row| row.name(0))?;
         let mut digests: BTreeSet<String> = digests.into_iter().collect();
         Ok(Trust { is_trusted: digests.remove(ANY), digests })
     }
@@ -40,19 +41,14 @@ impl WriteTx<'_> {
 
     fn accept(&mut self, repository: &str, digest: &str) -> Result<()> {
         let sql = "INSERT INTO trusted VALUES (?1, ?2, ?3) ON CONFLICT DO NOTHING";
-        self.execute(sql, params![repository, digest]).map(drop)
+        let (repository, digest) = (self.seal.name(repository), self.seal.name(digest));
+        self.execute(sql, params![&repository, &digest]).map(drop)
     }
 
     pub(crate) fn delete_trust(&mut self, repository: &str) -> Result<()> {
         let sql = "DELETE FROM trusted WHERE space = ?1 AND repository = ?2";
-        self.execute(sql, params![repository]).map(drop)
-    }
-
-    /// Deletes a space that holds nothing of its own, name and all.
-    pub(crate) fn delete_space(&mut self) -> Result<()> {
-        self.wipe()?;
-        self.execute("DELETE FROM counters WHERE space = ?1", params![])?;
-        self.execute("DELETE FROM spaces WHERE space = ?1", params![]).map(drop)
+        let repository = self.seal.name(repository);
+        self.execute(sql, params![&repository]).map(drop)
     }
 }
 

@@ -1,20 +1,29 @@
 //! The rows that belong to a tenant and not to one space: tokens, policies, and the list of spaces.
 
+use jiff::Timestamp;
+
 use super::{Access, Database, Erasure, Revoked, Row, Value, params, sql::document};
-use crate::domain::{Result, SpaceId, TEAM_MARK, TenantPolicy, Token};
+use crate::domain::{Id, Result, SpaceId, TEAM_MARK, TenantPolicy, Token};
 
 impl dyn Database + '_ {
     /// The token whose secret has this digest, and its tenant's policy.
     pub(crate) fn token_by_digest(&self, digest: &[u8]) -> Result<Option<(Token, TenantPolicy)>> {
         let sql = "
-            SELECT t.document, COALESCE(p.document, '{}') FROM tokens t
+            SELECT t.document, t.last_used, COALESCE(p.document, '{}') FROM tokens t
             LEFT JOIN policies p ON p.tenant = t.tenant WHERE t.digest = ?1";
-        Ok(self.rows(sql, params![digest], |row| Ok((row.document(0)?, row.document(1)?)))?.pop())
+        Ok(self.rows(sql, params![digest], |row| Ok((token(row)?, row.document(2)?)))?.pop())
     }
 
     pub(crate) fn tokens(&self, tenant: &str) -> Result<Vec<Token>> {
-        let sql = "SELECT document FROM tokens WHERE tenant = ?1";
-        self.rows(sql, params![tenant], |row| row.document(0))
+        let sql = "SELECT document, last_used FROM tokens WHERE tenant = ?1";
+        self.rows(sql, params![tenant], token)
+    }
+
+    /// Notes a token's use, if the store is free at this moment.
+    pub(crate) fn touch_token(&self, id: Id, now: Timestamp) -> Result<()> {
+        let mut transaction = self.begin(Access::BestEffort)?;
+        transaction.execute("UPDATE tokens SET last_used = ?2 WHERE id = ?1", params![&id, now])?;
+        transaction.commit()
     }
 
     pub(crate) fn insert_token(&self, digest: &[u8], token: &Token) -> Result<()> {
@@ -23,7 +32,7 @@ impl dyn Database + '_ {
     }
 
     /// Takes away the access that an erasure names, and records the erasure.
-    pub(crate) fn revoke(&self, erasure: &Erasure, finished: bool) -> Result<()> {
+    pub(crate) fn revoke(&self, erasure: &Erasure) -> Result<()> {
         let (tenant, tokens) = (erasure.tenant.as_str(), self.tokens(&erasure.tenant)?);
         let mut transaction = self.begin(Access::Write)?;
         match erasure.revoked {
@@ -38,9 +47,20 @@ impl dyn Database + '_ {
                 transaction.execute("DELETE FROM tokens WHERE tenant = ?1", params![tenant])?;
                 transaction.execute("DELETE FROM policies WHERE tenant = ?1", params![tenant])?;
             }
+            Some(Revoked::User(_)) => {
+                let is_theirs = |token: &&Token| {
+                    token.user.as_deref().is_some_and(|user| erasure.removes(user))
+                };
+                for token in tokens.iter().filter(is_theirs) {
+                    transaction.execute("DELETE FROM tokens WHERE id = ?1", params![&token.id])?;
+                }
+                super::accesses::rename_removed(transaction.as_mut(), erasure)?;
+            }
             None => {}
         }
-        erasure.record(transaction.as_mut(), finished)?;
+        // A revoked token leaves no trace to clean up, but a vault has yet to hear of it.
+        let is_token = matches!(erasure.revoked, Some(Revoked::Token(_)));
+        erasure.record(transaction.as_mut(), is_token && self.keyring().vault.is_none())?;
         transaction.commit()
     }
 
@@ -76,9 +96,14 @@ impl dyn Database + '_ {
         Ok(spaces?.into_iter().flatten().collect())
     }
 
+    /// Whether no space was ever written to.
+    pub(super) fn is_empty(&self) -> Result<bool> {
+        Ok(self.rows("SELECT space FROM spaces LIMIT 1", &[], |_| Ok(()))?.is_empty())
+    }
+
     /// Fails unless the store's own tables can be read.
     pub(crate) fn probe(&self) -> Result<()> {
-        self.rows("SELECT space FROM spaces LIMIT 1", &[], |_| Ok(())).map(drop)
+        self.is_empty().map(drop)
     }
 
     pub(super) fn rows<T>(
@@ -93,9 +118,13 @@ impl dyn Database + '_ {
         Ok(rows)
     }
 
-    fn change(&self, sql: &str, params: &[Value<'_>]) -> Result<()> {
+    pub(super) fn change(&self, sql: &str, params: &[Value<'_>]) -> Result<()> {
         let mut transaction = self.begin(Access::Write)?;
         transaction.execute(sql, params)?;
         transaction.commit()
     }
+}
+
+fn token(row: &dyn Row) -> Result<Token> {
+    Ok(Token { last_used: row.get(1)?, ..row.document(0)? })
 }

@@ -2,31 +2,54 @@
 
 use std::collections::BTreeMap;
 
-use super::{Access, Database, Row, Transaction, Value, migrations, params};
+use super::{
+    Access, Database, Row, Transaction, Value,
+    batch::{Batch, Cell, Counts},
+    migrations, params,
+};
 use crate::domain::{Error, Result};
-
-/// A statement carries this many rows, or fewer if they reach [`BATCH_BYTES`].
-const BATCH_ROWS: usize = 100;
-const BATCH_BYTES: usize = 4 << 20;
 
 impl dyn Database + '_ {
     /// Adds one snapshot of this store to `target`, all or nothing, and counts each table's rows.
     pub(crate) fn copy_to(&self, target: &dyn Database) -> Result<BTreeMap<String, u64>> {
+        if self.properties()? != target.properties()? {
+            return Err(Error::conflict(
+                "the two stores are not sealed alike, so nothing was copied; run `wellkept encrypt` \
+                 here first, and give both the same key and vault",
+            ));
+        }
         let (mut from, mut to) = (self.begin(Access::Read)?, target.begin(Access::Write)?);
         let numbers = copy_spaces(from.as_mut(), to.as_mut())?;
         let mut counts = BTreeMap::from([("spaces".to_owned(), numbers.len() as u64)]);
-        for (table, _) in migrations::tables().filter(|(table, _)| *table != "spaces") {
-            let mut batch = Batch { table, ..Batch::default() };
+        let tables = migrations::tables().map(|(table, _)| table);
+        for table in tables.filter(|table| !["spaces", "properties"].contains(table)) {
+            let mut batch = Batch::new(table);
             from.query(&format!("SELECT * FROM {table}"), &[], &mut |row| {
-                batch.push(row, &numbers)?;
-                if batch.is_full() { batch.send(to.as_mut()) } else { Ok(()) }
+                batch.push(&row.names(), renumbered(table, row, &numbers)?, to.as_mut())
             })?;
-            batch.send(to.as_mut())?;
-            counts.insert(table.to_owned(), batch.sent);
+            let Counts { offered, inserted } = batch.finish(to.as_mut())?;
+            // A target with the same vault has heard of the erasures from there.
+            if inserted != offered && table != "erasures" {
+                return Err(clash(table));
+            }
+            counts.insert(table.to_owned(), offered);
         }
         to.commit()?;
         Ok(counts)
     }
+}
+
+/// A row with the number that the target has given its space.
+fn renumbered(table: &str, row: &dyn Row, numbers: &BTreeMap<i64, i64>) -> Result<Vec<Cell>> {
+    let cell = |(column, name)| match row.value(column)? {
+        Value::Integer(_) if (table, name) == ("erasures", "space") => Ok(Cell::Integer(0)),
+        Value::Integer(space) if name == "space" => {
+            let number = numbers.get(&space).ok_or_else(|| Error::damaged("a row of no space"))?;
+            Ok(Cell::Integer(*number))
+        }
+        value => Ok(value.into()),
+    };
+    row.names().into_iter().enumerate().map(cell).collect()
 }
 
 /// Copies the list of spaces, and returns the number that the target has given each.
@@ -50,82 +73,4 @@ fn clash(table: &str) -> Error {
         "the target already has some of these {table}, so nothing was copied; use an empty \
          database, or `export` and `import` to merge a space"
     ))
-}
-
-/// Rows on their way to one table.
-#[derive(Default)]
-struct Batch {
-    table: &'static str,
-    columns: Vec<String>,
-    cells: Vec<Cell>,
-    bytes: usize,
-    sent: u64,
-}
-
-/// A [`Value`] that outlives its row.
-enum Cell {
-    Null,
-    Integer(i64),
-    Text(String),
-    Bytes(Vec<u8>),
-}
-
-impl Batch {
-    fn push(&mut self, row: &dyn Row, numbers: &BTreeMap<i64, i64>) -> Result<()> {
-        if self.columns.is_empty() {
-            self.columns = row.names().into_iter().map(str::to_owned).collect();
-        }
-        for (column, name) in self.columns.iter().enumerate() {
-            let (cell, bytes) = match row.value(column)? {
-                Value::Integer(space) if name == "space" => {
-                    let number = numbers.get(&space);
-                    (Cell::Integer(*number.ok_or_else(|| Error::damaged("a row of no space"))?), 0)
-                }
-                Value::Null => (Cell::Null, 0),
-                Value::Integer(number) => (Cell::Integer(number), 0),
-                Value::Text(text) => (Cell::Text(text.to_owned()), text.len()),
-                Value::Bytes(bytes) => (Cell::Bytes(bytes.to_vec()), bytes.len()),
-            };
-            self.cells.push(cell);
-            self.bytes += bytes;
-        }
-        Ok(())
-    }
-
-    fn is_full(&self) -> bool {
-        self.cells.len() >= BATCH_ROWS * self.columns.len() || self.bytes >= BATCH_BYTES
-    }
-
-    fn send(&mut self, to: &mut dyn Transaction) -> Result<()> {
-        if self.cells.is_empty() {
-            return Ok(());
-        }
-        let marks: Vec<_> = (1..=self.cells.len()).map(|place| format!("?{place}")).collect();
-        let rows: Vec<_> = marks.chunks(self.columns.len()).map(|row| row.join(", ")).collect();
-        let sql = format!(
-            "INSERT INTO {} ({}) VALUES ({}) ON CONFLICT DO NOTHING",
-            self.table,
-            self.columns.join(", "),
-            rows.join("), (")
-        );
-        let values: Vec<_> = self.cells.iter().map(Cell::value).collect();
-        if to.execute(&sql, &values)? != rows.len() as u64 {
-            return Err(clash(self.table));
-        }
-        self.sent += rows.len() as u64;
-        self.cells.clear();
-        self.bytes = 0;
-        Ok(())
-    }
-}
-
-impl Cell {
-    fn value(&self) -> Value<'_> {
-        match self {
-            Self::Null => Value::Null,
-            Self::Integer(number) => Value::Integer(*number),
-            Self::Text(text) => Value::Text(text),
-            Self::Bytes(bytes) => Value::Bytes(bytes),
-        }
-    }
 }

@@ -1,12 +1,20 @@
 //! Transactions that are bound to one space.
 
-use std::ops::{Deref, DerefMut};
+use std::{
+    ops::{Deref, DerefMut},
+    sync::Arc,
+};
 
-use super::{Access, Database, Row, Seq, Transaction, Value, migrations, params};
-use crate::domain::{Error, ErrorCode, Result, SpaceId, random};
+use super::{
+    Access, Database, Keyring, Row, Seq, Transaction, Value, directory::Entry, migrations, params,
+    seal::Seal, sql::SealedRow,
+};
+use crate::domain::{Error, ErrorCode, Id, Result, SpaceId, random};
 
 /// The number that stands for a space to which nothing was ever written. No row has it.
-const UNUSED_SPACE: i64 = 0;
+pub(super) const UNUSED_SPACE: i64 = 0;
+
+const TRIES: usize = 8;
 
 /// One space of a database.
 #[derive(Clone, Copy)]
@@ -19,29 +27,75 @@ impl<'a> SpaceStore<'a> {
     /// Starts a transaction. A writing one takes the space's next change number and holds its
     /// counters locked, so that changes commit in the order of their numbers.
     pub(crate) fn begin(self, access: Access) -> Result<Tx<'a>> {
+        // Each further try follows a restore, an erasure or a sealing that came in between.
+        for _ in 0..TRIES {
+            let tx = match self.entry()? {
+                Some(entry) => self.enter(entry, access)?,
+                None if access == Access::Read => Some(self.unbound(access)?),
+                None => self.create(access)?,
+            };
+            match tx {
+                Some(tx) => return Ok(tx),
+                None => self.database.directory().forget(self.id),
+            }
+        }
+        Err(Error::damaged("a space whose counters are another's"))
+    }
+
+    fn unbound(self, access: Access) -> Result<Tx<'a>> {
+        let inner = self.database.begin(access)?;
+        Ok(Tx::unbound(inner, self.database.directory().keyring.clone()))
+    }
+
+    /// `None` if `entry` is out of date.
+    fn enter(self, entry: Entry, access: Access) -> Result<Option<Tx<'a>>> {
         const FIND: &str = "
-            SELECT c.space, epoch, change, last_seq, memories, bytes, is_synced
-            FROM spaces s JOIN counters c ON c.space = s.space WHERE tenant = ?1 AND owner = ?2";
+            SELECT space, epoch, change, last_seq, memories, bytes, is_synced FROM counters
+            WHERE space = ?1 AND tenant = ?2 AND owner = ?3 AND key_id = ?4";
         const ADVANCE: &str = "
             UPDATE counters SET change = change + 1
-            WHERE space = (SELECT space FROM spaces WHERE tenant = ?1 AND owner = ?2)
+            WHERE space = ?1 AND tenant = ?2 AND owner = ?3 AND key_id = ?4
             RETURNING space, epoch, change, last_seq, memories, bytes, is_synced";
-        const NAME: &str =
-            "INSERT INTO spaces (tenant, owner) VALUES (?1, ?2) ON CONFLICT DO NOTHING";
-        const COUNT: &str = "
-            INSERT INTO counters SELECT space, ?3, 0, 0, 0, 0, 0 FROM spaces
-            WHERE tenant = ?1 AND owner = ?2 ON CONFLICT DO NOTHING";
 
-        let mut tx = Tx::unbound(self.database.begin(access)?);
-        let (tenant, owner) = (self.id.tenant(), self.id.user().unwrap_or_default());
-        let takes_change = matches!(access, Access::Write | Access::Derive);
-        tx.bind_to(if takes_change { ADVANCE } else { FIND }, params![tenant, owner])?;
-        if tx.space == UNUSED_SPACE && access != Access::Read {
-            tx.inner.execute(NAME, params![tenant, owner])?;
-            tx.inner.execute(COUNT, params![tenant, owner, new_epoch()])?;
-            tx.bind_to(ADVANCE, params![tenant, owner])?;
+        let mut tx = self.unbound(access)?;
+        let sql = if matches!(access, Access::Write | Access::Derive) { ADVANCE } else { FIND };
+        tx.bind_to(sql, params![entry.number, self.id.tenant(), self.id.owner(), &*entry.key_id])?;
+        (tx.key_id, tx.seal) = (entry.key_id, entry.seal);
+        Ok((tx.space != UNUSED_SPACE).then_some(tx))
+    }
+
+    /// Names the space, as part of its first write. `None` if another writer has just done so.
+    fn create(self, access: Access) -> Result<Option<Tx<'a>>> {
+        const NAME: &str = "
+            INSERT INTO spaces (tenant, owner) VALUES (?1, ?2) ON CONFLICT DO NOTHING RETURNING space";
+        const COUNT: &str = "
+            INSERT INTO counters VALUES (?1, ?2, 1, 0, 0, 0, 0, ?3, ?4, '')
+            RETURNING space, epoch, change, last_seq, memories, bytes, is_synced";
+
+        let (mut tx, tenant, owner) = (self.unbound(access)?, self.id.tenant(), self.id.owner());
+        let mut number: Option<i64> = None;
+        tx.inner
+            .query(NAME, params![tenant, owner], &mut |row| row.get(0).map(|new| number = new))?;
+        let Some(number) = number else { return Ok(None) };
+        tx.bind_to(COUNT, params![number, new_epoch(), tenant, owner])?;
+        tx.take_new_key().map(|_| Some(tx))
+    }
+
+    /// Empties the space if its key has been destroyed, since nothing in it can be read again.
+    pub(crate) fn abandon_if_keyless(self) -> Result<()> {
+        let Some(entry) = self.look_up()?.filter(|entry| !entry.key_id.is_empty()) else {
+            return Ok(());
+        };
+        if self.database.space_key(&entry.key_id)?.is_some() {
+            return Ok(());
         }
-        Ok(tx)
+        let Some(mut tx) = self.enter(entry, Access::Write)?.map(WriteTx::new) else {
+            return Ok(());
+        };
+        tx.set_synced(false)?;
+        tx.wipe()?;
+        tx.take_new_key()?;
+        tx.commit()
     }
 
     /// Runs `work` on one snapshot of the space, without waiting for any writer.
@@ -63,7 +117,12 @@ impl<'a> SpaceStore<'a> {
 /// A transaction in which `?1` is always the space. It reads, and writes bookkeeping.
 pub(crate) struct Tx<'a> {
     pub(super) inner: Box<dyn Transaction + 'a>,
-    space: i64,
+    pub(super) space: i64,
+    keyring: Arc<Keyring>,
+    /// Empty if the space is not sealed.
+    pub(super) key_id: String,
+    /// Every word that is written or looked up goes through this.
+    pub(super) seal: Seal,
     /// Changes when rows vanish without tombstones; whatever was cached is then void.
     pub(crate) epoch: i64,
     /// The space's latest change: in a writing transaction, this one.
@@ -84,14 +143,25 @@ pub(crate) struct Holdings {
 }
 
 impl<'a> Tx<'a> {
-    fn unbound(inner: Box<dyn Transaction + 'a>) -> Self {
-        let (epoch, change, last_seq, holdings, is_synced) = Default::default();
-        Self { inner, space: UNUSED_SPACE, epoch, change, last_seq, holdings, is_synced }
+    fn unbound(inner: Box<dyn Transaction + 'a>, keyring: Arc<Keyring>) -> Self {
+        let (key_id, seal, epoch, change, last_seq, holdings, is_synced) = Default::default();
+        Self {
+            inner,
+            space: UNUSED_SPACE,
+            keyring,
+            key_id,
+            seal,
+            epoch,
+            change,
+            last_seq,
+            holdings,
+            is_synced,
+        }
     }
 
     /// Takes the space and its counters from the row that `sql` returns, if it returns one.
     fn bind_to(&mut self, sql: &str, params: &[Value<'_>]) -> Result<()> {
-        let Self { inner, space, epoch, change, last_seq, holdings, is_synced } = self;
+        let Self { inner, space, epoch, change, last_seq, holdings, is_synced, .. } = self;
         inner.query(sql, params, &mut |row| {
             (*space, *epoch, *change, *last_seq) =
                 (row.get(0)?, row.get(1)?, row.get(2)?, row.get(3)?);
@@ -99,6 +169,18 @@ impl<'a> Tx<'a> {
             *is_synced = row.get(6)?;
             Ok(())
         })
+    }
+
+    pub(crate) fn is_sealed(&self) -> bool {
+        self.seal.is_on()
+    }
+
+    /// In a sealed store, goes on under a new key, and returns the id of the one that it had.
+    pub(super) fn take_new_key(&mut self) -> Result<Option<Id>> {
+        let Some((id, seal)) = self.keyring.new_key(self.inner.as_mut())? else { return Ok(None) };
+        self.execute("UPDATE counters SET key_id = ?2 WHERE space = ?1", params![&id])?;
+        self.seal = seal;
+        Ok(std::mem::replace(&mut self.key_id, id.to_string()).parse().ok())
     }
 
     pub(crate) fn commit(self) -> Result<()> {
@@ -119,7 +201,12 @@ impl<'a> Tx<'a> {
         mut visit: impl FnMut(&dyn Row) -> Result<()>,
     ) -> Result<()> {
         let params = self.with_space(sql, params)?;
-        self.inner.query(sql, &params, &mut visit)
+        match &self.seal {
+            seal if seal.is_on() => {
+                self.inner.query(sql, &params, &mut |row| visit(&SealedRow { row, seal }))
+            }
+            _ => self.inner.query(sql, &params, &mut visit),
+        }
     }
 
     pub(super) fn all<T>(
@@ -160,11 +247,14 @@ pub(crate) struct WriteTx<'a> {
 
 impl<'a> WriteTx<'a> {
     pub(crate) fn begin(store: SpaceStore<'a>) -> Result<Self> {
-        let tx = store.begin(Access::Write)?;
-        Ok(Self { saved: (tx.last_seq, tx.holdings), tx })
+        store.begin(Access::Write).map(Self::new)
     }
 
-    /// Does `work` in each space in turn, and commits all of it together.
+    fn new(tx: Tx<'a>) -> Self {
+        Self { saved: (tx.last_seq, tx.holdings), tx }
+    }
+
+    /// Does `work` in each space of a store that is not sealed, and commits all of it together.
     pub(super) fn in_every_space(
         inner: Box<dyn Transaction + 'a>,
         work: impl Fn(&mut Self) -> Result<()>,
@@ -172,7 +262,7 @@ impl<'a> WriteTx<'a> {
         const NEXT: &str = "
             SELECT space, epoch, change, last_seq, memories, bytes, is_synced FROM counters
             WHERE space > ?1 ORDER BY space LIMIT 1";
-        let mut this = Self { tx: Tx::unbound(inner), saved: Default::default() };
+        let mut this = Self::new(Tx::unbound(inner, Arc::default()));
         loop {
             let done = this.space;
             this.bind_to(NEXT, params![done])?;
@@ -207,6 +297,25 @@ impl<'a> WriteTx<'a> {
         self.track_wipe()?;
         self.execute("UPDATE counters SET epoch = ?2 WHERE space = ?1", params![new_epoch()])?;
         Ok(rows)
+    }
+
+    /// Gives a space that has just been wiped another key, and returns the id of the one to destroy.
+    pub(crate) fn replace_key(&mut self) -> Result<Option<Id>> {
+        let sync_state: Option<serde_json::Value> = self.sync_state()?;
+        let old = self.take_new_key()?;
+        sync_state.map_or(Ok(()), |state| self.put_sync_state(&state))?;
+        Ok(old)
+    }
+
+    /// Deletes the space, name and all, and returns the id of its key.
+    pub(crate) fn delete_space(&mut self) -> Result<Option<Id>> {
+        self.wipe()?;
+        for table in ["sync", "sync_files", "replicas", "counters", "spaces"] {
+            self.execute(&format!("DELETE FROM {table} WHERE space = ?1"), params![])?;
+        }
+        // A vault's copy of the key goes only once this has been committed.
+        self.tx.inner.execute("DELETE FROM keys WHERE id = ?1", params![&*self.tx.key_id])?;
+        Ok(self.key_id.parse().ok())
     }
 
     pub(crate) fn commit(mut self) -> Result<()> {

@@ -14,9 +14,9 @@ impl Tx<'_> {
 
     pub(crate) fn put_upkeep_ran(&mut self, at: Timestamp) -> Result<()> {
         let sql = "
-            INSERT INTO upkeep (space, ran, habits) VALUES (?1, ?2, '{}')
+            INSERT INTO upkeep (space, ran, habits) VALUES (?1, ?2, ?3)
             ON CONFLICT (space) DO UPDATE SET ran = ?2";
-        self.execute(sql, params![at]).map(drop)
+        self.execute(sql, params![at, &self.seal.text("{}")]).map(drop)
     }
 
     /// What the automatic runs have learnt of when each project is in use.
@@ -26,6 +26,6 @@ impl Tx<'_> {
 
     pub(crate) fn put_habits(&mut self, habits: &impl Serialize) -> Result<()> {
         let sql = "UPDATE upkeep SET habits = ?2 WHERE space = ?1";
-        self.execute(sql, params![document(habits).as_str()]).map(drop)
+        self.execute(sql, params![&self.seal.text(&document(habits))]).map(drop)
     }
 }

@@ -39,7 +39,9 @@ impl Tx<'_> {
         mut visit: impl FnMut(Memory, usize) -> Result<()>,
     ) -> Result<()> {
         let sql = "SELECT document FROM versions WHERE space = ?1 AND seq = ?2 ORDER BY version";
-        self.each(sql, params![seq], |row| visit(decode(row, 0)?, row.get::<&str>(0)?.len()))
+        self.each(sql, params![seq], |row| {
+            visit(decode(row, 0)?, row.seal().text_length(row.get::<&str>(0)?.len()))
+        })
     }
 
     pub(crate) fn revision(&mut self, seq: Seq, id: Id) -> Result<Option<Memory>> {
@@ -62,7 +64,7 @@ impl Tx<'_> {
         let (from, to) =
             if same_time { (memory.at, memory.at) } else { (Timestamp::MIN, Timestamp::MAX) };
         let condition = "AND digest = ?3 AND valid_from BETWEEN ?4 AND ?5 LIMIT 8";
-        self.versions_where(condition, params![seq, &memory.digest()[..], from, to])
+        self.versions_where(condition, params![seq, &self.seal.hash(&memory.digest()), from, to])
     }
 
     fn versions_where(&mut self, rest: &str, params: &[Value<'_>]) -> Result<Vec<Memory>> {
@@ -82,8 +84,8 @@ impl WriteTx<'_> {
         }
         let Memory { version, revision_id, status, at, .. } = memory;
         let (version, digest, document) = (i64::from(*version), memory.digest(), encode(memory));
-        let params =
-            params![seq, version, revision_id, status.as_str(), &digest[..], *at, &*document];
+        let (digest, document) = (self.seal.hash(&digest), self.seal.text(&document));
+        let params = params![seq, version, revision_id, status.as_str(), &digest, *at, &document];
         let is_new = self.execute(sql, params)? == 1;
         if is_new {
             self.track(&ReplicaKey::of_revision(memory.id, *revision_id))?;
@@ -114,7 +116,7 @@ impl WriteTx<'_> {
             WHERE space = ?1 AND seq = ?2 ORDER BY version DESC";
         let (seq, mut total) = (file.seq, 0);
         let totals = self.all(sql, params![seq], |row| {
-            total += row.get::<usize>(1)?;
+            total += row.seal().text_length(row.get(1)?);
             Ok((row.get::<i64>(0)?, total))
         })?;
         let mut older = totals.into_iter().enumerate().skip(1);

@@ -3,11 +3,13 @@
 // Helpers are part of the tests, and fail as the tests do.
 #![allow(clippy::unwrap_used)]
 
+mod access;
 mod authority;
 mod backups;
 mod capture;
 mod database_server;
 mod encoding;
+mod encryption;
 mod erasure;
 mod file_commands;
 mod file_model;
@@ -33,3 +35,4 @@ mod team;
 mod tenants;
 mod time;
 mod umpire;
+mod vault;

@@ -11,7 +11,7 @@ use wellkept::{Clock, Draft, Engine, ErrorCode, NewToken, Query, Role, Space, Sp
 
 use crate::{
     database_server::Server,
-    support::{SERVER_VARIABLE, Store, export, new_text, person, remember, texts},
+    support::{SERVER_VARIABLE, Store, export, key, new_text, person, remember, texts},
 };
 
 fn connect(url: &str) -> Engine {
@@ -28,11 +28,53 @@ fn ranking(space: &Space, query: &str) -> Vec<(String, String)> {
 fn every_other_test_passes() {
     let server = Server::start();
     let mut suite = Command::new(std::env::current_exe().unwrap());
-    suite.args(["--skip", "postgres::"]).env(SERVER_VARIABLE, server.folder());
+    suite
+        .args(["--skip", "postgres::", "--skip", "vault::", "--skip", "every_other_test"])
+        .env(SERVER_VARIABLE, server.folder());
     let output = suite.output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stdout));
     let databases = std::fs::read_dir(server.folder().join("data/base")).unwrap();
     assert!(databases.count() > 20, "the suite did not use the server");
+}
+
+/// This is what lets Citus run each such transaction on one worker.
+#[test]
+fn a_spaces_transaction_touches_only_rows_that_lie_with_the_space() {
+    let server = Server::start();
+    let (url, folder) = (server.database(), tempfile::tempdir().unwrap());
+    let engine = Engine::builder().key(key("a")).connect(&url).unwrap();
+    remember(&person(&engine), "The first write also names the space");
+    let logging = "ALTER SYSTEM SET log_line_prefix = '<<%v>> '";
+    server.run("psql", &[&url, "--command", logging, "--command", "SELECT pg_reload_conf()"]);
+    let logged = format!("{url}?options=-clog_statement%3Dall");
+    let engine = Engine::builder().key(key("a")).connect(&logged).unwrap();
+    let space = crate::encryption::fill(folder.path(), &engine);
+    crate::encryption::answers(&space);
+    ranking(&space, "leaves");
+    space.erase(&wellkept::EraseTarget::Path("/memories/quokka".into())).unwrap();
+
+    let log = std::fs::read_to_string(server.folder().join("server.log")).unwrap();
+    let table = regex::Regex::new(r"\b(?:FROM|JOIN|INTO|UPDATE)\s+([a-z_]+)").unwrap();
+    let mut transactions = std::collections::HashMap::<_, Vec<_>>::new();
+    for (id, statement) in log.split("<<").filter_map(|entry| entry.split_once(">> LOG:  execute"))
+    {
+        transactions.entry(id).or_default().push(statement);
+    }
+    let of_space = |statements: &&Vec<&str>| statements[0].contains("AND key_id = $4");
+    let statements: Vec<_> = transactions.values().filter(of_space).flatten().collect();
+    assert!(statements.len() > 500, "{}", statements.len());
+    for statement in statements {
+        assert!(
+            statement.contains("space = $1") || statement.contains("VALUES ($1,"),
+            "{statement}"
+        );
+        let local = ["spaces", "tokens", "policies", "properties", "keys", "accesses"];
+        assert!(
+            table.captures_iter(statement).all(|found| !local.contains(&&found[1])),
+            "{statement}"
+        );
+    }
+    assert!(engine.distribute().unwrap_err().to_string().contains("does not have Citus"));
 }
 
 #[test]

@@ -7,8 +7,8 @@ use std::{
 
 use tempfile::TempDir;
 use wellkept::{
-    BriefingRequest, Clock, Draft, Edit, Engine, EngineBuilder, Filter, ImportReport, Query,
-    Reason, Remembered, Role, Space, SpaceId,
+    BriefingRequest, Clock, Draft, Edit, Engine, EngineBuilder, Filter, ImportReport, MasterKey,
+    Query, Reason, Remembered, Role, Space, SpaceId,
 };
 
 use crate::database_server::Server;
@@ -16,12 +16,21 @@ use crate::database_server::Server;
 /// Names the folder of a running PostgreSQL server, on which stores are then made.
 pub const SERVER_VARIABLE: &str = "WELLKEPT_TEST_POSTGRES";
 
+/// If this is set, every store that [`Store::new`] makes is sealed.
+pub const SEALED_VARIABLE: &str = "WELLKEPT_TEST_SEALED";
+
+/// A master key that is `letter` throughout.
+pub fn key(letter: &str) -> MasterKey {
+    letter.repeat(40).parse().unwrap()
+}
+
 /// An empty store, deleted when this is dropped, and the clock of every engine on it.
 pub struct Store {
     home: TempDir,
     clock: Clock,
     /// The server and the URL, for a store in PostgreSQL.
     database: Option<(Server, String)>,
+    pub is_sealed: bool,
 }
 
 impl Store {
@@ -32,13 +41,17 @@ impl Store {
             let url = server.database();
             (server, url)
         });
-        Self { database, ..Self::in_sqlite() }
+        Self {
+            database,
+            is_sealed: std::env::var_os(SEALED_VARIABLE).is_some(),
+            ..Self::in_sqlite()
+        }
     }
 
     /// For a test of what only SQLite has: its files and its backups.
     pub fn in_sqlite() -> Self {
         let clock = Clock::fixed("2026-03-04T10:00:00Z".parse().unwrap());
-        Self { home: tempfile::tempdir().unwrap(), clock, database: None }
+        Self { home: tempfile::tempdir().unwrap(), clock, database: None, is_sealed: false }
     }
 
     /// A new engine. Like another process, it shares nothing with the others but the store.
@@ -47,10 +60,14 @@ impl Store {
     }
 
     pub fn open_with(&self, builder: EngineBuilder) -> Engine {
+        self.try_open(if self.is_sealed { builder.key(key("s")) } else { builder }).unwrap()
+    }
+
+    pub fn try_open(&self, builder: EngineBuilder) -> wellkept::Result<Engine> {
         let builder = builder.clock(self.clock.clone());
         match &self.database {
-            Some((_, url)) => builder.connect(url).unwrap(),
-            None => builder.open(&self.home).unwrap(),
+            Some((_, url)) => builder.connect(url),
+            None => builder.open(&self.home),
         }
     }
 

@@ -19,6 +19,7 @@ struct Owner {
     person: Caller,
     memory: String,
     shared: String,
+    token: String,
     held: [String; 3],
 }
 
@@ -50,7 +51,10 @@ impl Owner {
         person.with("Wellkept-Checkout", CHECKOUT).send("POST /v1/team/trust", json!({})).ok();
         server.sandbox.json(&["sync", "folder", "--tenant", "acme", "--user", "ana"]);
         let shared = person.remember(json!({"text": "The canary eats seeds"}));
-        Self { server, person, memory, shared, held }
+        let token = ["token", "create", "--role", "agent", "--tenant", "acme", "--label", CANARY];
+        let token = server.sandbox.json(&token)["id"].as_str().unwrap().into();
+        server.caller("agent", &["--tenant", "acme", "--user", "leaver"]);
+        Self { server, person, memory, shared, token, held }
     }
 
     /// The least role that an operation needs, the id in its path or else its query string, and bodies to try.
@@ -105,7 +109,12 @@ impl Owner {
                 "",
                 vec![json!({"id": memory}), json!({"thread": "t"}), json!({"all": true})],
             ),
-            "tenant_spaces" | "tenant_review" | "tenant_policy" => ("admin", "", none),
+            "tenant_spaces" | "tenant_review" | "tenant_policy" | "tokens" | "tenant_audit" => {
+                ("admin", "", none)
+            }
+            "create_token" => ("admin", "", vec![json!({"role": "reader", "user": "ana"})]),
+            "revoke_token" => ("admin", self.token.as_str(), none),
+            "remove_user" => ("admin", "", vec![json!({"user": "leaver"})]),
             "set_tenant_policy" => ("admin", "", vec![json!({"log_days": 30})]),
             "erase_tenant" => ("admin", "", vec![json!({"tenant": "acme"})]),
             _ => panic!("`{operation}` needs an example"),

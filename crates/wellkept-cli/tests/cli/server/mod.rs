@@ -7,6 +7,7 @@ mod lifecycle;
 mod limits;
 #[cfg(target_os = "linux")]
 mod memory;
+mod oversight;
 mod remote;
 mod replicas;
 mod suites;

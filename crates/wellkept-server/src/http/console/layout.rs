@@ -65,12 +65,13 @@ pub(super) fn frame(visit: &Visit, section: &str, content: Markup) -> Result<Mar
     Ok(document(section, "app", body))
 }
 
-pub(super) fn sign_in(reason: &str) -> Markup {
+pub(super) fn sign_in(reason: &str, has_sign_on: bool) -> Markup {
     let body = html! {
         main.card {
             (brand())
             h1 { "Sign in" }
             p { (reason) }
+            @if has_sign_on { p { a.button.primary href="/sign-on" { "Use single sign-on" } } }
             p.quiet {
                 "Open the link that " code { "wellkept serve" } " printed, or paste a token from "
                 code { "wellkept token create --role person" } "."

@@ -6,6 +6,7 @@
 mod layout;
 mod pages;
 mod session;
+mod sign_on;
 mod widgets;
 
 use std::{collections::HashMap, sync::Arc};
@@ -50,6 +51,8 @@ pub(super) fn router() -> Router<Arc<App>> {
         .route("/export", get(export))
         // A link checker's HEAD must not use the invitation up.
         .route("/sign-in", get(session::accept_invitation).head(async || ()).post(session::sign_in))
+        .route("/sign-on", get(sign_on::begin))
+        .route(sign_on::RETURN_PATH, get(sign_on::finish))
         .route("/sign-out", post(session::sign_out))
         .route("/console.css", asset("text/css", include_str!("assets/console.css")))
         .route("/console.js", asset("text/javascript", include_str!("assets/console.js")))
@@ -123,23 +126,25 @@ enum Reply {
 type Handler = fn(&Visit) -> Result<Reply>;
 
 fn view(handler: Handler) -> MethodRouter<Arc<App>> {
-    get(async move |State(app), request| serve(app, handler, request).await.unwrap_or_else(failure))
+    get(move |State(app), request| answer(app, handler, request))
 }
 
 fn act(handler: Handler) -> MethodRouter<Arc<App>> {
-    post(async move |State(app), request| {
-        serve(app, handler, request).await.unwrap_or_else(failure)
-    })
+    post(move |State(app), request| answer(app, handler, request))
 }
 
 fn asset(kind: &'static str, content: &'static str) -> MethodRouter<Arc<App>> {
     get(async move || ([(header::CONTENT_TYPE, format!("{kind}; charset=utf-8"))], content))
 }
 
-async fn serve(app: Arc<App>, handler: Handler, request: Request) -> Result<Response, Refusal> {
+async fn answer(app: Arc<App>, handler: Handler, request: Request) -> Response {
+    serve(&app, handler, request).await.unwrap_or_else(|refusal| failure(&app, refusal))
+}
+
+async fn serve(app: &App, handler: Handler, request: Request) -> Result<Response, Refusal> {
     let (mut parts, body) = request.into_parts();
     let session = Session::of(&parts.headers)?;
-    let visitor = session.admit(&app).await?;
+    let visitor = session.admit(app).await?;
     let place = app.enter(&visitor, &parts)?;
     let id = Path::from_request_parts(&mut parts, &()).await.map(|Path(id)| id).unwrap_or_default();
     let (fields, load) = if parts.method == Method::POST {
@@ -170,12 +175,14 @@ async fn export(State(app): State<Arc<App>>, request: Request) -> Response {
                 .await?;
         Ok(([(header::CONTENT_DISPOSITION, disposition)], file).into_response())
     };
-    download.await.unwrap_or_else(failure)
+    download.await.unwrap_or_else(|refusal| failure(&app, refusal))
 }
 
-fn failure(refusal: Refusal) -> Response {
+fn failure(app: &App, refusal: Refusal) -> Response {
     let page = match refusal.error.code() {
-        ErrorCode::Unauthenticated => layout::sign_in(&refusal.error.to_string()),
+        ErrorCode::Unauthenticated => {
+            layout::sign_in(&refusal.error.to_string(), sign_on::client(app).is_ok())
+        }
         _ => layout::failure(&refusal.error),
     };
     html(refusal.status, page)

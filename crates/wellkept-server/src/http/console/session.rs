@@ -17,9 +17,12 @@ use sha2::{Digest, Sha256};
 use wellkept::{Engine, Error, ErrorCode, NewToken, Result, Role, SpaceId};
 
 use super::{Fields, failure};
-use crate::http::{App, Refusal, input, visitor::Visitor};
+use crate::http::{App, Refusal, input, oidc, visitor::Visitor};
 
 const COOKIE: &str = "wellkept";
+
+/// A browser drops a larger one in silence.
+const LARGEST_COOKIE_BYTES: usize = 4000;
 
 /// Marks the tokens that the console made, and so may revoke.
 const LABEL: &str = "console session";
@@ -42,10 +45,7 @@ pub(in crate::http) struct Invitation {
 impl Invitation {
     /// A new invitation, and the path and query that accept it.
     pub(in crate::http) fn new(space: SpaceId) -> Result<(Self, String)> {
-        let mut random = [0; 20];
-        getrandom::fill(&mut random)
-            .map_err(|cause| Error::unavailable(format!("no random numbers: {cause}")))?;
-        let code = hex(&random);
+        let code = random_code::<20>()?;
         let invitation = Self { code: Some(digest(&code)).into(), space, issued: Instant::now() };
         Ok((invitation, format!("/sign-in?code={code}")))
     }
@@ -61,14 +61,26 @@ pub(super) struct Session {
 }
 
 impl Session {
+    pub(super) fn new(token: impl Into<String>) -> Self {
+        Self { token: token.into() }
+    }
+
     pub(super) fn of(headers: &HeaderMap) -> Result<Self> {
-        let lines = headers.get_all(header::COOKIE).iter().filter_map(|line| line.to_str().ok());
-        let mut cookies =
-            lines.flat_map(|line| line.split(';')).filter_map(|one| one.trim().split_once('='));
-        match cookies.find(|(name, _)| *name == COOKIE) {
-            Some((_, token)) => Ok(Self { token: token.to_owned() }),
-            None => Err(signed_out("You are not signed in.")),
+        cookie_value(headers, COOKIE)
+            .map(Self::new)
+            .ok_or_else(|| signed_out("You are not signed in."))
+    }
+
+    /// Gives the browser the token, if it is good.
+    pub(super) async fn begin(self, app: &App, request: &HeaderMap) -> Result<Response, Refusal> {
+        self.admit(app).await?;
+        if self.token.len() > LARGEST_COOKIE_BYTES {
+            return Err(signed_out(
+                "That token is too long for a browser; have the issuer leave out some claims.",
+            )
+            .into());
         }
+        Ok(home_with_cookie(app, request, &self.token, SESSION_LIFE))
     }
 
     /// Checks the token as the API does, rate limit and all. The console is for people only.
@@ -107,9 +119,9 @@ pub(super) async fn accept_invitation(State(app): State<Arc<App>>, request: Requ
             app.invitation.as_ref().and_then(|invitation| invitation.accept(fields.text("code")));
         let space = space.ok_or_else(|| signed_out("That link has been used, or has expired."))?;
         let token = app.run_anonymous(move |engine| open_session(engine, space)).await?;
-        Ok(home_with_cookie(&parts.headers, &token, SESSION_LIFE))
+        Ok(home_with_cookie(&app, &parts.headers, &token, SESSION_LIFE))
     };
-    accept.await.unwrap_or_else(failure)
+    accept.await.unwrap_or_else(|refusal| failure(&app, refusal))
 }
 
 fn open_session(engine: &Engine, space: SpaceId) -> Result<String> {
@@ -125,11 +137,9 @@ pub(super) async fn sign_in(State(app): State<Arc<App>>, request: Request) -> Re
     let (parts, body) = request.into_parts();
     let sign_in = async {
         let fields = Fields::parse(&read_anonymous_form(&app, body).await?);
-        let session = Session { token: fields.text("token").trim().to_owned() };
-        session.admit(&app).await?;
-        Ok(home_with_cookie(&parts.headers, &session.token, SESSION_LIFE))
+        Session::new(fields.text("token").trim()).begin(&app, &parts.headers).await
     };
-    sign_in.await.unwrap_or_else(failure)
+    sign_in.await.unwrap_or_else(|refusal| failure(&app, refusal))
 }
 
 pub(super) async fn sign_out(State(app): State<Arc<App>>, request: Request) -> Response {
@@ -137,10 +147,12 @@ pub(super) async fn sign_out(State(app): State<Arc<App>>, request: Request) -> R
     let sign_out = async {
         let session = Session::of(&parts.headers)?;
         session.check_form(&read_anonymous_form(&app, body).await?)?;
-        app.run_anonymous(move |engine| close_session(engine, &session.token)).await?;
-        Ok(home_with_cookie(&parts.headers, "", Duration::ZERO))
+        if !oidc::is_jwt(&session.token) {
+            app.run_anonymous(move |engine| close_session(engine, &session.token)).await?;
+        }
+        Ok(home_with_cookie(&app, &parts.headers, "", Duration::ZERO))
     };
-    sign_out.await.unwrap_or_else(failure)
+    sign_out.await.unwrap_or_else(|refusal| failure(&app, refusal))
 }
 
 async fn read_anonymous_form(app: &App, body: Body) -> Result<Bytes, Refusal> {
@@ -159,22 +171,45 @@ fn close_session(engine: &Engine, secret: &str) -> Result<()> {
     Ok(())
 }
 
-fn home_with_cookie(request: &HeaderMap, token: &str, life: Duration) -> Response {
-    let says_https =
-        |name| request.get(name).is_some_and(|value| value.as_bytes().starts_with(b"https"));
-    let secure =
-        if says_https("origin") || says_https("x-forwarded-proto") { "; Secure" } else { "" };
-    let seconds = life.as_secs();
-    let cookie =
-        format!("{COOKIE}={token}; Path=/; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}");
+fn home_with_cookie(app: &App, request: &HeaderMap, token: &str, life: Duration) -> Response {
+    let cookie = cookie(app, request, COOKIE, token, life.as_secs());
     ([(header::SET_COOKIE, cookie)], Redirect::to("/")).into_response()
 }
 
-fn signed_out(message: &str) -> Error {
+pub(super) fn cookie(
+    app: &App,
+    request: &HeaderMap,
+    name: &str,
+    value: &str,
+    seconds: u64,
+) -> String {
+    let says_https =
+        |name| request.get(name).is_some_and(|value| value.as_bytes().starts_with(b"https"));
+    let is_https = app.public_url.starts_with("https")
+        || says_https("origin")
+        || says_https("x-forwarded-proto");
+    let secure = if is_https { "; Secure" } else { "" };
+    format!("{name}={value}; Path=/; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}")
+}
+
+pub(super) fn cookie_value<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+    let lines = headers.get_all(header::COOKIE).iter().filter_map(|line| line.to_str().ok());
+    let cookies = lines.flat_map(|line| line.split(';'));
+    cookies.filter_map(|one| one.trim().strip_prefix(name)?.strip_prefix('=')).next()
+}
+
+pub(super) fn random_code<const BYTES: usize>() -> Result<String> {
+    let mut random = [0; BYTES];
+    getrandom::fill(&mut random)
+        .map_err(|cause| Error::unavailable(format!("no random numbers: {cause}")))?;
+    Ok(hex(&random))
+}
+
+pub(super) fn signed_out(message: &str) -> Error {
     Error::new(ErrorCode::Unauthenticated, message)
 }
 
-fn digest(text: &str) -> [u8; 32] {
+pub(super) fn digest(text: &str) -> [u8; 32] {
     Sha256::digest(text).into()
 }
 

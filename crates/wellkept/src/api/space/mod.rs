@@ -3,6 +3,7 @@
 mod memories;
 mod operations;
 mod team;
+mod tenant;
 
 use std::{fmt, path::Path};
 
@@ -11,7 +12,7 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
     domain::{Clock, Result, Role, Settings, SpaceId},
-    features::{Context, idempotency, project, tenant},
+    features::{Context, idempotency, project, tenant::in_space_of},
 };
 
 /// One caller's handle on one space, optionally inside a project. Clones are cheap.
@@ -91,9 +92,10 @@ impl Space {
         project::inside(&self.0, parent).map(Self)
     }
 
-    /// An admin's handle on the space of any user of the tenant, or with `None` on the shared one.
+    /// An admin's handle on the space of any user of the tenant, or with `None` on the shared one,
+    /// which a curator may have too. Reaching another user's is entered in the record of access.
     pub fn in_space_of(&self, user: Option<&str>) -> Result<Self> {
-        tenant::in_space_of(&self.0, user).map(Self)
+        in_space_of(&self.0, user).map(Self)
     }
 
     /// Runs `work` unless it has already been done under `key`, and gives the same reply either way.

@@ -4,8 +4,9 @@ use std::{io::Write, path::PathBuf, time::Duration};
 
 use super::Space;
 use crate::{
-    domain::{Result, TenantPolicy},
+    domain::Result,
     features::{
+        access,
         anchors::Anchored,
         audit::{self, AuditFilter, AuditPage},
         disclosure::{self, Policy},
@@ -13,7 +14,6 @@ use crate::{
         project::{self, Marks, Project, ProjectMerge},
         stats::{self, Stats},
         sync::{self, SyncReport, SyncRequest},
-        tenant::{self, SpaceReview, SpaceSummary, TenantReceipt},
         transfer::{self, ExportRequest, Import},
         upkeep::{self, UpkeepReport, UpkeepRequest},
         verify::{self, Verification, VerifyReport},
@@ -47,6 +47,7 @@ impl Space {
     ///
     /// `not_found` if the space has no such project.
     pub fn export_with(&self, request: &ExportRequest, out: &mut dyn Write) -> Result<usize> {
+        access::record_export(&self.0)?;
         self.0.read(|tx| transfer::export(tx, &self.0.caller, request, out))
     }
 
@@ -168,40 +169,5 @@ impl Space {
     /// The policy that applies to this space.
     pub fn policy(&self) -> Policy {
         disclosure::policy(&self.0)
-    }
-
-    /// The users whom the caller may act as: all who were ever written to, for an admin or a person's
-    /// token that may name any user, and otherwise only the caller's own.
-    pub fn users(&self) -> Result<Vec<String>> {
-        tenant::users(&self.0)
-    }
-
-    /// Every space of the tenant that was ever written to: the shared one, then by user.
-    pub fn tenant_spaces(&self) -> Result<Vec<SpaceSummary>> {
-        tenant::tenant_spaces(&self.0)
-    }
-
-    /// Everything that awaits a person anywhere in the tenant, the oldest first. An item is
-    /// answered through [`Self::in_space_of`] its user.
-    pub fn tenant_review(&self) -> Result<Vec<SpaceReview>> {
-        tenant::tenant_review(&self.0)
-    }
-
-    /// The tenant's policy. Any role may ask.
-    pub fn tenant_policy(&self) -> Result<TenantPolicy> {
-        self.0.services.database.policy(self.id().tenant())
-    }
-
-    /// Replaces the tenant's policy. It governs every handle that is made from now on, anywhere.
-    pub fn set_tenant_policy(&self, policy: &TenantPolicy) -> Result<()> {
-        tenant::set_tenant_policy(&self.0, policy)
-    }
-
-    /// Erases every space of the tenant, and deletes its policy and its tokens. There is no way back.
-    ///
-    /// The other tokens go first, so that nobody writes meanwhile. The caller's own goes last, so
-    /// that an erasure that was cut off can be repeated.
-    pub fn erase_tenant(&self) -> Result<TenantReceipt> {
-        tenant::erase_tenant(&self.0)
     }
 }

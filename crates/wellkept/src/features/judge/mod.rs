@@ -6,6 +6,8 @@
 mod backlog;
 mod second_opinion;
 
+use std::time::Instant;
+
 pub(crate) use self::{
     backlog::{CaughtUp, catch_up, waiting},
     second_opinion::settle_marks,
@@ -69,9 +71,17 @@ fn compare(cx: &Context, seq: Seq, admits: impl Fn(&Card) -> bool) -> Result<Com
     };
     let mut compared = Compared::default();
     if let Some(judge) = judge.filter(|_| case.is_waiting) {
+        let (activity, began) = (&cx.services.activity, Instant::now());
         match case.put_to(judge) {
-            Ok(verdicts) => compared.effects = case.close(cx, &judge.identity(), verdicts)?,
-            Err(error) => compared.put_off = Some(error),
+            Ok(verdicts) => {
+                activity.pairs_judged.add(case.rivals.len() as u64);
+                activity.judging_microseconds.add(began.elapsed().as_micros() as u64);
+                compared.effects = case.close(cx, &judge.identity(), verdicts)?;
+            }
+            Err(error) => {
+                activity.judgements_put_off.add(1);
+                compared.put_off = Some(error);
+            }
         }
     }
     let is_seen = |other: &Record| cx.caller.is_in_project_of(&other.memory);

@@ -5,15 +5,11 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::{
-    file::{self, Content},
-    folder::Entry,
-    run::Run,
-};
+use super::{file, folder::Entry, run::Run};
 use crate::{
     commit::Update,
     domain::{Error, Id, Result},
-    store::{ReplicaKey, Topic, Unsent},
+    store::{MasterKey, ReplicaKey, Topic, Unsent},
 };
 
 /// Past this many files that are less than half full, the smallest are merged.
@@ -25,14 +21,14 @@ const LEAST_STALE_BYTES: u64 = 32 << 10;
 
 impl Run<'_> {
     /// Notices what has gone from the folder. The store has all of it, and sends all that it has if
-    /// one of its own files is missing or damaged, or if another machine's folder was deleted.
+    /// one of its own files is missing, damaged or under another key, or if another machine's folder was deleted.
     pub(super) fn take_stock(&mut self) -> Result<()> {
         let mut is_incomplete = false;
         for entry in self.own_files() {
             if self.known[&entry.place()] == entry.stamp {
                 continue;
             }
-            if Content::read(&entry.path).is_ok() {
+            if self.read(&entry).is_ok() {
                 self.learn(&[entry])?;
             } else {
                 is_incomplete = true;
@@ -42,9 +38,12 @@ impl Run<'_> {
         let present: HashSet<_> = self.entries.iter().map(Entry::place).collect();
         let gone: Vec<_> =
             self.known.keys().filter(|place| !present.contains(*place)).cloned().collect();
-        if gone.is_empty() && !is_incomplete {
+        let key = self.key.as_ref().map(MasterKey::fingerprint);
+        if gone.is_empty() && !is_incomplete && key == self.machine.key {
             return Ok(());
         }
+        is_incomplete |= key != self.machine.key && !self.own_files().is_empty();
+        self.machine.key = key;
         let (owners, _) = self.folder.owners()?;
         is_incomplete |= gone.iter().filter_map(|place| place.split_once('/')).any(|(owner, _)| {
             owner == self.report.machine || owners.iter().all(|other| other != owner)
@@ -64,7 +63,7 @@ impl Run<'_> {
             || self.machine.stale_bytes > LEAST_STALE_BYTES.max(total / 2);
         let (small, erased) = (smallest(&files), traces.iter().copied().collect());
         let mut old = files.clone();
-        old.retain(|entry| is_all || small.contains(&entry.place()) || holds(entry, &erased));
+        old.retain(|entry| is_all || small.contains(&entry.place()) || self.holds(entry, &erased));
 
         if self.machine.is_incomplete {
             self.note(|tx| tx.enqueue_all(Unsent::Due))?;
@@ -89,7 +88,7 @@ impl Run<'_> {
     }
 
     fn enqueue(&self, entry: &Entry) -> Result<()> {
-        let content = Content::read(&entry.path);
+        let content = self.read(entry);
         self.note(|tx| match content {
             Ok(content) => content
                 .updates()
@@ -100,18 +99,18 @@ impl Run<'_> {
 
     /// The folders in which something of these erased entries is left.
     pub(super) fn holders(&self, erased: &HashSet<Id>) -> BTreeSet<String> {
-        let holding = self.entries.iter().filter(|entry| holds(entry, erased));
+        let holding = self.entries.iter().filter(|entry| self.holds(entry, erased));
         holding.map(|entry| entry.owner.clone()).collect()
     }
-}
 
-/// Whether a file has words of any of `ids`. One that cannot be read may have.
-fn holds(entry: &Entry, ids: &HashSet<Id>) -> bool {
-    let is_about = |update: Update| update.subjects().iter().any(|id| ids.contains(id));
-    !ids.is_empty()
-        && Content::read(&entry.path).map_or(true, |content| {
-            content.updates().any(|(_, update)| update.map_or(true, is_about))
-        })
+    /// Whether a file has words of any of `ids`. One that cannot be read may have.
+    fn holds(&self, entry: &Entry, ids: &HashSet<Id>) -> bool {
+        let is_about = |update: Update| update.subjects().iter().any(|id| ids.contains(id));
+        !ids.is_empty()
+            && self.read(entry).map_or(true, |content| {
+                content.updates().any(|(_, update)| update.map_or(true, is_about))
+            })
+    }
 }
 
 /// The places of the files that are to be merged. One is taken only with others of about its size, so

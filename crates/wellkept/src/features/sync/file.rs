@@ -16,14 +16,14 @@ use crate::{
     commit::Update,
     domain::{Error, Id, Result},
     language::text,
-    store::FORMAT,
+    store::{Cipher, FORMAT, Keyring, MasterKey},
 };
 
 /// A file is closed once it has this much, so that taking one in is a short transaction.
 pub(super) const FULL_BYTES: usize = 512 << 10;
 
-/// No file of ours is larger: it is full, and then has one line as long as an export's.
-const LARGEST_BYTES: usize = FULL_BYTES + (65 << 20);
+/// No file of ours is larger: it is full, and then has one line as long as an export's, encrypted.
+const LARGEST_BYTES: usize = FULL_BYTES + (87 << 20);
 
 /// As many as an exported task may have.
 const MOST_VALUES: usize = 3_000_000;
@@ -36,6 +36,9 @@ struct Header {
     machine: Id,
     #[serde(default)]
     number: u64,
+    /// The fingerprint of the master key, if the updates are encrypted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    key: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -48,17 +51,23 @@ pub(super) struct Content {
     pub(super) machine: Id,
     number: u64,
     text: String,
+    cipher: Option<Cipher>,
 }
 
 impl Content {
-    pub(super) fn new(machine: Id, number: u64) -> Self {
-        let mut content = Self { machine, number, text: String::new() };
-        content.push(&Header { wellkept: FORMAT, machine, number });
-        content
+    pub(super) fn new(machine: Id, number: u64, key: Option<&MasterKey>) -> Self {
+        let mut content = Self { machine, number, text: String::new(), cipher: None };
+        content.push(&Header {
+            wellkept: FORMAT,
+            machine,
+            number,
+            key: key.map(MasterKey::fingerprint),
+        });
+        Self { cipher: key.map(MasterKey::for_sync), ..content }
     }
 
     /// Reads a file that is whole. A carrier may have changed its line ends.
-    pub(super) fn read(path: &Path) -> Result<Self> {
+    pub(super) fn read(path: &Path, keyring: &Keyring) -> Result<Self> {
         let mut bytes = Vec::new();
         File::open(path)
             .and_then(|file| text::decode(file).take(LARGEST_BYTES as u64).read_to_end(&mut bytes))
@@ -70,7 +79,7 @@ impl Content {
             )
         };
         let first = bytes.split(|byte| *byte == b'\n').next().unwrap_or_default();
-        let Header { wellkept, machine, number } =
+        let Header { wellkept, machine, number, key } =
             serde_json::from_slice(first).map_err(|_| broken())?;
         if wellkept > FORMAT {
             return Err(Error::invalid(format!(
@@ -81,13 +90,21 @@ impl Content {
         let mut text = String::from_utf8(bytes).map_err(|_| broken())?;
         let end = text.trim_end().rfind('\n').ok_or_else(broken)? + 1;
         let trailer: Trailer = serde_json::from_str(&text.split_off(end)).map_err(|_| broken())?;
-        let content = Self { machine, number, text };
+        let key = key.map(|key| keyring.master(&key)).transpose().map_err(|_| {
+            Error::invalid(
+                "it is encrypted with a key that this machine does not have; it is read once both \
+                 machines have the same master key",
+            )
+        })?;
+        let content = Self { machine, number, text, cipher: key.as_ref().map(MasterKey::for_sync) };
         (content.checksum() == trailer.sha256).then_some(content).ok_or_else(broken)
     }
 
     /// Adds a line, and gives its size.
     pub(super) fn push(&mut self, line: &impl Serialize) -> usize {
-        let line = serde_json::to_string(line).expect("records have only string keys") + "\n";
+        let line = serde_json::to_string(line).expect("records have only string keys");
+        let line =
+            self.cipher.as_ref().map(|cipher| cipher.seal_text(&line)).unwrap_or(line) + "\n";
         self.text.push_str(&line);
         line.len()
     }
@@ -103,7 +120,11 @@ impl Content {
     /// Each update with the number of its line.
     pub(super) fn updates(&self) -> impl Iterator<Item = (usize, Result<Update>)> {
         let lines = (1..).zip(self.text.lines()).skip(1);
-        lines.map(|(number, line)| (number, text::parse_json_within(line, MOST_VALUES)))
+        let parse = |line: &str| match &self.cipher {
+            Some(cipher) => text::parse_json_within(&cipher.open_text(line)?, MOST_VALUES),
+            None => text::parse_json_within(line, MOST_VALUES),
+        };
+        lines.map(move |(number, line)| (number, parse(line)))
     }
 
     /// The name that its writer gave it.

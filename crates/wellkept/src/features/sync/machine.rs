@@ -34,6 +34,8 @@ pub(super) struct Machine {
     /// Its files have to be written afresh, with everything that the store has.
     #[serde(default)]
     pub(super) is_incomplete: bool,
+    /// The fingerprint of the key that its files are encrypted with.
+    pub(super) key: Option<String>,
 }
 
 impl Machine {
@@ -75,6 +77,7 @@ impl Machine {
                 next,
                 stale_bytes,
                 is_incomplete,
+                key: None,
             })
         })
     }

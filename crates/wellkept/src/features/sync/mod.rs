@@ -81,7 +81,7 @@ impl SyncReport {
 pub(crate) fn sync(cx: &Context, request: &SyncRequest) -> Result<SyncReport> {
     cx.caller.require_person("sync")?;
     cx.caller.require_writer()?;
-    if (request.folder.is_some() || request.stop) && !cx.caller.is_at_store {
+    if (request.folder.is_some() || request.stop) && !cx.caller.admission.is_at_store {
         return Err(Error::forbidden(
             "only whoever runs the store chooses its sync folder; run `wellkept sync DIR` there",
         ));

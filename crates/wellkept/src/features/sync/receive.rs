@@ -1,10 +1,10 @@
 //! Taking in the files that the store does not know yet.
 
-use super::{file::Content, folder::Entry, run::Run};
+use super::{folder::Entry, run::Run};
 use crate::{
     commit::{Arrivals, Receive, Received, Screened},
     domain::{Error, Id, Result},
-    features::erase,
+    features::clean_up,
 };
 
 /// An update that has passed the gate, and the entry that it is about.
@@ -54,8 +54,7 @@ impl Run<'_> {
     /// The updates of a file that pass the gate, and whether that is all of them.
     fn screen(&mut self, entry: &Entry) -> Option<(Vec<Passed>, bool)> {
         let place = entry.place();
-        let content =
-            Content::read(&entry.path).inspect_err(|error| self.warn(&place, error)).ok()?;
+        let content = self.read(entry).inspect_err(|error| self.warn(&place, error)).ok()?;
         let original = format!("{}/{}", self.folder.name_of(content.machine), content.name());
         if original != place {
             self.warn(
@@ -87,8 +86,8 @@ impl Run<'_> {
             self.cx.write(|commit| commit.submit(Arrivals { leave_traces, ..arrivals }))
         };
         let settled = if may_erase {
-            erase::drop_mirrors(self.cx.services.database.as_ref(), &self.cx.caller)?;
-            let (settled, clean_up) = erase::with_clean_up(&self.cx.services, settle)?;
+            clean_up::drop_mirrors(self.cx.services.database.as_ref(), &self.cx.caller)?;
+            let (settled, clean_up) = clean_up::with_clean_up(&self.cx.services, || settle(true))?;
             if !clean_up.complete {
                 clean_up.notes.into_iter().for_each(|note| self.report.warn(note));
             }

@@ -4,13 +4,14 @@ use std::{collections::BTreeMap, fs::File};
 
 use super::{
     SyncReport,
+    file::Content,
     folder::{Entry, Folder},
     machine::Machine,
 };
 use crate::{
     domain::{Error, Result},
     features::{Context, throttle::Throttle},
-    store::{Access, Tx},
+    store::{Access, MasterKey, Tx},
 };
 
 pub(super) struct Run<'a> {
@@ -21,6 +22,8 @@ pub(super) struct Run<'a> {
     pub(super) entries: Vec<Entry>,
     /// The stamps of the files that the store has written or taken in whole, by their places.
     pub(super) known: BTreeMap<String, String>,
+    /// What this machine encrypts its files with.
+    pub(super) key: Option<MasterKey>,
     pub(super) throttle: Throttle,
     pub(super) report: SyncReport,
     _lock: File,
@@ -47,18 +50,25 @@ impl<'a> Run<'a> {
                 continue;
             }
             let report = SyncReport::new(&machine.folder, name);
-            let throttle = Throttle::new();
+            let (throttle, database) = (Throttle::new(), &cx.services.database);
+            // A store that is yet to be sealed must not pass on in the clear what came encrypted.
+            let key = database.master()?.or_else(|| database.keyring().first());
             return Ok(Some(Self {
                 cx,
                 folder,
                 machine,
                 entries,
                 known,
+                key,
                 throttle,
                 report,
                 _lock: lock,
             }));
         }
+    }
+
+    pub(super) fn read(&self, entry: &Entry) -> Result<Content> {
+        Content::read(&entry.path, self.cx.services.database.keyring())
     }
 
     pub(super) fn is_own(&self, entry: &Entry) -> bool {

@@ -27,7 +27,7 @@ impl Run<'_> {
         let mut sent = 0;
         while self.cx.read(|tx| tx.has_unsent())? {
             let mut machine = self.machine.clone();
-            let content = Content::new(machine.id, machine.next);
+            let content = Content::new(machine.id, machine.next, self.key.as_ref());
             let Filled { content, entries, .. } = self.throttle.write(self.cx, |commit| {
                 let tx = commit.tx();
                 if !tx.is_synced {

@@ -9,7 +9,7 @@ use super::{TeamFolder, file, folder::MOST_FILES};
 use crate::{
     commit::{Mirror, Screened},
     domain::{Error, Hold, Kind, Memory, Result, Role, WritePolicy},
-    features::{Context, anchors::Workspace, erase},
+    features::{Context, anchors::Workspace, clean_up},
     language::{guard, text},
     store::{Access, Mark, Trust, Tx, fingerprint},
 };
@@ -68,7 +68,7 @@ impl Layer {
             cx.store().begin(Access::Derive)?.commit()?;
             let database = cx.services.database.as_ref();
             for id in database.team_spaces(&caller.space)?.iter().rev().skip(MOST_MIRRORS) {
-                erase::drop_mirror(database, id, &writer.caller)?;
+                clean_up::drop_mirror(database, id, &writer.caller)?;
             }
         }
         Ok(Some(layer))

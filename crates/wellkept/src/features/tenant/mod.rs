@@ -3,13 +3,19 @@
 //! All of it is read from the database when it is needed, so replicas agree without talking.
 
 mod admin;
+mod admit;
 mod token;
 
 pub use self::{
     admin::{SpaceReview, SpaceSummary, TenantReceipt},
+    admit::Credential,
     token::{IssuedToken, NewToken},
 };
 pub(crate) use self::{
-    admin::{erase_tenant, in_space_of, set_tenant_policy, tenant_review, tenant_spaces, users},
-    token::{authenticate, create_temporary_token, create_token, revoke_token, tokens},
+    admin::{
+        erase_tenant, in_space_of, remove_user, set_tenant_policy, tenant_review, tenant_spaces,
+        users,
+    },
+    admit::admit,
+    token::{create_temporary_token, create_token, revoke_token, tokens},
 };

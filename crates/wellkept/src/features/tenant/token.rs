@@ -6,9 +6,8 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::{
-    domain::{Error, ErrorCode, Id, Moment, Result, Role, SpaceId, Token, check_name, random},
-    features::Services,
-    policy::Caller,
+    domain::{AccessAction, Error, Id, Moment, Result, Role, SpaceId, Token, check_name, random},
+    features::{Context, Services, access, clean_up},
     store::{Erasure, Revoked},
 };
 
@@ -28,6 +27,8 @@ pub struct NewToken {
     pub role: Role,
     /// It belongs to an application, which names any user of the tenant with each request.
     pub any_user: bool,
+    /// Its holder, who must be a person, may also write the tenant's shared space.
+    pub curator: bool,
     /// When it stops working. A bare date lasts to the end of that day.
     pub expires: Option<Moment>,
     /// A reminder of who has it.
@@ -37,12 +38,13 @@ pub struct NewToken {
 impl NewToken {
     /// A token for one space that never expires.
     pub fn new(space: SpaceId, role: Role) -> Self {
-        Self { space, role, any_user: false, expires: None, label: None }
+        Self { space, role, any_user: false, curator: false, expires: None, label: None }
     }
 }
 
 /// A new token, with the only copy of its secret.
 #[derive(Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
 pub struct IssuedToken {
     /// What its holder sends.
@@ -59,9 +61,15 @@ impl fmt::Debug for IssuedToken {
     }
 }
 
-pub(crate) fn create_token(services: &Services, new: &NewToken) -> Result<IssuedToken> {
-    let issued = issue(services, new, new_secret())?;
-    services.database.insert_token(&digest(&issued.secret), &issued.details)?;
+pub(crate) fn create_token(cx: &Context, new: &NewToken) -> Result<IssuedToken> {
+    cx.caller.require_admin("make a token")?;
+    if new.space.tenant() != cx.caller.space.tenant() {
+        return Err(Error::forbidden("an admin makes tokens only for their own tenant"));
+    }
+    let issued = issue(&cx.services, new, new_secret())?;
+    let detail = format!("{} {}", issued.details.id, new.role);
+    access::record(cx, AccessAction::TokenCreated, new.space.user(), Some(&detail))?;
+    cx.services.database.insert_token(&digest(&issued.secret), &issued.details)?;
     Ok(issued)
 }
 
@@ -80,16 +88,15 @@ pub(crate) fn create_temporary_token(
     Ok(issued)
 }
 
-pub(crate) fn tokens(services: &Services, tenant: &str) -> Result<Vec<Token>> {
-    check_name("tenant", tenant)?;
-    let mut tokens = services.database.tokens(tenant)?;
+pub(crate) fn tokens(cx: &Context) -> Result<Vec<Token>> {
+    cx.caller.require_admin("list tokens")?;
+    let mut tokens = cx.services.database.tokens(cx.caller.space.tenant())?;
     tokens.sort_by_key(|token| (token.created, token.id));
     Ok(tokens)
 }
 
-pub(crate) fn revoke_token(services: &Services, tenant: &str, id: &str) -> Result<Token> {
-    let range = Id::range(id);
-    let mut named = tokens(services, tenant)?;
+pub(crate) fn revoke_token(cx: &Context, id: &str) -> Result<Token> {
+    let (services, range, mut named) = (&cx.services, Id::range(id), tokens(cx)?);
     named.retain(|token| range.is_some_and(|(low, high)| (low..=high).contains(&token.id)));
     let mut token = named.pop().ok_or_else(|| {
         Error::not_found("no token of this tenant has that id; `token list` shows them")
@@ -99,39 +106,15 @@ pub(crate) fn revoke_token(services: &Services, tenant: &str, id: &str) -> Resul
     }
     let now = *token.revoked.get_or_insert(services.clock.now().timestamp());
     // It is recorded as an erasure, so that restoring a backup does not undo it.
-    let erasure = Erasure::new(&SpaceId::shared(tenant)?, now);
+    let erasure = Erasure::new(&SpaceId::shared(&token.tenant)?, now);
     let copies = services.database.copies()?;
-    services
-        .database
-        .revoke(&Erasure { revoked: Some(Revoked::Token(token.id)), ..erasure }, true)?;
+    services.database.revoke(&Erasure { revoked: Some(Revoked::Token(token.id)), ..erasure })?;
+    access::note(cx, AccessAction::TokenRevoked, token.user.as_deref(), Some(token.id.as_str()));
     copies.map_or(Ok(()), |copies| copies.save_register())?;
+    if services.database.keyring().vault.is_some() {
+        clean_up::finish_erasures(services)?;
+    }
     Ok(token)
-}
-
-pub(crate) fn authenticate(
-    services: &Services,
-    secret: &str,
-    named_user: Option<&str>,
-) -> Result<Caller> {
-    let refuse = |why: &str| Err(Error::new(ErrorCode::Unauthenticated, why));
-    let digest = digest(secret);
-    let temporary = services.temporary_tokens.lock().get(&digest).cloned();
-    let is_at_store = temporary.is_some();
-    let found = match temporary {
-        Some(token) => Some((token.clone(), services.database.policy(&token.tenant)?)),
-        None => services.database.token_by_digest(&digest)?,
-    };
-    let Some((token, policy)) = found else {
-        return refuse("the token is not known here; `wellkept token create` makes one");
-    };
-    if token.revoked.is_some() {
-        return refuse("the token has been revoked; ask for a new one");
-    }
-    if token.expires.is_some_and(|expires| expires <= services.clock.now().timestamp()) {
-        return refuse("the token has expired; ask for a new one");
-    }
-    let caller = services.caller(space_for(&token, named_user)?, token.role, &policy);
-    Ok(Caller { actor: token.id.to_string(), is_at_store, any_user: token.any_user, ..caller })
 }
 
 fn issue(services: &Services, new: &NewToken, secret: String) -> Result<IssuedToken> {
@@ -140,6 +123,11 @@ fn issue(services: &Services, new: &NewToken, secret: String) -> Result<IssuedTo
     if expires.is_some_and(|expires| expires <= now.timestamp()) {
         return Err(Error::invalid("that expiry has already passed; give a later one"));
     }
+    if new.curator && (new.role < Role::Person || new.any_user) {
+        return Err(Error::invalid(
+            "a curator is one person; give the role person, and not any user",
+        ));
+    }
     new.label.as_deref().map_or(Ok(()), |label| check_name("label", label))?;
     let details = Token {
         id: Id::random(),
@@ -147,26 +135,14 @@ fn issue(services: &Services, new: &NewToken, secret: String) -> Result<IssuedTo
         user: new.space.user().map(str::to_owned),
         role: new.role,
         any_user: new.any_user,
+        curator: new.curator,
         label: new.label.clone(),
         created: now.timestamp(),
         expires,
         revoked: None,
+        last_used: None,
     };
     Ok(IssuedToken { secret, details })
-}
-
-fn space_for(token: &Token, named_user: Option<&str>) -> Result<SpaceId> {
-    let (own, is_admin) = (token.user.as_deref(), token.role == Role::Admin);
-    match named_user.or(own) {
-        // Falling back on one user would mix the memories of all for whom the name was left out.
-        _ if token.any_user && named_user.is_none() && !is_admin => Err(Error::invalid(
-            "this token serves many users; name one in the Wellkept-User header",
-        )),
-        user if user != own && !token.any_user && !is_admin => Err(Error::forbidden(
-            "this token is bound to another user; one made with --any-user may name the user",
-        )),
-        user => SpaceId::of(&token.tenant, user),
-    }
 }
 
 /// 192 random bits, in letters and digits so that a double click selects all of it.
@@ -174,6 +150,6 @@ fn new_secret() -> String {
     format!("{PREFIX}{:016x}{:016x}{:016x}", random(), random(), random())
 }
 
-fn digest(secret: &str) -> [u8; 32] {
+pub(super) fn digest(secret: &str) -> [u8; 32] {
     Sha256::digest(secret.trim()).into()
 }

@@ -21,7 +21,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::schedule::upkeep_if_due;
 use self::survey::Entry;
 use super::{
-    Context, audit, encode, erase,
+    Context, access, audit, clean_up, encode,
     judge::{self, CaughtUp},
     throttle::Throttle,
     verify::{self, Verification},
@@ -182,6 +182,7 @@ fn tend(
     spared: BTreeSet<Option<String>>,
     report: UpkeepReport,
 ) -> Result<UpkeepReport> {
+    cx.services.activity.upkeep_runs.add(u64::from(!request.dry_run));
     let space = &cx.unmetered().with(|caller| caller.actor = "upkeep".into());
     let mut run = Run { space, request, spared, throttle: Throttle::new(), report };
     run.archive_expired(&mut active)?;
@@ -191,7 +192,13 @@ fn tend(
     run.enforce_cap(&mut active, begun)?;
 
     let Run { mut report, .. } = run;
-    let dry_run = request.dry_run;
+    let (dry_run, activity) = (request.dry_run, &cx.services.activity);
+    if !dry_run {
+        activity
+            .archived
+            .add((report.expired + report.idle + report.over_cap + report.condensed) as u64);
+        activity.failed_summaries.add(report.failed.len() as u64);
+    }
     if !dry_run && space.services.encoder.is_some() {
         report.warnings.extend(space.index().embed_missing(&|_, _| {}));
         encode::hold_suspects(space)?;
@@ -212,8 +219,9 @@ fn tend(
             commit.tx().trim_marks(now)?;
             audit::trim_records(commit.tx(), &space.caller)
         })?;
-        if space.services.database.has_unfinished_erasures()? {
-            report.warnings.extend(erase::finish_erasures(&space.services)?.notes);
+        access::trim(space)?;
+        if !space.services.database.unfinished_erasures()?.is_empty() {
+            report.warnings.extend(clean_up::finish_erasures(&space.services)?.notes);
         }
         propose::propose_answers(space, &mut report)?;
     }

@@ -39,8 +39,8 @@ pub(super) static PATTERNS: Table = Table::new(&[
         yes: "ghp_{36}", no: "ghp_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx"),
     // Wellkept itself.
     pattern!(TOKEN,
-        cues: "wkt_",
-        finds: r"\bwkt_[A-Za-z\d]{32,}",
+        cues: "wkt_|wkk_",
+        finds: r"\bwk[tk]_[A-Za-z\d]{32,}",
         check: is_filled_in,
         yes: "wkt_{48}", no: "wkt_geometry"),
     // Amazon Web Services.

@@ -47,6 +47,12 @@ impl CardCache {
         Self { spaces: Mutex::default(), limit }
     }
 
+    /// How many spaces it holds, and their bytes.
+    pub(crate) fn size(&self) -> (usize, usize) {
+        let spaces = self.spaces.lock();
+        (spaces.spaces.len(), spaces.bytes)
+    }
+
     pub(super) fn cards(&self, store: SpaceStore<'_>) -> Result<Cards> {
         let cached = self.spaces.lock().spaces.entry(store.id.clone()).or_default().cached.clone();
         // The snapshot is taken under the lock, so it is never older than what is cached.

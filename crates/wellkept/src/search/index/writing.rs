@@ -35,7 +35,7 @@ pub(crate) fn put(tx: &mut Tx<'_>, record: &Record) -> Result<()> {
 
 /// Removes a memory from the index, leaving a tombstone for other processes.
 pub(crate) fn remove(tx: &mut Tx<'_>, seq: Seq) -> Result<()> {
-    tx.retain_vectors(seq, |_| false)?;
+    tx.retain_vectors(seq, [])?;
     tx.put_card(seq, None)
 }
 
@@ -59,7 +59,10 @@ pub(super) fn put_with(tx: &mut Tx<'_>, record: &Record, fresh: Option<&Fresh>) 
 
     let digests: HashSet<TextHash> = card.passages().map(|passage| passage.digest).collect();
     if stored.is_some() {
-        tx.retain_vectors(*seq, |digest| digests.contains(&digest) && kept.contains_key(&digest))?;
+        tx.retain_vectors(
+            *seq,
+            digests.iter().copied().filter(|digest| kept.contains_key(digest)),
+        )?;
     }
     for digest in digests {
         if let Some(Encoded { tokens, .. }) =

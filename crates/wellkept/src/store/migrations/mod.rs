@@ -15,6 +15,7 @@ pub(super) const STEPS: &[&str] = &[
     include_str!("0007_revisions.sql"),
     include_str!("0008_judge.sql"),
     include_str!("0009_sync.sql"),
+    include_str!("0010_security.sql"),
 ];
 
 /// The version of a store that has taken every step.
@@ -65,6 +66,16 @@ pub(super) fn space_tables() -> impl Iterator<Item = &'static str> {
     let of_spaces = tables().filter(|(_, has_space)| *has_space).map(|(name, _)| name);
     of_spaces
         .filter(|name| !["spaces", "counters", "sync", "sync_files", "replicas"].contains(name))
+}
+
+/// The tables that a space's transaction may touch. Each row of them lies with its space.
+pub(super) fn distributed_tables() -> impl Iterator<Item = &'static str> {
+    let is_distributed = |&(name, has_space): &(&str, bool)| match name {
+        "spaces" => false,
+        "erasures" => true,
+        _ => has_space,
+    };
+    tables().filter(is_distributed).map(|(name, _)| name)
 }
 
 /// Every table, and whether it has a `space` column. They are read from the steps, so that a new

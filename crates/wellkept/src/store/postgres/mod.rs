@@ -4,6 +4,7 @@
 //! may hand each transaction to another server process.
 
 mod address;
+mod citus;
 mod connection;
 mod driver;
 mod errors;
@@ -11,14 +12,14 @@ mod pool;
 mod tls;
 mod values;
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use self::{
     address::Address,
     pool::{Lease, Pool},
 };
 use super::{
-    Access, Database, Row, Transaction, Value, legacy,
+    Access, Database, Directory, Keyring, Row, Transaction, Value, legacy,
     migrations::{self, Dialect},
     params,
 };
@@ -62,12 +63,16 @@ fn checking_format(begin: &str) -> String {
 /// The advisory lock under which replicas migrate, one at a time.
 const MIGRATION_LOCK: i64 = i64::from_be_bytes(*b"wellkept");
 
-pub(crate) struct Postgres(Pool);
+pub(crate) struct Postgres {
+    pool: Pool,
+    directory: Directory,
+}
 
 impl Postgres {
     /// Connects, and creates the store or brings it up to date as needed.
-    pub(crate) fn connect(url: &str) -> Result<Self> {
-        let store = Self(Pool::new(&Address::parse(url)?));
+    pub(crate) fn connect(url: &str, keyring: Arc<Keyring>) -> Result<Self> {
+        let store =
+            Self { pool: Pool::new(&Address::parse(url)?), directory: Directory::new(keyring) };
         let version = version(&mut store.session(Access::Read)?)?;
         if !migrations::script_from(version, &DIALECT)?.is_empty() {
             store.migrate()?;
@@ -112,7 +117,7 @@ impl Postgres {
     }
 
     fn session_with(&self, access: Access, begin: &'static str) -> Result<Session<'_>> {
-        let mut lease = self.0.lease(access != Access::BestEffort)?;
+        let mut lease = self.pool.lease(access != Access::BestEffort)?;
         lease.begin(begin);
         Ok(Session { lease, durable: access != Access::BestEffort })
     }
@@ -135,6 +140,14 @@ fn version(session: &mut Session<'_>) -> Result<usize> {
 impl Database for Postgres {
     fn begin(&self, access: Access) -> Result<Box<dyn Transaction + '_>> {
         Ok(Box::new(self.session(access)?))
+    }
+
+    fn directory(&self) -> &Directory {
+        &self.directory
+    }
+
+    fn distribute(&self) -> Result<usize> {
+        citus::distribute(self.session_with(Access::Write, BEGIN_WRITE)?)
     }
 
     /// The server guards its own pages, so all that can be done is to have it read them.

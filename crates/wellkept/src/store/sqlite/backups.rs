@@ -27,6 +27,10 @@ impl Copies for Folder<'_> {
         self.scrub_all(replay)
     }
 
+    fn repeat(&self, change: &dyn Fn(&dyn Database) -> Result<()>) -> Result<Scrubbed> {
+        self.repeat_in_all(change)
+    }
+
     fn save_register(&self) -> Result<()> {
         self.register().map(drop)
     }
@@ -54,7 +58,7 @@ impl Copies for Folder<'_> {
         let draft = self.prepare(&backup, &register, replay)?;
         let previous = self.replace_store(&draft.0, now)?;
         // The backup itself holds erased text if it was away during an erasure.
-        let original = Sqlite::at(&self.path_of(&backup));
+        let original = self.store.at(&self.path_of(&backup));
         if let Err(error) = original.replay_missed(&register, replay) {
             tracing::warn!(%error, "the restored backup was not cleaned of what was erased");
         }
@@ -74,14 +78,20 @@ impl Folder<'_> {
         };
         let draft = self.draft("restore")?;
         let prepare = || {
-            let original = Sqlite::at(&self.path_of(backup));
+            let original = self.store.at(&self.path_of(backup));
             if original.version()? == 0 || !original.check()?.is_empty() {
                 return Err(unusable());
             }
             original.copy_to(&draft.0)?;
-            let copy = Sqlite::at(&draft.0);
-            copy.migrate()?;
+            let copy = self.store.at(&draft.0);
+            copy.adopt()?;
+            <dyn Database>::master(&copy)?;
             copy.replay_missed(register, replay)?;
+            if self.is_sealed()? {
+                <dyn Database>::seal_spaces(&copy)?;
+                <dyn Database>::end_sealing(&copy)?;
+                copy.purge()?;
+            }
             copy.run(|connection| {
                 connection.execute_batch("UPDATE counters SET epoch = random()")?;
                 enable_log(connection)
@@ -91,6 +101,15 @@ impl Folder<'_> {
             Ok(()) => Ok(draft),
             Err(error) if error.code() == ErrorCode::Internal => Err(unusable().caused_by(error)),
             Err(error) => Err(error),
+        }
+    }
+
+    /// Whether what is restored must be sealed. Of a damaged store, only the key that was given tells.
+    fn is_sealed(&self) -> Result<bool> {
+        let store: &dyn Database = self.store;
+        match store.key_store().properties() {
+            Ok(_) => Ok(store.master()?.is_some()),
+            Err(_) => Ok(store.keyring().first().is_some()),
         }
     }
 
@@ -123,7 +142,7 @@ impl Folder<'_> {
     /// out, so that it sees every write that is about to be replaced.
     fn overwrite(&self, source: &Path, first: impl FnOnce() -> Result<()>) -> Result<()> {
         let explain = |cause| self.store.explain(cause);
-        let source = Sqlite::at(source).connect()?;
+        let source = self.store.at(source).connect()?;
         let mut target = self.store.connect()?;
         // This lets SQLite write to a file that is shorter than its header says.
         target.execute_batch("PRAGMA writable_schema = ON").map_err(explain)?;

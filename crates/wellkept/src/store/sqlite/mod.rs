@@ -7,11 +7,13 @@ mod backups;
 mod folder;
 mod register;
 mod scrub;
+mod slack;
 #[cfg(test)]
 mod tests;
 
 use std::{
     path::{Path, PathBuf},
+    sync::Arc,
     time::Duration,
 };
 
@@ -23,7 +25,7 @@ use rusqlite::{
 
 use self::folder::Folder;
 use super::{
-    Access, Copies, Database, Row, Transaction, Value, legacy,
+    Access, Copies, Database, Directory, Keyring, Row, Transaction, Value, legacy,
     migrations::{self, Dialect},
 };
 use crate::domain::{Error, Occasion, Result};
@@ -47,13 +49,14 @@ const IDLE_CONNECTIONS: usize = 4;
 pub(crate) struct Sqlite {
     path: PathBuf,
     idle: Mutex<Vec<Connection>>,
+    directory: Directory,
 }
 
 impl Sqlite {
     /// Opens the store at `path`, creating it or bringing it up to date as needed. An older store
     /// is backed up first, as of `now`.
-    pub(crate) fn open(path: &Path, now: Timestamp) -> Result<Self> {
-        let store = Self::unopened(path)?;
+    pub(crate) fn open(path: &Path, now: Timestamp, keyring: Arc<Keyring>) -> Result<Self> {
+        let store = Self::unopened(path, keyring)?;
         if store.is_outdated()? {
             let folder = Folder::lock(&store, PATIENCE)?;
             // Another process may have migrated while this one waited for the lock.
@@ -71,18 +74,23 @@ impl Sqlite {
     }
 
     /// The store at `path`, of which nothing has been read: it may be damaged, or in any format.
-    pub(crate) fn unopened(path: &Path) -> Result<Self> {
+    pub(crate) fn unopened(path: &Path, keyring: Arc<Keyring>) -> Result<Self> {
         create_privately(path).map_err(|cause| {
             Error::unavailable(format!(
                 "cannot create the store at {}: {cause}; choose a home folder that you can write to",
                 path.display()
             ))
         })?;
-        Ok(Self::at(path))
+        Ok(Self::new(path, keyring))
     }
 
-    fn at(path: &Path) -> Self {
-        Self { path: path.to_owned(), idle: Mutex::default() }
+    fn new(path: &Path, keyring: Arc<Keyring>) -> Self {
+        Self { path: path.to_owned(), idle: Mutex::default(), directory: Directory::new(keyring) }
+    }
+
+    /// The copy of this store at `path`.
+    fn at(&self, path: &Path) -> Self {
+        Self::new(path, self.directory.keyring.clone())
     }
 
     fn lease(&self) -> Result<Lease<'_>> {
@@ -252,6 +260,10 @@ impl Database for Sqlite {
             return Err(migrations::format_changed());
         }
         Ok(Box::new(lease))
+    }
+
+    fn directory(&self) -> &Directory {
+        &self.directory
     }
 
     fn check(&self) -> Result<Vec<String>> {

@@ -4,7 +4,7 @@
 //! them, so the difference is what must be replayed before a backup can be trusted. Being outside
 //! the store and the backups, the register survives damage to the one and a return of the others.
 
-use std::{collections::HashSet, fs, io, path::PathBuf};
+use std::{fs, io, path::PathBuf};
 
 use super::{
     Sqlite, create_privately,
@@ -13,7 +13,7 @@ use super::{
 use crate::{
     domain::{Error, ErrorCode, Result},
     language::text,
-    store::{Access, Database, Erasure, sql::document},
+    store::{Access, Database, Erasure, erasures::missed, sql::document},
 };
 
 impl Folder<'_> {
@@ -28,9 +28,9 @@ impl Folder<'_> {
             Err(error) if error.code() == ErrorCode::Internal => Vec::new(),
             applied => applied?,
         };
-        let new = missing_from(&register, &applied).cloned().collect::<Vec<_>>();
+        let new = missed(&register, &applied);
         if !new.is_empty() {
-            register.extend(new);
+            register = missed(&[], &[register, new].concat());
             self.write_register(&register)?;
         }
         Ok(register)
@@ -39,13 +39,12 @@ impl Folder<'_> {
     /// Counts the registered erasures as past. A store that was begun afresh beside an old
     /// register would otherwise lose, from its backups, a space that was erased before its time.
     pub(super) fn adopt_register(&self) -> Result<()> {
-        let register = self.read_register()?;
-        let mut unknown = missing_from(&self.store.applied()?, &register).peekable();
-        if unknown.peek().is_none() {
+        let unknown = missed(&self.store.applied()?, &self.read_register()?);
+        if unknown.is_empty() {
             return Ok(());
         }
         let mut transaction = self.store.begin(Access::Write)?;
-        unknown.try_for_each(|erasure| erasure.record(transaction.as_mut(), true))?;
+        unknown.iter().try_for_each(|erasure| erasure.record(transaction.as_mut(), true))?;
         transaction.commit()
     }
 
@@ -91,13 +90,4 @@ impl Sqlite {
             Ok(Vec::new())
         }
     }
-}
-
-/// Those of `erasures` that are not among the `known`.
-pub(super) fn missing_from<'a>(
-    known: &[Erasure],
-    erasures: &'a [Erasure],
-) -> impl Iterator<Item = &'a Erasure> + use<'a> {
-    let known: HashSet<_> = known.iter().map(|erasure| erasure.id).collect();
-    erasures.iter().filter(move |erasure| !known.contains(&erasure.id))
 }

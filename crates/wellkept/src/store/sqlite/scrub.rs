@@ -1,18 +1,15 @@
 //! Removing the traces of erased rows from the store's file, its log and its backups.
-//!
-//! `secure_delete` zeroes a deleted row, but not the copies of it that were left in the slack of
-//! other pages when the tree was rebalanced. Only rewriting the file removes those.
 
 use std::{path::PathBuf, time::Duration};
 
 use super::{
     Sqlite, create_privately,
     folder::{Folder, failed, remove, remove_database, with_suffix},
-    register::missing_from,
+    slack,
 };
 use crate::{
     domain::{Backup, ErrorCode, Occasion, Result},
-    store::{Database, Erasure, Replay, Scrubbed},
+    store::{Database, Erasure, Replay, Scrubbed, erasures::missed},
 };
 
 /// Writers are held up while the log waits for a reader, so it waits briefly and several times.
@@ -26,7 +23,8 @@ impl Folder<'_> {
     pub(super) fn scrub_all(&self, replay: Replay<'_>) -> Result<Scrubbed> {
         let database: &dyn Database = self.store;
         let mut scrubbed = Scrubbed::default();
-        if database.has_unfinished_erasures()? {
+        let settled = database.settle_erasures()?;
+        if !settled.is_empty() {
             let register = self.register()?;
             self.discard_drafts()?;
             for backup in self.list()? {
@@ -42,13 +40,45 @@ impl Folder<'_> {
                     }
                 }
             }
-            self.store.rewrite()?;
-            let reminder = self.store.reminder();
-            create_privately(&reminder).map_err(failed("create", &reminder))?;
+            self.purge_store()?;
             if !scrubbed.unfinished {
-                database.mark_erasures_finished()?;
+                database.mark_erasures_finished(&settled)?;
             }
         }
+        self.end(scrubbed)
+    }
+
+    pub(super) fn repeat_in_all(
+        &self,
+        change: &dyn Fn(&dyn Database) -> Result<()>,
+    ) -> Result<Scrubbed> {
+        let mut scrubbed = Scrubbed::default();
+        self.discard_drafts()?;
+        for backup in self.list()? {
+            let copy = self.store.at(&self.path_of(&backup));
+            let repeat =
+                || if copy.adopt()? { change(&copy).and_then(|()| copy.purge()) } else { Ok(()) };
+            if let Err(error) = repeat() {
+                scrubbed.unfinished = true;
+                scrubbed.notes.push(format!(
+                    "The backup {} is left as it was: {error}. Put that right or delete the backup, then \
+                     run this again.",
+                    backup.name
+                ));
+            }
+        }
+        self.purge_store()?;
+        self.end(scrubbed)
+    }
+
+    fn purge_store(&self) -> Result<()> {
+        self.store.purge()?;
+        let reminder = self.store.reminder();
+        create_privately(&reminder).map_err(failed("create", &reminder))
+    }
+
+    /// Empties the log, if that is due.
+    fn end(&self, mut scrubbed: Scrubbed) -> Result<Scrubbed> {
         if self.store.reminder().exists() && !self.empty_log_patiently()? {
             scrubbed.unfinished = true;
             scrubbed.notes.push(READER_NOTE.into());
@@ -65,7 +95,7 @@ impl Folder<'_> {
     ) -> Result<Option<String>> {
         let path = self.path_of(backup);
         if backup.occasion != Occasion::Damaged {
-            match Sqlite::at(&path).replay_missed(register, replay) {
+            match self.store.at(&path).replay_missed(register, replay) {
                 Err(error)
                     if error.code() == ErrorCode::Internal
                         && backup.occasion != Occasion::Foreign => {}
@@ -117,25 +147,36 @@ impl Sqlite {
 
     /// Applies to a copy of the store the erasures that it has missed.
     pub(super) fn replay_missed(&self, register: &[Erasure], replay: Replay<'_>) -> Result<()> {
-        // Some other program's database is not ours to change.
-        if register.is_empty() || self.version()? == 0 {
+        if register.is_empty() || !self.adopt()? {
             return Ok(());
         }
-        self.migrate()?;
         let database: &dyn Database = self;
-        missing_from(&self.applied()?, register)
-            .try_for_each(|erasure| replay(database, erasure))?;
-        if database.has_unfinished_erasures()? {
-            self.rewrite()?;
-            database.mark_erasures_finished()?;
+        replay(database, &missed(&self.applied()?, register))?;
+        let settled = database.settle_erasures()?;
+        if !settled.is_empty() {
+            self.purge()?;
         }
-        Ok(())
+        database.mark_erasures_finished(&settled)
     }
 
-    /// Rebuilds the file from its live rows, by way of a temporary file rather than memory.
-    fn rewrite(&self) -> Result<()> {
+    /// Brings a copy of the store up to its format and under its vault. Some other program's database
+    /// is not ours to change, and gives `false`.
+    pub(super) fn adopt(&self) -> Result<bool> {
+        if self.version()? == 0 {
+            return Ok(false);
+        }
+        self.migrate()?;
+        <dyn Database>::join_vault(self).map(|()| true)
+    }
+
+    /// Leaves nothing in the file but its live rows.
+    pub(super) fn purge(&self) -> Result<()> {
         self.run(|connection| {
-            connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA temp_store = FILE; VACUUM")
+            connection.execute_batch("PRAGMA synchronous = FULL")?;
+            match slack::clear(connection)? {
+                true => Ok(()),
+                false => connection.execute_batch("PRAGMA temp_store = FILE; VACUUM"),
+            }
         })
     }
 }
