@@ -167,7 +167,7 @@ def migration(store: Store, killer: Killer) -> None:
         tables = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
         for (table,) in database.execute(tables).fetchall():
             columns = ", ".join(row[1] for row in database.execute(f"PRAGMA table_info({table})"))
-            source = "spaces JOIN new.counters USING (space)" if table == "spaces" else table
+            source = "spaces NATURAL JOIN new.counters" if table == "spaces" else table
             database.execute(f"INSERT INTO main.{table} SELECT {columns} FROM new.{source}")
     shutil.rmtree(store.home)
     store.home.mkdir()

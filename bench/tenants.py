@@ -171,6 +171,22 @@ def contend(name: str, server: Server, tokens: list[str], memories: int) -> bool
     return meets(finding, max(times) < 1000)
 
 
+def erase(name: str, server: Server, tokens: list[str]) -> bool:
+    """One tenant erases its whole space while another writes, which must never wait a second."""
+    dice, times = random.Random(4), []
+    with ThreadPoolExecutor() as threads:
+        erasing = threads.submit(server.post, tokens[2], "/v1/erase", json.dumps({"all": True}))
+        while not times or not erasing.done():
+            times.append(
+                server.post(tokens[1], "/v1/memories", json.dumps({"text": sentence(dice)}))
+            )
+    finding = (
+        f"{name}: during an erasure of {erasing.result() / 1000:.1f} s, another tenant's"
+        f" {len(times)} writes took {statistics.median(times):.1f} ms, at worst {max(times):.0f}"
+    )
+    return meets(finding, max(times) < 1000)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", type=Path)
@@ -202,6 +218,7 @@ def main() -> int:
             met = [sweep(name, one, tokens, options.cap) for name, one in named]
             met.append(compare([lite, server], tokens[0], options.rounds))
             met += [contend(name, one, tokens, options.memories) for name, one in named]
+            met += [erase(name, one, tokens) for name, one in named]
     return 0 if all(met) else 1
 
 

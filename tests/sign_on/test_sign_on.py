@@ -73,9 +73,15 @@ class Site:
         self.url, self.port, self.issuer = url, port, f"http://127.0.0.1:{port}"
 
     def issuing(self, *names):
-        jwks = [jwt.algorithms.RSAAlgorithm.to_jwk(KEYS[name], True) | {"kid": name} for name in names]
-        Path("keys.json").write_text(json.dumps([jwk | {"key_ops": ["sign", "verify"]} for jwk in jwks]))
-        return running("node", HERE / "issuer.mjs", str(self.port), f"{self.url}/sign-on/done", "keys.json")
+        jwks = [
+            jwt.algorithms.RSAAlgorithm.to_jwk(KEYS[name], True) | {"kid": name} for name in names
+        ]
+        Path("keys.json").write_text(
+            json.dumps([{k: v for k, v in jwk.items() if k != "key_ops"} for jwk in jwks])
+        )
+        return running(
+            "node", HERE / "issuer.mjs", str(self.port), f"{self.url}/sign-on/done", "keys.json"
+        )
 
     def token(self, key="first", kid=None, **changes):
         claims = {"iss": self.issuer, "aud": self.url, "exp": int(time.time()) + 60, "sub": "ana"}
@@ -99,9 +105,18 @@ def test_claims_decide_who_is_asking_and_a_bad_token_is_refused(site):
     with site.issuing("first"):
         assert site.get(site.token()).json() == {"tenant": "acme", "user": "ana", "role": "person"}
         assert site.get(site.token(groups="staff it")).json()["role"] == "admin"
-        curator, shared, ben = site.token(groups=["editors"]), {"Wellkept-Shared": "true"}, {"Wellkept-User": "ben"}
+        curator, shared, ben = (
+            site.token(groups=["editors"]),
+            {"Wellkept-Shared": "true"},
+            {"Wellkept-User": "ben"},
+        )
         assert site.get(curator, **shared).json()["user"] is None
-        for token, headers in [(curator, ben), (site.token(), shared), (site.token(groups=[]), {}), (site.token(org=None), {})]:
+        for token, headers in [
+            (curator, ben),
+            (site.token(), shared),
+            (site.token(groups=[]), {}),
+            (site.token(org=None), {}),
+        ]:
             assert site.get(token, **headers).status_code == 403
 
         claims = jwt.decode(site.token(), options={"verify_signature": False})
@@ -158,9 +173,13 @@ def test_an_mcp_client_finds_the_issuer_and_signs_in(site):
                 reply = browser.get(address)
                 if reply.status_code == 200:
                     prompt = "login" if 'name="login"' in reply.text else "consent"
-                    reply = browser.post(address, data={"prompt": prompt, "login": "ana", "password": "x"})
+                    reply = browser.post(
+                        address, data={"prompt": prompt, "login": "ana", "password": "x"}
+                    )
                 address = reply.headers["location"]
-        answer.update((name, values[0]) for name, values in parse_qs(urlsplit(address).query).items())
+        answer.update(
+            (name, values[0]) for name, values in parse_qs(urlsplit(address).query).items()
+        )
 
     async def answered():
         return AuthorizationCodeResult(**answer)
@@ -176,11 +195,16 @@ def test_an_mcp_client_finds_the_issuer_and_signs_in(site):
 
     with site.issuing("first"):
         assert not asyncio.run(remember()).is_error
-        assert site.get(site.token(), "/v1/memories").json()["memories"][0]["text"] == "Rows on Sundays"
+        assert (
+            site.get(site.token(), "/v1/memories").json()["memories"][0]["text"]
+            == "Rows on Sundays"
+        )
 
 
 def test_the_console_signs_on_in_a_browser_and_only_in_the_one_that_asked(site):
-    chromium = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])))
+    chromium = next(
+        filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))
+    )
     with site.issuing("first"), sync_playwright() as playwright:
         # The issuer's pages ask for a font, which must not be fetched.
         quiet = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"]
@@ -200,7 +224,9 @@ def test_the_console_signs_on_in_a_browser_and_only_in_the_one_that_asked(site):
 
 
 def test_the_server_speaks_tls_itself():
-    request = "openssl req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out chain.pem -subj /CN=test"
+    request = (
+        "openssl req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out chain.pem -subj /CN=test"
+    )
     subprocess.run([*request.split(), "-addext", "subjectAltName=IP:127.0.0.1"], check=True)
     with serving('[server.tls]\ncertificate = "chain.pem"\nkey = "key.pem"') as url:
         address = urlsplit(url)
@@ -212,5 +238,7 @@ def test_the_server_speaks_tls_itself():
             httpx2.get(url.replace("https", "http"))
 
     Path("key.pem").write_text("not a key")
-    failed = subprocess.run([BINARY, "serve", "--listen", "127.0.0.1:0"], capture_output=True, text=True, check=False)
+    failed = subprocess.run(
+        [BINARY, "serve", "--listen", "127.0.0.1:0"], capture_output=True, text=True, check=False
+    )
     assert failed.returncode == 1 and "cannot serve TLS" in failed.stderr

@@ -4,6 +4,35 @@ export type paths = Record<string, never>;
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        /** @enum {string} */
+        AccessAction: "entered" | "exported" | "refused" | "token_created" | "token_revoked" | "policy_changed" | "erased" | "user_removed";
+        /** @description One entry in a tenant's record of access. It never holds a memory's words. */
+        AccessEntry: {
+            /**
+             * Format: date-time
+             * @description When it happened.
+             */
+            at: string;
+            /** @description What happened. */
+            action: components["schemas"]["AccessAction"];
+            /** @description The id of the caller's token, `sso:` and a hash for a single sign-on, or `operator` at the store itself. */
+            actor: string;
+            /** @description The user whose token or sign-on it was. */
+            by: string | null;
+            /** @description The user whose space or token it concerns. */
+            user: string | null;
+            /** @description The route that was called, the id of a token or a receipt, or the new policy. */
+            detail: string | null;
+            /** @description The request's id, as the server's log has it. */
+            request: string | null;
+        };
+        /** @description A page of a tenant's record of access, the newest first. */
+        AccessPage: {
+            /** @description The entries. */
+            entries: components["schemas"]["AccessEntry"][];
+            /** @description If there are more, the value for `AccessFilter::after`. */
+            next: string | null;
+        };
         /** @description Something that existed when a memory was written. If it goes or changes, the memory is stale. */
         Anchor: {
             /** @description What it is. */
@@ -202,6 +231,22 @@ export interface components {
              * @description The measurement times the signal's weight. The score rises with the sum of these.
              */
             points: number;
+        };
+        /** @description What a new token is for. */
+        CreateToken: {
+            /** @description What its holder may do. */
+            role: components["schemas"]["Role"];
+            /** @description Whose space it opens; without a user, the shared one. */
+            user?: string | null;
+            /** @description It belongs to an application, which names the user with each request. */
+            any_user?: boolean;
+            /** @description Its holder, who must be a person, may also write the shared space. */
+            curator?: boolean;
+            expires?: components["schemas"]["Moment"] | null;
+            /** @description A reminder of who has it. */
+            label?: string | null;
+            /** @description The current project. Without one, only global memories are seen. */
+            project?: string | null;
         };
         /** @description The days that a phrase such as "next week" stood for. */
         DateSpan: {
@@ -503,6 +548,11 @@ export interface components {
             learn?: boolean;
             /** @description What is degraded, such as search by meaning. */
             warnings: string[];
+        };
+        /** @description A new token, with the only copy of its secret. */
+        IssuedToken: components["schemas"]["Token"] & {
+            /** @description What its holder sends. */
+            token: string;
         };
         /** @description One step of a task's plan. */
         Item: {
@@ -881,6 +931,13 @@ export interface components {
             advice: string[];
             /** @description What is degraded, such as search by meaning. The write itself is safe. */
             warnings: string[];
+        };
+        /** @description Whom to remove. */
+        RemoveUser: {
+            /** @description The user's name. */
+            user: string;
+            /** @description The current project. Without one, only global memories are seen. */
+            project?: string | null;
         };
         /** @description Records that are to expire later. */
         Renewal: {
@@ -1361,6 +1418,48 @@ export interface components {
             /** @description One receipt for each of its spaces. */
             spaces: components["schemas"]["Receipt"][];
         };
+        /** @description All that is known of a token, which does not include its secret. */
+        Token: {
+            /** @description Names it, in the audit trail too. */
+            id: components["schemas"]["Id"];
+            /** @description The tenant that it is confined to. */
+            tenant: string;
+            /** @description Whose space it opens; `None` for the shared one. */
+            user: string | null;
+            /** @description What its holder may do. */
+            role: components["schemas"]["Role"];
+            /** @description Its holder names the user with each request. */
+            any_user: boolean;
+            /** @description Its holder may also write the tenant's shared space. */
+            curator: boolean;
+            /** @description A reminder of who has it. */
+            label: string | null;
+            /**
+             * Format: date-time
+             * @description When it was made.
+             */
+            created: string;
+            /**
+             * Format: date-time
+             * @description When it stops working.
+             */
+            expires: string | null;
+            /**
+             * Format: date-time
+             * @description When it was revoked.
+             */
+            revoked: string | null;
+            /**
+             * Format: date-time
+             * @description When it was last used, to within a minute.
+             */
+            last_used: string | null;
+        };
+        /** @description A tenant's tokens. */
+        Tokens: {
+            /** @description The oldest first, with those that no longer work. */
+            tokens: components["schemas"]["Token"][];
+        };
         /** @description The input of a call to Anthropic's memory tool, as the model wrote it. */
         ToolInput: {
             [key: string]: unknown;
@@ -1587,6 +1686,16 @@ export interface components {
             /** @constant */
             set_tenant_policy: "PUT /v1/admin/policy";
             /** @constant */
+            tokens: "GET /v1/admin/tokens";
+            /** @constant */
+            create_token: "POST /v1/admin/tokens";
+            /** @constant */
+            revoke_token: "DELETE /v1/admin/tokens/{id}";
+            /** @constant */
+            tenant_audit: "GET /v1/admin/audit";
+            /** @constant */
+            remove_user: "POST /v1/admin/users/remove";
+            /** @constant */
             erase_tenant: "POST /v1/admin/erase";
             /** @constant */
             import: "POST /v1/import";
@@ -1600,6 +1709,9 @@ export interface components {
     headers: never;
     pathItems: never;
 }
+export type AccessAction = components['schemas']['AccessAction'];
+export type AccessEntry = components['schemas']['AccessEntry'];
+export type AccessPage = components['schemas']['AccessPage'];
 export type Anchor = components['schemas']['Anchor'];
 export type AnchorKind = components['schemas']['AnchorKind'];
 export type Anchored = components['schemas']['Anchored'];
@@ -1620,6 +1732,7 @@ export type Choices = components['schemas']['Choices'];
 export type CleanUp = components['schemas']['CleanUp'];
 export type Conditions = components['schemas']['Conditions'];
 export type Contribution = components['schemas']['Contribution'];
+export type CreateToken = components['schemas']['CreateToken'];
 export type DateSpan = components['schemas']['DateSpan'];
 export type Draft = components['schemas']['Draft'];
 export type Drift = components['schemas']['Drift'];
@@ -1642,6 +1755,7 @@ export type IdleDays = components['schemas']['IdleDays'];
 export type ImportFailure = components['schemas']['ImportFailure'];
 export type ImportReport = components['schemas']['ImportReport'];
 export type Injection = components['schemas']['Injection'];
+export type IssuedToken = components['schemas']['IssuedToken'];
 export type Item = components['schemas']['Item'];
 export type ItemChange = components['schemas']['ItemChange'];
 export type ItemStatus = components['schemas']['ItemStatus'];
@@ -1668,6 +1782,7 @@ export type Recalled = components['schemas']['Recalled'];
 export type Receipt = components['schemas']['Receipt'];
 export type Reindexed = components['schemas']['Reindexed'];
 export type Remembered = components['schemas']['Remembered'];
+export type RemoveUser = components['schemas']['RemoveUser'];
 export type Renewal = components['schemas']['Renewal'];
 export type Renewed = components['schemas']['Renewed'];
 export type Resolution = components['schemas']['Resolution'];
@@ -1700,6 +1815,8 @@ export type TeamFolder = components['schemas']['TeamFolder'];
 export type TeamLoaded = components['schemas']['TeamLoaded'];
 export type TenantPolicy = components['schemas']['TenantPolicy'];
 export type TenantReceipt = components['schemas']['TenantReceipt'];
+export type Token = components['schemas']['Token'];
+export type Tokens = components['schemas']['Tokens'];
 export type ToolInput = components['schemas']['ToolInput'];
 export type ToolReply = components['schemas']['ToolReply'];
 export type Trigger = components['schemas']['Trigger'];

@@ -1060,6 +1060,89 @@ class TenantPolicy(Model):
     """The current project. Without one, only global memories are seen."""
 
 
+class Token(Model):
+    """All that is known of a token, which does not include its secret."""
+
+    id: Id
+    """Names it, in the audit trail too."""
+    tenant: str
+    """The tenant that it is confined to."""
+    user: str | None
+    """Whose space it opens; `None` for the shared one."""
+    role: Role
+    """What its holder may do."""
+    any_user: bool
+    """Its holder names the user with each request."""
+    curator: bool
+    """Its holder may also write the tenant's shared space."""
+    label: str | None
+    """A reminder of who has it."""
+    created: datetime
+    """When it was made."""
+    expires: datetime | None
+    """When it stops working."""
+    revoked: datetime | None
+    """When it was revoked."""
+    last_used: datetime | None
+    """When it was last used, to within a minute."""
+
+
+class Tokens(Model):
+    """A tenant's tokens."""
+
+    tokens: list[Token]
+    """The oldest first, with those that no longer work."""
+
+
+class IssuedToken(Token):
+    """A new token, with the only copy of its secret."""
+
+    token: str
+    """What its holder sends."""
+
+
+AccessAction = SkipValidation[
+    Literal[
+        "entered",
+        "exported",
+        "refused",
+        "token_created",
+        "token_revoked",
+        "policy_changed",
+        "erased",
+        "user_removed",
+    ]
+]
+
+
+class AccessEntry(Model):
+    """One entry in a tenant's record of access. It never holds a memory's words."""
+
+    at: datetime
+    """When it happened."""
+    action: AccessAction
+    """What happened."""
+    actor: str
+    """The id of the caller's token, `sso:` and a hash for a single sign-on, or `operator` at the store itself."""
+    by: str | None
+    """The user whose token or sign-on it was."""
+    user: str | None
+    """The user whose space or token it concerns."""
+    detail: str | None
+    """The route that was called, the id of a token or a receipt, or the new policy."""
+    request: str | None
+    """The request's id, as the server's log has it."""
+
+
+class AccessPage(Model):
+    """A page of a tenant's record of access, the newest first."""
+
+    entries: list[AccessEntry]
+    """The entries."""
+    next: str | None
+    """If there are more, the value for `AccessFilter::after`."""
+
+
 class TenantReceipt(Model):
     """Proof that a tenant was erased."""
 

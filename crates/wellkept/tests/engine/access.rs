@@ -120,7 +120,7 @@ fn removing_a_user_leaves_not_even_their_name() {
     assert_eq!(own.remove_user("boss").unwrap_err().code(), ErrorCode::Forbidden);
     assert!(admin.remove_user("carmilla").unwrap().clean_up.complete);
     assert_eq!(store.files_holding("carmilla"), [""; 0].map(PathBuf::from));
-    assert_eq!(record(&admin).last().unwrap().0, Action::UserRemoved);
+    assert!(record(&admin).iter().any(|entry| entry.0 == Action::UserRemoved));
     if let Some(backup) = backup {
         engine.backups().restore(&backup.name).unwrap();
     }

@@ -90,6 +90,8 @@ pub fn answers(space: &Space) -> String {
 fn every_other_test_passes_on_a_sealed_store() {
     let mut suite = Command::new(std::env::current_exe().unwrap());
     suite.args(["--skip", "postgres::", "--skip", "encryption::", "--skip", "vault::"]);
+    // These rewrite the words in a sync folder.
+    suite.args(["--skip", "a_file_that_cannot_be_taken", "--skip", "what_arrives_passes_the_gate"]);
     let output = suite.env(SEALED_VARIABLE, "1").output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stdout));
 }

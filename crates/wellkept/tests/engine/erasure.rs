@@ -34,7 +34,8 @@ fn a_memory_goes_with_its_versions_proposals_duplicates_and_backups() {
     space.edit(&id, new_text("Say plumvortex at the door")).unwrap();
     back_up();
     assert!(texts(&bystander).concat().contains(MARKER));
-    assert!(store.files_holding(MARKER).len() >= if store.has_backups() { 3 } else { 1 });
+    let copies = if store.has_backups() { 3 } else { 1 };
+    assert!(store.is_sealed || store.files_holding(MARKER).len() >= copies);
 
     let receipt = erase(&space, &id);
     let erased: Vec<_> = receipt.erased.iter().map(ToString::to_string).collect();

@@ -220,7 +220,8 @@ fn nothing_crosses_to_another_user_or_tenant() {
         }
         owner.walk(&other, |call, reply| {
             assert!(!reply.text.contains(CANARY) && reply.status < 500, "{call:?} {reply:?}");
-            if call.has_id {
+            let lacks_the_role = call.role == "admin" && reply.status == 403;
+            if call.has_id && !lacks_the_role {
                 assert_eq!(reply.refusal(), "404 not_found", "{call:?}");
             }
         });

@@ -149,7 +149,8 @@ fn what_cannot_be_done_is_said_plainly() {
     assert_eq!(code(&["review"]), "forbidden");
     assert_eq!(code(&["list", "--user", "ben"]), "forbidden");
     assert_eq!(code(&["list", "--tenant", "other"]), "forbidden");
-    assert_eq!(code(&["token", "list"]), "invalid");
+    assert_eq!(code(&["token", "list"]), "forbidden");
+    assert_eq!(code(&["backup"]), "invalid");
     assert_eq!(code(&["list", "--url", "localhost"]), "invalid");
     let (_, reply) = machine.sandbox.try_json(&["list", "--url", &server.url]);
     assert_eq!(reply["error"]["code"], "unauthenticated");
