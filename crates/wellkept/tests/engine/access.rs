@@ -1,14 +1,12 @@
 //! What an admin does to other users, and the record that it leaves.
 
-use std::path::PathBuf;
-
 use serde_json::json;
 use wellkept::{
     AccessAction as Action, AccessFilter, Draft, Engine, EraseTarget, ErrorCode, NewToken, Role,
     Space, SpaceId, UpkeepRequest,
 };
 
-use crate::support::{Store, export, remember, texts};
+use crate::support::{NOWHERE, Store, export, remember, texts};
 
 fn token(engine: &Engine, user: &str, role: Role) -> String {
     engine.create_token(&NewToken::new(SpaceId::new("acme", user).unwrap(), role)).unwrap().secret
@@ -119,7 +117,7 @@ fn removing_a_user_leaves_not_even_their_name() {
 
     assert_eq!(own.remove_user("boss").unwrap_err().code(), ErrorCode::Forbidden);
     assert!(admin.remove_user("carmilla").unwrap().clean_up.complete);
-    assert_eq!(store.files_holding("carmilla"), [""; 0].map(PathBuf::from));
+    assert_eq!(store.files_holding("carmilla"), NOWHERE);
     assert!(record(&admin).iter().any(|entry| entry.0 == Action::UserRemoved));
     if let Some(backup) = backup {
         engine.backups().restore(&backup.name).unwrap();

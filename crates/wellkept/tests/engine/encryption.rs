@@ -9,7 +9,8 @@ use wellkept::{
 };
 
 use crate::support::{
-    SEALED_VARIABLE, Store, agent, briefing, export, key, new_text, person, recalled, texts, write,
+    NOWHERE, SEALED_VARIABLE, Store, agent, briefing, export, key, new_text, person, recalled,
+    texts, write,
 };
 
 /// Is in every text that [`fill`] stores.
@@ -103,7 +104,7 @@ fn a_store_that_is_made_with_a_key_never_holds_a_word() {
     let space = fill(store.home(), &engine);
     assert_eq!(engine.encryption().unwrap(), Encryption::Sealed);
     assert!(answers(&space).contains("Weigh the quokka"));
-    assert_eq!(store.files_holding(WORD), [Path::new(""); 0]);
+    assert_eq!(store.files_holding(WORD), NOWHERE);
 }
 
 #[test]
@@ -117,7 +118,7 @@ fn encrypting_changes_no_answer_and_leaves_no_word() {
 
     let sealing = engine.encrypt().unwrap();
     assert_eq!((sealing.spaces, sealing.clean_up.complete), (1, true));
-    assert_eq!(store.files_holding(WORD), [Path::new(""); 0]);
+    assert_eq!(store.files_holding(WORD), NOWHERE);
     assert_eq!((engine.encryption().unwrap(), answers(&space)), (Encryption::Sealed, before));
     assert_eq!(keyed(&space, "The quokka eats leaves"), Outcome::Unchanged);
     assert_eq!(write(&space, json!({"text": "The quokka sleeps"})).outcome, Outcome::Unchanged);

@@ -1,14 +1,13 @@
 //! What is erased is gone from every byte under the home, and nothing else goes with it.
 
-use std::{fs, path::PathBuf};
+use std::fs;
 
 use serde_json::json;
 use wellkept::{EraseTarget, ErrorCode, Outcome, Receipt, Role, Space, SpaceId};
 
-use crate::support::{Store, draft, export, new_text, person, remember, texts};
+use crate::support::{NOWHERE, Store, draft, export, new_text, person, remember, texts};
 
 const MARKER: &str = "plumvortex";
-const NOWHERE: [PathBuf; 0] = [];
 
 fn erase(space: &Space, id: &str) -> Receipt {
     space.erase(&EraseTarget::Id(id.into())).unwrap()

@@ -19,6 +19,9 @@ pub const SERVER_VARIABLE: &str = "WELLKEPT_TEST_POSTGRES";
 /// If this is set, every store that [`Store::new`] makes is sealed.
 pub const SEALED_VARIABLE: &str = "WELLKEPT_TEST_SEALED";
 
+/// What [`Store::files_holding`] gives for a word that is in no file.
+pub const NOWHERE: [PathBuf; 0] = [];
+
 /// A master key that is `letter` throughout.
 pub fn key(letter: &str) -> MasterKey {
     letter.repeat(40).parse().unwrap()

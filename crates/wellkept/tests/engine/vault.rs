@@ -1,6 +1,6 @@
 //! With a vault, an erasure outlives every dump of the store.
 
-use std::{fs, path::PathBuf};
+use std::fs;
 
 use serde_json::json;
 use tempfile::TempDir;
@@ -8,7 +8,7 @@ use wellkept::{Engine, EngineBuilder, EraseTarget, ErrorCode, NewToken, Role, Sp
 
 use crate::{
     database_server::Server,
-    support::{Store, key, remember, texts, write},
+    support::{NOWHERE, Store, key, remember, texts, write},
 };
 
 fn of(engine: &Engine, user: &str) -> Space {
@@ -86,7 +86,7 @@ fn so_does_a_copy_of_the_file_and_a_backup() {
         assert_still_erased(&copy.try_open(builder).unwrap(), &token);
         engine.backups().restore(&name).unwrap();
         assert_still_erased(&engine, &token);
-        assert_eq!(store.files_holding("carmilla"), [""; 0].map(PathBuf::from));
+        assert_eq!(store.files_holding("carmilla"), NOWHERE);
     }
 }
 
@@ -109,10 +109,7 @@ fn an_erased_users_key_is_in_neither_the_dump_nor_the_vault() {
     assert_eq!(texts(&of(&engine, "ana")), ["Rows"]);
     of(&engine, "ana").erase(&EraseTarget::All).unwrap();
     let bytes: String = old.iter().map(|byte| format!(r"\x{byte:02x}")).collect();
-    assert_eq!(
-        [store.files_holding(&bytes), vault.files_holding(&bytes)].concat(),
-        [""; 0].map(PathBuf::from)
-    );
+    assert_eq!([store.files_holding(&bytes), vault.files_holding(&bytes)].concat(), NOWHERE);
 }
 
 #[test]
