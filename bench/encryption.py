@@ -46,7 +46,7 @@ def main() -> None:
             flags = ["--global", "--judge", "off", "--json"]
             commands = [[arguments.binary, "--home", str(home), *flags] for home in homes]
             fill(commands[0], homes[0], turns, size)
-            shutil.copytree(*homes)
+            shutil.copytree(homes[0], homes[1])
             seal(commands[1], homes[1])
             cold = medians([[fresh(one, ask) for one in commands] for ask in queries[:FRESH_RUNS]])
             batches = [[*one, "recall", "--batch"] for one in commands]

@@ -173,7 +173,8 @@ def contend(name: str, server: Server, tokens: list[str], memories: int) -> bool
 
 def erase(name: str, server: Server, tokens: list[str]) -> bool:
     """One tenant erases its whole space while another writes, which must never wait a second."""
-    dice, times = random.Random(4), []
+    dice = random.Random(4)
+    times: list[float] = []
     with ThreadPoolExecutor() as threads:
         erasing = threads.submit(server.post, tokens[2], "/v1/erase", json.dumps({"all": True}))
         while not times or not erasing.done():

@@ -210,6 +210,13 @@ def test_an_admin_runs_a_tenant(server, command, monkeypatch):
         assert [item.user for item in admin.tenant_review()] == ["u-1"]
         assert "u-1" in [space.user for space in admin.tenant_spaces()]
 
+        issued = admin.create_token("person", user="u-1", curator=True)
+        assert [token.curator for token in admin.tokens() if token.id == issued.id] == [True]
+        assert admin.revoke_token(issued.id).revoked
+        assert admin.tenant_audit(user="u-1").entries[0].action == "token_revoked"
+        assert admin.remove_user("u-1").whole_space
+        assert "u-1" not in [space.user for space in admin.tenant_spaces()]
+
         assert admin.erase_tenant("acme").spaces
         with pytest.raises(wellkept.UnauthenticatedError):
             admin.stats()

@@ -371,7 +371,7 @@ export class Memory implements AsyncDisposable {
 
   /** Makes a token. The result has the only copy of its secret. For admins. */
   createToken(input: api.CreateToken): Promise<api.IssuedToken> {
-    return this.#send({ route: "POST /v1/admin/tokens", input });
+    return this.#send({ route: "POST /v1/admin/tokens", input, once: true });
   }
 
   /** Stops a token from working. For admins. */

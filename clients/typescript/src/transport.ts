@@ -22,6 +22,8 @@ export interface Request {
   download?: boolean;
   /** It works through a whole space, and so the client's time limit does not apply. */
   bulk?: boolean;
+  /** The server cannot tell a repeat from a new request, so it is sent only once. */
+  once?: boolean;
 }
 
 export class Transport {
@@ -51,7 +53,7 @@ export class Transport {
         // An upload can be read only once, and a caller's time limit is not to be multiplied.
         const final = request.upload ?? (cause instanceof Error && cause.name === "TimeoutError");
         const passing = error.code === "unavailable" || error.code === "rate_limited";
-        if (final || !passing || failures >= this.#retries) {
+        if (final || request.once || !passing || failures >= this.#retries) {
           throw error;
         }
       }

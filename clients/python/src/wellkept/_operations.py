@@ -506,7 +506,10 @@ class Operations:
     ) -> Request[types.IssuedToken]:
         """Makes a token. The result has the only copy of its secret. For admins."""
         return Request(
-            "POST /v1/admin/tokens", types.IssuedToken.model_validate, given(locals()), repeatable=False
+            "POST /v1/admin/tokens",
+            types.IssuedToken.model_validate,
+            given(locals()),
+            repeatable=False,
         )
 
     @operation
