@@ -55,7 +55,8 @@ fn erasing_a_space_covers_every_table_that_is_not_the_stores_own() {
     let mut tables = column(home.path(), "SELECT name FROM sqlite_schema WHERE type = 'table'");
     // A table belongs here only if it holds nothing that a user or an agent wrote.
     let own = ["spaces", "counters", "erasures", "tokens", "policies", "sqlite_sequence"];
-    for own in own.into_iter().chain(["sync", "sync_files", "replicas"]) {
+    let security = ["keys", "properties", "accesses"];
+    for own in own.into_iter().chain(security).chain(["sync", "sync_files", "replicas"]) {
         assert!(tables.remove(own));
     }
     assert_eq!(tables, migrations::space_tables().map(str::to_owned).collect());
