@@ -4,7 +4,6 @@
 The memories and queries are those of speed.py, and the two stores take turns.
 """
 
-import argparse
 import json
 import shutil
 import subprocess
@@ -13,7 +12,7 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
-from speed import FRESH_RUNS, WARM_RUNS, fresh, medians, warm
+from speed import FRESH_RUNS, WARM_RUNS, fresh, medians, read_arguments, warm
 from stores import fill
 
 SIZES = [1_000, 10_000, 100_000]
@@ -29,13 +28,7 @@ def seal(command: list[str], home: Path) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Times recall, plain and encrypted.")
-    parser.add_argument("binary", help="a release build of wellkept")
-    parser.add_argument("set", type=Path, help="a labelled set of conversations")
-    arguments = parser.parse_args()
-    cases = [json.loads(line) for line in arguments.set.read_text().splitlines()]
-    queries = [question["query"] for case in cases for question in case["questions"]]
-    turns = [memory for case in cases for memory in case["memories"]]
+    binary, queries, turns = read_arguments("Times recall, plain and encrypted.")
 
     print("| Memories | Fresh process | Encrypted | Warm | Encrypted |\n|---|---|---|---|---|")
     is_slow = False
@@ -44,7 +37,7 @@ def main() -> None:
             folder = stack.enter_context(tempfile.TemporaryDirectory())
             homes = [Path(folder, "plain"), Path(folder, "sealed")]
             flags = ["--global", "--judge", "off", "--json"]
-            commands = [[arguments.binary, "--home", str(home), *flags] for home in homes]
+            commands = [[binary, "--home", str(home), *flags] for home in homes]
             fill(commands[0], homes[0], turns, size)
             shutil.copytree(homes[0], homes[1])
             seal(commands[1], homes[1])

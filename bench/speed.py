@@ -14,6 +14,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import Any
 
 from stores import fill
 
@@ -56,21 +57,23 @@ def medians(rounds: list[list[float]]) -> list[float]:
     return [statistics.median(times) for times in zip(*rounds, strict=True)]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description="Times recall, fresh and warm.")
+def read_arguments(description: str) -> tuple[str, list[str], list[dict[str, Any]]]:
+    """The binary, and the questions and the turns of the labelled set."""
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("binary", help="a release build of wellkept")
     parser.add_argument("set", type=Path, help="a labelled set of conversations")
     arguments = parser.parse_args()
     cases = [json.loads(line) for line in arguments.set.read_text().splitlines()]
     queries = [question["query"] for case in cases for question in case["questions"]]
+    return arguments.binary, queries, [memory for case in cases for memory in case["memories"]]
 
-    turns = [memory for case in cases for memory in case["memories"]]
+
+def main() -> None:
+    binary, queries, turns = read_arguments("Times recall, fresh and warm.")
     folder, commands = tempfile.TemporaryDirectory(), []
     for size in SIZES:
         home = Path(folder.name, str(size))
-        commands.append(
-            [arguments.binary, "--home", str(home), "--global", "--judge", "off", "--json"]
-        )
+        commands.append([binary, "--home", str(home), "--global", "--judge", "off", "--json"])
         fill(commands[-1], home, turns, size)
     cold = medians([[fresh(each, query) for each in commands] for query in queries[:FRESH_RUNS]])
     processes = [

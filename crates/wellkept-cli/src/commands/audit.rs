@@ -1,6 +1,7 @@
 use clap::Args;
 use console::style;
 use wellkept::{AccessEntry, AccessFilter, AuditEntry, AuditFilter, Moment, Result};
+use wellkept_server::Handle;
 
 use crate::{context::Context, output::Output, view};
 
@@ -45,26 +46,27 @@ impl Cmd {
         let (admin, mut filter) = (context.admin()?, AccessFilter::default());
         (filter.user, filter.since, filter.after) =
             (context.globals.user.clone(), self.since, self.after);
-        filter.limit =
-            if self.export { Some(usize::from(u16::MAX)) } else { self.limit.map(usize::from) };
-        loop {
-            let page = admin.tenant_audit(filter.clone())?;
-            if !self.export {
-                context.output.show(&page, |page| page.entries.iter().map(access_row).collect())?;
-                hint(
-                    context,
-                    page.next,
-                    page.entries.is_empty().then_some("No access is on record."),
-                );
-                return Ok(());
-            }
-            page.entries
-                .iter()
-                .try_for_each(|entry| Output::new(true).show(entry, |_| String::new()))?;
-            filter.after = page.next;
-            if filter.after.is_none() {
-                return Ok(());
-            }
+        if self.export {
+            return export(&admin, filter);
+        }
+        filter.limit = self.limit.map(usize::from);
+        let page = admin.tenant_audit(filter)?;
+        context.output.show(&page, |page| page.entries.iter().map(access_row).collect())?;
+        hint(context, page.next, page.entries.is_empty().then_some("No access is on record."));
+        Ok(())
+    }
+}
+
+fn export(admin: &Handle, mut filter: AccessFilter) -> Result<()> {
+    filter.limit = Some(usize::from(u16::MAX));
+    loop {
+        let page = admin.tenant_audit(filter.clone())?;
+        page.entries
+            .iter()
+            .try_for_each(|entry| Output::new(true).show(entry, |_| String::new()))?;
+        filter.after = page.next;
+        if filter.after.is_none() {
+            return Ok(());
         }
     }
 }

@@ -54,8 +54,8 @@ pub(crate) fn reconcile(ours: &Memory, theirs: &Memory, seen: Seen) -> (Memory, 
 pub(crate) fn converge(ours: &Memory, theirs: &Memory, seen: Seen) -> (Memory, Option<Id>) {
     let is_swapped = seen.by_us || (!seen.by_them && order(ours, theirs).is_gt());
     let (first, second) = if is_swapped { (theirs, ours) } else { (ours, theirs) };
+    let weight = |memory: &Memory| (Reverse(standing_authority(memory)), memory.updated);
     if first.revision_id == second.revision_id {
-        let weight = |memory: &Memory| (Reverse(standing_authority(memory)), memory.updated);
         let (winner, loser) =
             if weight(first) > weight(second) { (first, second) } else { (second, first) };
         return (complete(winner, loser), None);
@@ -68,8 +68,7 @@ pub(crate) fn converge(ours: &Memory, theirs: &Memory, seen: Seen) -> (Memory, O
     };
     let seen = Seen { by_us: false, by_them: seen.by_us || seen.by_them };
     let (mut memory, lost) = reconcile(&as_written(first), &as_written(second), seen);
-    let weight = |memory: &&Memory| (Reverse(standing_authority(memory)), memory.updated);
-    let last_act = std::cmp::max_by_key(first, second, weight);
+    let last_act = std::cmp::max_by_key(first, second, |memory| weight(memory));
     if last_act.status == Status::Archived && last_act.hold.is_none() {
         let Memory { archived_by, superseded_by, duplicate_of, valid_until, .. } = *last_act;
         let (status, archived_because) = (Status::Archived, last_act.archived_because.clone());

@@ -60,10 +60,13 @@ impl Erasure {
     pub(crate) fn removal(space: &SpaceId, earlier: &[Self], at: Timestamp) -> Self {
         let mut removal = Self { user: None, ..Self::new(space, at) };
         removal.revoked = Some(Revoked::User(removal.alias_of(space.owner())));
-        let is_theirs =
-            |one: &&Self| (&*one.tenant, one.user.as_deref()) == (space.tenant(), space.user());
-        removal.subsumes = earlier.iter().filter(is_theirs).map(|one| one.id).collect();
+        removal.subsumes =
+            earlier.iter().filter(|one| one.is_of(space)).map(|one| one.id).collect();
         removal
+    }
+
+    pub(crate) fn is_of(&self, space: &SpaceId) -> bool {
+        (&*self.tenant, self.user.as_deref()) == (space.tenant(), space.user())
     }
 
     /// Whether this is the removal of `user`.

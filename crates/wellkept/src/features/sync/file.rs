@@ -147,7 +147,7 @@ impl Content {
     }
 
     fn checksum(&self) -> String {
-        Sha256::digest(&self.text).iter().map(|byte| format!("{byte:02x}")).collect()
+        format!("{:x}", Sha256::digest(&self.text))
     }
 }
 

@@ -49,8 +49,7 @@ impl Entry {
 
 impl Folder {
     pub(super) fn new(root: &Path, space: &SpaceId) -> Self {
-        let space =
-            fingerprint(format!("{}\n{}", space.tenant(), space.user().unwrap_or_default()));
+        let space = fingerprint(format!("{}\n{}", space.tenant(), space.owner()));
         Self { root: root.to_owned(), prefix: format!("{PREFIX}{}-", &space[..8]) }
     }
 

@@ -52,8 +52,7 @@ impl Machine {
         }
         let (identity, space) = (identity(cx)?, &cx.caller.space);
         let mut erasures = cx.services.database.erasures()?;
-        erasures
-            .retain(|one| (&*one.tenant, one.user.as_deref()) == (space.tenant(), space.user()));
+        erasures.retain(|one| one.is_of(space));
         cx.write(|commit| {
             let tx = commit.tx();
             // Nobody has noted what changed while the space was not synced.

@@ -3,12 +3,12 @@
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
-use sha2::{Digest, Sha256};
 
 use super::time;
 use crate::{
     domain::{Draft, Error, Kind, Result},
     language::text,
+    store::fingerprint,
 };
 
 #[derive(Deserialize)]
@@ -32,8 +32,7 @@ pub(super) fn draft(object: Map<String, Value>) -> Result<Draft> {
     }
     let prefix: String = namespace.iter().flat_map(|label| [label, "."]).collect();
     // Wellkept's keys are short and ignore case, and LangGraph's are neither.
-    let hash = Sha256::digest(format!("{prefix}\0{key}"));
-    let hash: String = hash[..16].iter().map(|byte| format!("{byte:02x}")).collect();
+    let hash = fingerprint(&format!("{prefix}\0{key}"));
     let value = Value::from(value);
     Ok(Draft {
         text: value.to_string(),
