@@ -38,20 +38,7 @@ where
     S: IntoIterator<Item = Result<Handle>>,
 {
     let spaces = Arc::new(spaces);
-    let (to_sync, to_judge) = (spaces.clone(), spaces.clone());
-    thread::spawn(move || {
-        let mut said = Vec::new();
-        loop {
-            // A folder that is away for a day is one warning.
-            let problems: Vec<_> =
-                to_sync().into_iter().flatten().flatten().flat_map(sync).collect();
-            for problem in problems.iter().filter(|problem| !said.contains(*problem)) {
-                tracing::warn!(problem, "syncing is incomplete");
-            }
-            said = problems;
-            thread::sleep(SYNC_EVERY);
-        }
-    });
+    let to_judge = spaces.clone();
     thread::spawn(move || {
         thread::sleep(HEAD_START);
         loop {
@@ -71,6 +58,26 @@ where
                 Err(error) => tracing::warn!(%error, "upkeep cannot list the spaces"),
             }
             thread::sleep(CHECK_EVERY);
+        }
+    });
+}
+
+/// Syncs those of the `spaces` that have a folder, for as long as the process lives.
+pub fn sync_in_background<S>(spaces: impl Fn() -> Result<S> + Send + 'static)
+where
+    S: IntoIterator<Item = Result<Handle>>,
+{
+    thread::spawn(move || {
+        let mut said = Vec::new();
+        loop {
+            // A folder that is away for a day is one warning.
+            let problems: Vec<_> =
+                spaces().into_iter().flatten().flatten().flat_map(sync).collect();
+            for problem in problems.iter().filter(|problem| !said.contains(*problem)) {
+                tracing::warn!(problem, "syncing is incomplete");
+            }
+            said = problems;
+            thread::sleep(SYNC_EVERY);
         }
     });
 }

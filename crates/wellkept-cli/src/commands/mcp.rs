@@ -37,7 +37,8 @@ impl Cmd {
         let kept = move |root: Option<&Path>| {
             for_kept.kept_briefing(&workspace(root).unwrap_or_else(current_folder))
         };
-        let kept_up = space.clone();
+        let (kept_up, synced) = (space.clone(), space.clone());
+        wellkept_server::upkeep::sync_in_background(move || Ok([synced(None)]));
         wellkept_server::upkeep::in_background(move || Ok([kept_up(None)]));
         let served = wellkept_server::mcp::serve_stdio_keeping(limits.request_bytes, space, kept);
         background::sync_afterwards(&shared);

@@ -214,10 +214,15 @@ impl App {
 
 /// Replicas need not agree on who does a space's upkeep: the space notes when it began.
 fn start_upkeep(engine: Engine) {
-    upkeep::in_background(move || {
+    let handles = |list: fn(&Engine) -> Result<Vec<SpaceId>>| {
         let engine = engine.clone();
-        Ok(engine.spaces()?.into_iter().map(move |id| Ok(engine.space(id, Role::Admin)?.into())))
-    });
+        move || {
+            let engine = engine.clone();
+            Ok(list(&engine)?.into_iter().map(move |id| Ok(engine.space(id, Role::Admin)?.into())))
+        }
+    };
+    upkeep::in_background(handles(Engine::spaces));
+    upkeep::sync_in_background(handles(Engine::synced_spaces));
 }
 
 /// A database may be restored under a running server, and must not go on serving what was erased.

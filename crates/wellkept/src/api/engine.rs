@@ -161,6 +161,12 @@ impl Engine {
         self.0.database.spaces(None)
     }
 
+    /// Those of them that have a sync folder.
+    #[doc(hidden)]
+    pub fn synced_spaces(&self) -> Result<Vec<SpaceId>> {
+        self.0.database.synced_spaces()
+    }
+
     /// Fails if the store cannot be read at the moment. It costs one small query.
     pub fn ready(&self) -> Result<()> {
         self.0.database.probe()
