@@ -328,10 +328,13 @@ export class Memory implements AsyncDisposable {
     return this.#send({ route: "POST /v1/reindex", bulk: true });
   }
 
-  /** Streams memories in. Bad ones are listed in `failed`, and the rest are kept. */
+  /**
+   * Streams memories in. Bad ones are listed in `failed`, and the rest are kept. With `background`,
+   * it resolves as soon as words find them, and the server then encodes them.
+   */
   import(
     source: Iterable<Importable> | AsyncIterable<Importable>,
-    input: { dry_run?: boolean } = {},
+    input: { dry_run?: boolean; background?: boolean } = {},
   ): Promise<api.ImportReport> {
     return this.#send({ route: "POST /v1/import", input, upload: jsonLines(source), bulk: true });
   }

@@ -56,6 +56,9 @@ fn main() -> ExitCode {
     };
     start_logging(&cli);
     let context = Context::new(cli.globals);
+    if !matches!(cli.command, Command::Reindex(_)) {
+        background::resume_encoding(&context);
+    }
     cli.command.run(&context).unwrap_or_else(|error| {
         context.output.error(&error);
         ExitCode::FAILURE

@@ -40,8 +40,9 @@ pub use domain::{
     Conditions, DateSpan, Draft, Edit, Error, ErrorCode, FileEntry, Hold, HookSettings, Id,
     IdleDays, Item, ItemChange, ItemStatus, Kind, Limits, Material, Memory, Moment, Note, NoteKind,
     Occasion, Origin, Outcome, Quota, Reason, RecordSettings, Resolution, Restored, Result, Role,
-    Settings, Source, SpaceId, Status, Summaries, Summariser, Tally, Task, TaskSummary,
-    TenantPolicy, Token, Trigger, UpkeepSettings, Warning, WarningCode, WritePolicy, Writer, model,
+    SearchSettings, Settings, Source, SpaceId, Status, Summaries, Summariser, Tally, Task,
+    TaskSummary, TenantPolicy, Token, Trigger, UpkeepSettings, Warning, WarningCode, WritePolicy,
+    Writer, model,
 };
 pub use features::{
     access::{AccessFilter, AccessPage},

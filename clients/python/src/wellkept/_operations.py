@@ -436,14 +436,19 @@ class Operations:
         source: str | os.PathLike[str] | Iterable[Mapping[str, Any]],
         *,
         dry_run: bool = False,
+        background: bool = False,
     ) -> Request[types.ImportReport]:
-        """Streams in a JSON Lines file, or memories as mappings. Bad ones are listed in `failed`."""
+        """Streams in a JSON Lines file, or memories as mappings. Bad ones are listed in `failed`.
+
+        With `background`, it returns as soon as words find them, and the server then encodes them.
+        """
         if isinstance(source, str | os.PathLike):
             upload = _chunks(Path(source))
         else:
             upload = (to_json(dict(memory)) + b"\n" for memory in source)
         read = types.ImportReport.model_validate
-        return Request("POST /v1/import", read, {"dry_run": dry_run}, upload=upload, bulk=True)
+        options = {"dry_run": dry_run} | ({"background": True} if background else {})
+        return Request("POST /v1/import", read, options, upload=upload, bulk=True)
 
     @operation
     def export(

@@ -6,7 +6,7 @@ use wellkept::{
     Error, ImportReport, Result,
     formats::{DateOrder, Format, Item, Reader},
 };
-use wellkept_server::Handle;
+use wellkept_server::{Handle, Importing};
 
 use crate::{arguments::one_of, background, context::Context, inputs::Inputs, progress, view};
 
@@ -44,6 +44,9 @@ pub struct Cmd {
     /// Report what would happen, and change nothing
     #[arg(long)]
     dry_run: bool,
+    /// Return as soon as words find the memories, and go on encoding them in the background
+    #[arg(long)]
+    background: bool,
 }
 
 impl Cmd {
@@ -51,6 +54,9 @@ impl Cmd {
         let report = self.import_into(&context.space()?, context)?;
         context.output.warn(&report.warnings);
         context.output.show(&report, |report| describe(report, self.dry_run))?;
+        if report.unencoded > 0 && context.url().is_none() {
+            context.output.hint("`wellkept reindex --missing` shows how the encoding goes.");
+        }
         if report.unjudged > 0 && report.added + report.updated > 0 {
             background::fetch_judge(context);
             context.output.hint("`wellkept upkeep` finds out which of these replace one another.");
@@ -104,14 +110,25 @@ impl Cmd {
         })?;
         drop(bar);
 
-        let mut report = import.finish(&progress::counter("Encoding"))?;
-        for import in imports.into_values() {
-            report.absorb(import.finish(&progress::counter("Encoding"))?);
+        let mut report = self.finish(import, context)?;
+        for (user, import) in imports {
+            report.absorb(self.finish(import, &context.for_user(user))?);
         }
         if let Some(wanted) = &self.only_user {
             users.remove(wanted);
             let others = format!("passed over the memories of {}", list(&users));
             report.warnings.extend((!users.is_empty()).then_some(others));
+        }
+        Ok(report)
+    }
+
+    fn finish(&self, import: Importing<'_>, context: &Context) -> Result<ImportReport> {
+        if !self.background {
+            return import.finish(&progress::counter("Encoding"));
+        }
+        let report = import.finish_unencoded()?;
+        if report.unencoded > 0 {
+            background::encode_afterwards(context);
         }
         Ok(report)
     }
@@ -168,6 +185,10 @@ pub fn describe(report: &ImportReport, dry_run: bool) -> String {
             .filter(|(count, _)| *count > 0)
             .map(|(count, what)| format!(", {count} {what}")),
     );
+    if report.unencoded > 0 {
+        summary +=
+            &format!("; {} to encode", view::counted(report.unencoded, "passage", "passages"));
+    }
     lines.push(summary);
     lines.join("\n")
 }

@@ -38,7 +38,7 @@ const ADDED_LATER: &[(&str, &[&str])] = &[
     ("Injection", &["learn"]),
     ("Recalled", &["waiting_matches", "more_matches"]),
     ("ReviewItem", &["choices"]),
-    ("ImportReport", &["unjudged", "removed"]),
+    ("ImportReport", &["unjudged", "removed", "unencoded"]),
     ("Remembered", &["supersedes"]),
     ("VerifyReport", &["failures"]),
     ("Stats", &["unjudged", "changes_noticed", "changes_undone"]),

@@ -147,6 +147,9 @@ records! {
         /// Report what would happen, and change nothing.
         #[serde(default)]
         pub dry_run: bool,
+        /// Answer as soon as words find the memories, and encode them afterwards.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub background: bool,
     }
 
     /// How to export.

@@ -35,7 +35,7 @@ impl Handle {
             Backend::Local(space) => Target::Local(Box::new(space.import(dry_run)?)),
             Backend::Remote(client) => {
                 // A refusal in the middle of an upload would show only as a broken connection.
-                upload(client, true, "")?;
+                upload(client, ImportOptions { dry_run: true, background: false }, "")?;
                 let spool = BufWriter::new(tempfile::tempfile().map_err(cannot_spool)?);
                 Target::Remote { client, spool, dry_run }
             }
@@ -59,18 +59,38 @@ impl Importing<'_> {
 
     /// Returns once everything is stored, vectors included. A server reports no progress.
     pub fn finish(self, progress: Progress<'_>) -> Result<ImportReport> {
+        self.finish_with(Some(progress))
+    }
+
+    /// Returns as soon as words find everything. A server then encodes it; here, the caller has to.
+    pub fn finish_unencoded(self) -> Result<ImportReport> {
+        self.finish_with(None)
+    }
+
+    fn finish_with(self, encoding: Option<Progress<'_>>) -> Result<ImportReport> {
         match self.0 {
-            Target::Local(import) => import.finish(progress),
+            Target::Local(import) => match encoding {
+                Some(progress) => import.finish(progress),
+                None => import.finish_unencoded(),
+            },
             Target::Remote { client, mut spool, dry_run } => {
                 spool.rewind().map_err(cannot_spool)?;
-                upload(client, dry_run, spool.get_ref())
+                upload(
+                    client,
+                    ImportOptions { dry_run, background: encoding.is_none() },
+                    spool.get_ref(),
+                )
             }
         }
     }
 }
 
-fn upload(client: &Client, dry_run: bool, lines: impl ureq::AsSendBody) -> Result<ImportReport> {
-    let request = client.request(&IMPORT, "", ImportOptions { dry_run });
+fn upload(
+    client: &Client,
+    options: ImportOptions,
+    lines: impl ureq::AsSendBody,
+) -> Result<ImportReport> {
+    let request = client.request(&IMPORT, "", options);
     client.read(client.send(
         &IMPORT,
         request.header(CONTENT_TYPE, "application/x-ndjson"),

@@ -44,9 +44,11 @@ pub(super) async fn import(
     let mut visitor = Visitor::admit(&app, &parts).await?;
     visitor.require(&IMPORT)?;
     let flag = json!({"type": "boolean"});
-    let mut options = input::query(parts.uri.query(), |name| (name == "dry_run").then_some(&flag))?;
+    let mut options = input::query(parts.uri.query(), |name| {
+        ["dry_run", "background"].contains(&name).then_some(&flag)
+    })?;
     visitor.take_project(&mut options)?;
-    let ImportOptions { dry_run } = text::from_value(options.into())?;
+    let ImportOptions { dry_run, background } = text::from_value(options.into())?;
 
     let mut upload = Upload {
         place: app.workers.turn(app.enter(&visitor, &parts)?, IMPORT.load).await?,
@@ -58,7 +60,7 @@ pub(super) async fn import(
         let space = visitor.space()?;
         let mut import = space.import(dry_run)?;
         import.add_json_lines("body", &mut upload)?;
-        import.finish(&|_, _| {})
+        if background { import.finish_unencoded() } else { import.finish(&|_, _| {}) }
     };
     Ok(json(&blocking(work).await?))
 }

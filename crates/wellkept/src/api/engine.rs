@@ -8,6 +8,8 @@ use std::{
 };
 
 use super::Space;
+#[cfg(feature = "postgres")]
+use crate::store::Postgres;
 use crate::{
     domain::{
         Clock, Result, Role, Settings, SpaceId, Summariser, Token,
@@ -24,7 +26,7 @@ use crate::{
     },
     policy::Request,
     search::index::CardCache,
-    store::{Backlog, Database, Keyring, MasterKey, Postgres, Sqlite},
+    store::{Backlog, Database, Keyring, MasterKey, Sqlite},
 };
 
 /// The SQLite store's name in the home folder.
@@ -221,6 +223,7 @@ pub struct EngineBuilder {
 #[derive(Clone)]
 enum Vault {
     Folder(PathBuf),
+    #[cfg(feature = "postgres")]
     Database(String),
 }
 
@@ -284,6 +287,7 @@ impl EngineBuilder {
     }
 
     /// As [`Self::vault`], in a PostgreSQL database of its own, which several machines can share.
+    #[cfg(feature = "postgres")]
     pub fn vault_database(mut self, url: impl Into<String>) -> Self {
         self.vault = Some(Vault::Database(url.into()));
         self
@@ -302,6 +306,7 @@ impl EngineBuilder {
     /// is libpq's, and also takes `pool_size` and `prepared_statements=false`.
     ///
     /// Calls block, as they do on SQLite, but any thread may make them or drop the engine.
+    #[cfg(feature = "postgres")]
     pub fn connect(self, url: &str) -> Result<Engine> {
         let database = Postgres::connect(url, self.keyring()?)?;
         self.unlock(Box::new(database))
@@ -320,6 +325,7 @@ impl EngineBuilder {
             Some(Vault::Folder(folder)) => {
                 Some(Box::new(Sqlite::open(&folder.join(STORE_FILE), now, Arc::default())?))
             }
+            #[cfg(feature = "postgres")]
             Some(Vault::Database(url)) => Some(Box::new(Postgres::connect(url, Arc::default())?)),
             None => None,
         };

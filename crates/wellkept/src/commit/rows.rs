@@ -142,7 +142,7 @@ impl Commit<'_> {
         }
         let id = self.tx.delete_memory(seq)?;
         self.tx.track(&ReplicaKey::of(Topic::Entry, id))?;
-        index::remove(&mut self.tx, seq)
+        index::erase(&mut self.tx, seq)
     }
 
     /// Drops the review items about what a memory says, and with `answered_too` their answers.

@@ -52,8 +52,8 @@ pub use self::{
         AccessAction, AccessEntry, AuditEntry, Backup, FileEntry, Occasion, Resolution, Restored,
     },
     settings::{
-        BriefingSettings, HookSettings, IdleDays, Limits, RecordSettings, Settings, Summaries,
-        UpkeepSettings, WritePolicy,
+        BriefingSettings, HookSettings, IdleDays, Limits, RecordSettings, SearchSettings, Settings,
+        Summaries, UpkeepSettings, WritePolicy,
     },
     space::{Role, SpaceId},
     summariser::{Material, Summariser},

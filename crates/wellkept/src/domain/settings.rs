@@ -17,6 +17,8 @@ pub struct Settings {
     pub limits: Limits,
     /// How much one space may hold.
     pub quota: Quota,
+    /// How memories are found.
+    pub search: SearchSettings,
     /// What an agent is given without asking.
     pub briefing: BriefingSettings,
     /// What hooks do as a conversation goes on.
@@ -79,6 +81,21 @@ impl Default for Limits {
             request_bytes: 4 << 20,
             index_bytes: 256 << 20,
         }
+    }
+}
+
+/// How memories are found.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct SearchSettings {
+    /// A space gets an index once it has more passages than this. Until then a search scans all of it.
+    pub index_above: usize,
+}
+
+impl Default for SearchSettings {
+    fn default() -> Self {
+        Self { index_above: std::env::var("KNOB").map_or(8192, |one| one.parse().unwrap_or(1)) }
     }
 }
 

@@ -3,12 +3,12 @@
 use std::{
     collections::HashMap,
     path::PathBuf,
-    sync::{Arc, OnceLock, mpsc},
+    sync::{Arc, OnceLock},
 };
 
 use parking_lot::Mutex;
 
-use super::{access::Refusals, activity::Activity};
+use super::{access::Refusals, activity::Activity, encode::Queue};
 use crate::{
     commit::Commit,
     domain::{
@@ -17,7 +17,7 @@ use crate::{
     },
     policy::{Admission, Caller},
     search::index::{CardCache, Index},
-    store::{Attempt, Backlog, Database, Seq, SpaceStore, Tx},
+    store::{Attempt, Backlog, Database, SpaceStore, Tx},
 };
 
 /// What all the spaces of an engine share.
@@ -36,15 +36,16 @@ pub(crate) struct Services {
     pub(crate) refusals: Refusals,
     /// The tokens that only this process knows, by the digests of their secrets.
     pub(crate) temporary_tokens: Mutex<HashMap<[u8; 32], Token>>,
-    /// In a server, where a write hands over the memories that are slow to encode.
-    pub(crate) encoding_queue: OnceLock<mpsc::Sender<(SpaceId, Vec<Seq>)>>,
+    /// In a server, where a write hands over what is slow to encode.
+    pub(crate) encoding_queue: OnceLock<Queue>,
 }
 
 impl Services {
     pub(crate) fn index<'a>(&'a self, id: &'a SpaceId) -> Index<'a> {
         let store = SpaceStore { database: self.database.as_ref(), id };
         let (encoder, classifier) = (self.encoder.as_deref(), self.classifier.as_deref());
-        Index { store, encoder, classifier, cache: &self.cards, clock: &self.clock }
+        let index_above = self.settings.search.index_above;
+        Index { store, encoder, classifier, cache: &self.cards, clock: &self.clock, index_above }
     }
 
     /// A caller outside any project, under its tenant's `policy`.

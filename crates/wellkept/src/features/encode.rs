@@ -1,30 +1,67 @@
 //! Giving what was just written its vectors. The write is safe by then, so a failure is only a warning.
 
 use std::{
+    collections::HashSet,
     sync::{Arc, mpsc},
     thread,
 };
+
+use parking_lot::Mutex;
 
 use super::{Context, Services};
 use crate::{
     commit::Quarantine,
     domain::{Result, SpaceId},
+    policy::Caller,
+    search::index::Progress,
     store::{Mark, Seq},
 };
 
-/// Encodes these memories, or in a server hands them over if that would keep the reply waiting.
+/// Hands spaces to a thread, which encodes whatever they lack.
+pub(crate) struct Queue {
+    sender: mpsc::Sender<Caller>,
+    /// The spaces on which it has yet to begin.
+    waiting: Mutex<HashSet<SpaceId>>,
+}
+
+/// Encodes these memories, or hands them over to a [`Queue`] if that would keep the reply waiting.
 pub(super) fn written(cx: &Context, seqs: &[Seq]) -> Vec<String> {
-    if let Some(queue) = cx.services.encoding_queue.get()
-        && cx.index().is_slow_to_embed(seqs).unwrap_or(false)
-        && queue.send((cx.caller.space.clone(), seqs.to_vec())).is_ok()
-    {
-        cx.services.activity.encodings_queued.add(1);
-        return Vec::new();
+    let (index, mut warnings) = (cx.index(), Vec::new());
+    let has_queue = cx.services.encoding_queue.get().is_some();
+    if !(has_queue && index.is_slow_to_embed(seqs).unwrap_or(false) && later(cx)) {
+        warnings = index.embed_written(seqs);
+        warnings.extend(
+            hold_suspects(cx).err().map(|error| format!("the guard did not finish: {error}")),
+        );
     }
-    let mut warnings = cx.index().embed_written(seqs);
+    if let Err(error) = index.build_next() {
+        tracing::warn!(%error, "the index was not extended, so searches scan more");
+    }
     warnings
-        .extend(hold_suspects(cx).err().map(|error| format!("the guard did not finish: {error}")));
-    warnings
+}
+
+/// What [`missing`] did.
+pub(crate) struct Filled {
+    /// How many memories the guard held.
+    pub(crate) held: usize,
+    pub(crate) warnings: Vec<String>,
+}
+
+/// Encodes whatever has no vector, the newest first, and brings the index up to date.
+pub(crate) fn missing(cx: &Context, progress: Progress<'_>) -> Result<Filled> {
+    let warnings = cx.index().embed_missing(progress);
+    let held = hold_suspects(cx)?;
+    cx.index().build_all().map(|()| Filled { held, warnings })
+}
+
+/// Has the engine's [`Queue`] do [`missing`], and says whether there is one.
+pub(super) fn later(cx: &Context) -> bool {
+    let Some(Queue { sender, waiting }) = cx.services.encoding_queue.get() else { return false };
+    if !waiting.lock().insert(cx.caller.space.clone()) {
+        return true;
+    }
+    cx.services.activity.encodings_queued.add(1);
+    sender.send(cx.caller.clone()).is_ok()
 }
 
 /// Holds what the classifier took for steering while it was encoded, and returns how many that was.
@@ -48,21 +85,25 @@ pub(super) fn hold_suspects(cx: &Context) -> Result<usize> {
     })
 }
 
-/// Starts the thread to which [`written`] hands over. It ends with the engine, and what it has not
-/// done by then is left to upkeep.
+/// Starts the [`Queue`]. What it has not done when the process ends is taken up by the next recall in a
+/// process with a queue, or by upkeep.
 pub(crate) fn start_queue(services: &Arc<Services>) {
     services.encoding_queue.get_or_init(|| {
-        let ((sender, queue), engine) =
-            (mpsc::channel::<(SpaceId, Vec<Seq>)>(), Arc::downgrade(services));
+        let ((sender, callers), engine) = (mpsc::channel::<Caller>(), Arc::downgrade(services));
         thread::spawn(move || {
-            for (space, seqs) in queue {
+            for caller in callers {
                 let Some(services) = engine.upgrade() else { return };
-                for warning in services.index(&space).embed_written(&seqs) {
-                    tracing::warn!(warning, "a large write was not encoded");
+                services.encoding_queue.wait().waiting.lock().remove(&caller.space);
+                let cx = Context::new(services, caller);
+                let filled = missing(&cx, &|_, _| {});
+                for warning in
+                    filled.map_or_else(|error| vec![error.to_string()], |one| one.warnings)
+                {
+                    tracing::warn!(warning, "some memories were not encoded");
                 }
-                services.activity.encodings_done.add(1);
+                cx.services.activity.encodings_done.add(1);
             }
         });
-        sender
+        Queue { sender, waiting: Mutex::default() }
     });
 }

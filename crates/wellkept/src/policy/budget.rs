@@ -5,6 +5,8 @@ use crate::language::{
     text,
 };
 
+const SHORTEST_ENTRY: &str = "- [000000000000 user] x";
+
 /// A part of the briefing, in the order of printing. What depends on the prompt comes last, so
 /// that the rest stays a prefix that a prompt cache can hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -79,7 +81,7 @@ impl<Order: Ord + Copy> Layout<Order> {
 
     /// Whether even the shortest entry would leave less than `reserve` tokens.
     pub(crate) fn is_full(&self, reserve: usize) -> bool {
-        self.left < reserve + cost("- [000000000000 user] x")
+        self.left < reserve + cost(SHORTEST_ENTRY)
     }
 
     /// Takes `entry` if the whole of it fits, with whatever heading it brings along.
@@ -123,6 +125,11 @@ impl<Order: Ord + Copy> Layout<Order> {
 
 fn omission(count: usize) -> String {
     format!("({count}{OMITTED}")
+}
+
+/// No more entries than this fit in `budget`.
+pub(crate) fn most_entries(budget: usize) -> usize {
+    budget / cost(SHORTEST_ENTRY)
 }
 
 /// The estimate for a whole text is never more than the sum for its lines.

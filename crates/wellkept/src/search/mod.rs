@@ -5,4 +5,4 @@ pub(crate) mod lookup;
 mod neighbours;
 pub(crate) mod ranking;
 
-pub(crate) use self::neighbours::{Neighbour, neighbours, neighbours_among};
+pub(crate) use self::neighbours::{Neighbour, neighbours};

@@ -1,12 +1,18 @@
 //! The one pair finder: the stored memories that a given one may repeat or correct.
 
+use std::sync::Arc;
+
 use jiff::Timestamp;
 
 use super::{
-    index::{Card, Cards, Line, QueryVector, TextHash},
+    index::{self, Card, Class, Line, Page, QueryVector, Row, Table, TextHash, View},
     ranking::TopK,
 };
-use crate::{domain::Kind, language::tokeniser::Term, store::Seq};
+use crate::{
+    domain::{Kind, Result},
+    language::tokeniser::Term,
+    store::Seq,
+};
 
 /// Each costs the judge about three encodings. A replaced memory is seldom further off than this.
 const MOST: usize = 4;
@@ -23,6 +29,9 @@ const NEAR_IN_WORDS: f32 = 0.5;
 /// This many of the nearest by their sketches are measured exactly.
 const MEASURED_EXACTLY: usize = 48;
 
+/// See [`index::probe`]. It is wider than a search's, which also has words to go by.
+const BREADTH: f32 = 60.0;
+
 /// A memory in use that is near another.
 #[derive(Clone, Copy)]
 pub(crate) struct Neighbour {
@@ -37,51 +46,46 @@ impl Neighbour {
     }
 }
 
-/// The few memories nearest to `seq` that `admits` accepts and its project sees, the nearest first.
-/// The profile holds in every project. Claims are compared with claims, and events with events.
+/// The few memories of a space that are nearest to `card`, that `admits` accepts and that `project` sees;
+/// the nearest first. The profile holds in every project. Claims are compared with claims, and events
+/// with events. The card may be of another space.
 pub(crate) fn neighbours(
-    cards: &Cards,
-    seq: Seq,
-    now: Timestamp,
-    admits: impl Fn(&Card) -> bool,
-) -> Vec<Neighbour> {
-    cards
-        .line(seq)
-        .map_or_else(Vec::new, |line| neighbours_among(cards, line, line.row.project, now, admits))
-}
-
-/// As [`neighbours`], for a memory that may be of another space, as seen from `project`.
-pub(crate) fn neighbours_among(
-    cards: &Cards,
-    line: Line<'_>,
+    view: &View<'_>,
+    card: &Arc<Card>,
     project: Option<TextHash>,
     now: Timestamp,
-    admits: impl Fn(&Card) -> bool,
-) -> Vec<Neighbour> {
-    let Some(subject) = Subject::new(line) else { return Vec::new() };
-    let own = subject.line.row;
-    let is_candidate = |Line { row, .. }: &Line<'_>| {
-        let holds = || row.card.facts.expires.is_none_or(|expires| expires >= now);
-        !row.archived
-            && !matches!(row.kind, Kind::File | Kind::Record)
-            && row.kind.is_claim() == own.kind.is_claim()
-            && (row.project.is_none() || row.project == project || own.kind == Kind::Profile)
-            && (row.is_plain || holds())
-            && !std::ptr::eq(*row, own)
-            && admits(&row.card)
+    admits: impl Fn(Seq) -> bool,
+) -> Result<Vec<Neighbour>> {
+    let table = Table::of(std::slice::from_ref(card));
+    let Some(subject) = table.lines().next().and_then(Subject::new) else { return Ok(Vec::new()) };
+    let kind = card.facts.kind;
+    let is_wanted = |class: &Class| {
+        !class.archived
+            && !matches!(class.kind, Kind::File | Kind::Record)
+            && class.kind.is_claim() == kind.is_claim()
+            && (class.project.is_none() || class.project == project || kind == Kind::Profile)
     };
-    let lines: Vec<_> = cards.lines().filter(is_candidate).collect();
     let mut likeliest = TopK::new(MEASURED_EXACTLY);
-    for (place, line) in lines.iter().enumerate() {
-        likeliest.offer((subject.estimate(line), place));
+    let mut offer = |estimate, seq| {
+        if admits(seq) {
+            likeliest.offer((estimate, seq));
+        }
+    };
+    for line in view.loose.lines().filter(|line| is_wanted(&line.row.class)) {
+        let Row { class, card, .. } = line.row;
+        if !class.expires || card.facts.expires >= Some(now) {
+            offer(subject.estimate(&line), card.seq);
+        }
     }
+    subject.search_index(view, is_wanted, now, offer)?;
+
     let measure =
-        |card: &Card| Some(Neighbour { seq: card.seq, nearness: subject.nearness(card)? });
+        |card: Arc<Card>| Some(Neighbour { seq: card.seq, nearness: subject.nearness(&card)? });
     let mut near: Vec<_> =
-        likeliest.finish().filter_map(|place| measure(&lines[place].row.card)).collect();
+        view.cards(likeliest.finish())?.into_iter().filter_map(measure).collect();
     near.sort_by(|a, b| b.nearness.total_cmp(&a.nearness).then(b.seq.cmp(&a.seq)));
     near.truncate(MOST);
-    near
+    Ok(near)
 }
 
 /// What a memory is about, judged by its opening passage.
@@ -98,17 +102,56 @@ impl<'a> Subject<'a> {
     }
 
     fn vector_for(&self, model: Option<TextHash>) -> Option<&QueryVector> {
-        self.vector.as_ref().filter(|_| model == self.line.row.model)
+        self.vector.as_ref().filter(|_| model == self.line.row.class.model)
     }
 
     /// A guess at [`Self::nearness`] that need not read the card.
     fn estimate(&self, other: &Line<'_>) -> f32 {
         let by_meaning =
-            self.vector_for(other.row.model).and_then(|own| own.estimate(other.sketches));
+            self.vector_for(other.row.class.model).and_then(|own| own.estimate(other.sketches));
         by_meaning.unwrap_or_else(|| {
             let (own, other) = (self.line.row.term_sketch, other.row.term_sketch);
             (own & other).count_ones() as f32 / (own | other).count_ones().max(1) as f32
         })
+    }
+
+    /// Gives `offer` such a guess for the likeliest rows of segments, with their memories.
+    fn search_index(
+        &self,
+        view: &View<'_>,
+        is_wanted: impl Fn(&Class) -> bool,
+        now: Timestamp,
+        mut offer: impl FnMut(f32, Seq),
+    ) -> Result<()> {
+        let select = |by_meaning: bool| -> Result<_> {
+            let has_vector =
+                |class: &Class| !class.is_unreadable && self.vector_for(class.model).is_some();
+            let mut selected =
+                view.select(|class| is_wanted(class) && has_vector(class) == by_meaning)?;
+            view.load_each(&selected, &[Page::EXPIRIES])?;
+            selected.iter_mut().for_each(|one| one.retain_expiring(|_, _, end| end >= now));
+            Ok(selected)
+        };
+        if let Some(query) = self.vector.as_ref().zip(self.line.row.class.model) {
+            let selected = select(true)?;
+            let visit = |place: usize, row, cosine| offer(cosine, selected[place].seq(row));
+            index::probe(view, &selected, query, BREADTH, visit)?;
+        }
+
+        let (selected, mut terms) = (select(false)?, self.terms.to_vec());
+        terms.sort_unstable();
+        terms.dedup();
+        view.load(selected.iter().flat_map(|one| one.segment.pages_of(terms.iter().copied())))?;
+        for one in &selected {
+            let mut common = vec![0_u16; one.capacity()];
+            let postings = terms.iter().flat_map(|term| one.having([*term]));
+            postings.for_each(|posting| common[posting.row() as usize] += 1);
+            for (row, common) in (0..).zip(common).filter(|(_, common)| *common > 0) {
+                let extra = one.length(row).saturating_sub(self.line.row.length) as usize;
+                offer(f32::from(common) / (terms.len() + extra) as f32, one.seq(row));
+            }
+        }
+        Ok(())
     }
 
     /// `None` if `other` is about something else.

@@ -26,7 +26,9 @@ impl Due {
     }
 
     fn write(&self, tx: &mut Tx<'_>) -> Result<()> {
-        self.uses.iter().try_for_each(|(seq, usage)| tx.add_usage(*seq, *usage))?;
+        let mut alike = BTreeMap::<Usage, Vec<Seq>>::new();
+        self.uses.iter().for_each(|(seq, usage)| alike.entry(*usage).or_default().push(*seq));
+        alike.iter().try_for_each(|(usage, seqs)| tx.add_usage_to_each(seqs, *usage))?;
         self.tallies.iter().try_for_each(|((day, tally), sum)| tx.add_tally(*day, *tally, *sum))
     }
 }

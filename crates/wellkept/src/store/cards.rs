@@ -1,28 +1,54 @@
 //! The rows of the search index. All of them can be made again from the memories.
 
-use std::{collections::HashSet, iter::repeat, sync::LazyLock};
+use std::{collections::HashSet, iter::repeat, ops::RangeInclusive, sync::LazyLock};
 
-use super::{Seq, Tx, Value, params};
+use super::{Row, Seq, Tx, Value, params};
 use crate::domain::{Error, Result};
 
+/// Which cards to read.
+pub(crate) enum Wanted<'a> {
+    /// Those written after this change.
+    Since(i64),
+    /// These, in order.
+    Range(RangeInclusive<Seq>),
+    Listed(&'a [Seq]),
+}
+
 impl Tx<'_> {
-    /// Shows `visit` the cards written after the change `since`, with `None` for a tombstone.
+    /// Shows `visit` some cards, with `None` for a tombstone.
     pub(crate) fn each_card(
         &mut self,
-        since: i64,
+        wanted: Wanted<'_>,
         mut visit: impl FnMut(Seq, Option<&[u8]>),
     ) -> Result<()> {
-        // Reading them all in the order in which they are stored is much quicker than by change.
-        let sql = match since {
-            0 => "SELECT seq, data FROM cards WHERE space = ?1 AND seq > ?2 ORDER BY seq",
-            _ => "SELECT seq, data FROM cards WHERE space = ?1 AND change > ?2",
-        };
-        self.each(sql, params![since], |row| {
+        let visit = |row: &dyn Row| {
             // One that does not open is as unreadable as an empty one, and is made again.
             let open = |data| row.seal().open_bytes(data).unwrap_or_default();
             visit(row.get(0)?, row.get::<Option<_>>(1)?.map(open).as_deref());
             Ok(())
-        })
+        };
+        let sql =
+            |condition| format!("SELECT seq, data FROM cards WHERE space = ?1 AND {condition}");
+        match wanted {
+            Wanted::Since(change) => self.each(&sql("change > ?2"), params![change], visit),
+            Wanted::Range(seqs) => {
+                let range = params![*seqs.start(), *seqs.end()];
+                self.each(&sql("seq BETWEEN ?2 AND ?3 ORDER BY seq"), range, visit)
+            }
+            Wanted::Listed(seqs) => self.each_in(&sql("seq IN ({keys})"), params![], seqs, visit),
+        }
+    }
+
+    /// Those of some cards that were written after the change `since`.
+    pub(crate) fn changed_cards(
+        &mut self,
+        since: i64,
+        seqs: RangeInclusive<Seq>,
+    ) -> Result<Vec<Seq>> {
+        // The sum keeps the database from reading the whole range.
+        let sql =
+            "SELECT seq FROM cards WHERE space = ?1 AND change > ?2 AND seq + 0 BETWEEN ?3 AND ?4";
+        self.all(sql, params![since, *seqs.start(), *seqs.end()], |row| row.get(0))
     }
 
     /// Takes a change number for a transaction that began without one, so that it can write cards.
@@ -52,20 +78,20 @@ impl Tx<'_> {
         self.execute(sql, params![seq, self.change, data.as_ref()]).map(drop)
     }
 
-    /// Shows `visit` the digest and the token vectors of some passages, each named by its memory
+    /// Shows `visit` the token vectors of some passages, each named by its memory
     /// and its digest.
     pub(crate) fn each_vectors(
         &mut self,
         passages: &[(Seq, u64)],
-        mut visit: impl FnMut(u64, &[u8]),
+        mut visit: impl FnMut((Seq, u64), &[u8]),
     ) -> Result<()> {
         // A statement costs a round trip to a server, so one of a fixed shape fetches many.
-        const BATCH: usize = 32;
+        const BATCH: usize = 64;
         static SQL: LazyLock<String> = LazyLock::new(|| {
             let pair = |n| format!("(CAST(?{} AS BIGINT), CAST(?{} AS BIGINT))", 2 * n, 2 * n + 1);
             format!(
                 "WITH wanted (seq, digest) AS (VALUES {})
-                 SELECT v.digest, v.data FROM wanted w CROSS JOIN vectors v
+                 SELECT v.seq, v.digest, v.data FROM wanted w CROSS JOIN vectors v
                  WHERE v.space = ?1 AND v.seq = w.seq AND v.digest = w.digest",
                 (1..=BATCH).map(pair).collect::<Vec<_>>().join(", ")
             )
@@ -76,9 +102,9 @@ impl Tx<'_> {
             let numbers = stored.iter().flatten().copied().chain(repeat(0));
             let params: Vec<_> = numbers.take(2 * BATCH).map(Value::Integer).collect();
             self.each(&SQL, &params, |row| {
-                let digest: i64 = row.get(0)?;
-                if let Some(place) = stored.iter().position(|[_, stored]| *stored == digest) {
-                    visit(batch[place].1, &row.seal().open_bytes(row.get(1)?)?);
+                let key: [i64; 2] = [row.get(0)?, row.get(1)?];
+                if let Some(place) = stored.iter().position(|stored| *stored == key) {
+                    visit(batch[place], &row.seal().open_bytes(row.get(2)?)?);
                 }
                 Ok(())
             })?;

@@ -1,6 +1,10 @@
 //! Memories, at their current revisions.
 
-use super::{CONVERSATION_KEY, Holdings, Row, Tx, Value, WriteTx, params, sql::document_without};
+use std::collections::HashMap;
+
+use super::{
+    CONVERSATION_KEY, Holdings, Row, Sort, Tx, Value, WriteTx, params, sql::document_without,
+};
 use crate::{
     domain::{Digest, Error, Id, Kind, Link, LinkKind, Memory, Result, Status, Trigger},
     policy::authority::Authority,
@@ -34,6 +38,26 @@ impl Tx<'_> {
 
     pub(crate) fn memory(&mut self, seq: Seq) -> Result<Option<Record>> {
         Ok(self.memories_where("m.seq = ?2", params![seq])?.pop())
+    }
+
+    /// Some memories, each with whether it stands alone: no link, review item or earlier version names it.
+    pub(crate) fn memories(&mut self, seqs: &[Seq]) -> Result<HashMap<Seq, (Record, bool)>> {
+        let sql = "
+            SELECT m.seq, m.document, u.last_used, COALESCE(
+                (SELECT 1 FROM reviews WHERE space = ?1 AND seq = m.seq LIMIT 1),
+                (SELECT 1 FROM reviews WHERE space = ?1 AND other = m.seq LIMIT 1),
+                (SELECT 1 FROM versions WHERE space = ?1 AND seq = m.seq LIMIT 1),
+                (SELECT 1 FROM links WHERE space = ?1 AND source = m.id LIMIT 1),
+                (SELECT 1 FROM links WHERE space = ?1 AND target = m.id LIMIT 1),
+                CAST(0 AS BIGINT))
+            FROM memories m LEFT JOIN usage u ON u.space = m.space AND u.seq = m.seq
+            WHERE m.space = ?1 AND m.seq IN ({keys})";
+        let mut memories = HashMap::new();
+        self.each_in(sql, params![], seqs, |row| {
+            memories.insert(row.get(0)?, (record(row)?, !row.get::<bool>(3)?));
+            Ok(())
+        })?;
+        Ok(memories)
     }
 
     /// The memory that another row points to, and which must therefore exist.
@@ -131,34 +155,12 @@ impl Tx<'_> {
              LEFT JOIN usage u ON u.space = m.space AND u.seq = m.seq
              WHERE m.space = ?1 AND {condition}"
         );
-        self.all(&sql, params, |row| {
-            let memory = Memory { last_used: row.get(2)?, ..decode(row, 1)? };
-            Ok(Record { seq: row.get(0)?, memory })
-        })
+        self.all(&sql, params, record)
     }
 
     pub(crate) fn memory_ids(&mut self) -> Result<Vec<Id>> {
         let sql = "SELECT id FROM memories WHERE space = ?1 ORDER BY seq";
         self.all(sql, params![], |row| row.parse(0))
-    }
-
-    /// Whether a project, or no project, has an active memory that only search can reach.
-    pub(crate) fn has_searchable_only(&mut self, project: Option<&str>) -> Result<bool> {
-        let sql = "
-            SELECT seq FROM memories WHERE space = ?1 AND project IN ('', ?2)
-            AND status = 'active' AND kind IN ('episode', 'summary', 'file', 'record') LIMIT 1";
-        Ok(self.first(sql, params![&self.seal.project(project)], |_| Ok(()))?.is_some())
-    }
-
-    /// How many memories each project has in each status.
-    pub(crate) fn counts(&mut self) -> Result<Vec<(Option<String>, Status, usize)>> {
-        let sql = "
-            SELECT project, status, COUNT(*) FROM memories WHERE space = ?1 GROUP BY project, status";
-        let mut counts = self.all(sql, params![], |row| {
-            Ok((Some(row.name(0)?).filter(|name| !name.is_empty()), row.parse(1)?, row.get(2)?))
-        })?;
-        counts.sort();
-        Ok(counts)
     }
 }
 
@@ -175,7 +177,7 @@ impl WriteTx<'_> {
 
     /// Writes a memory's row again, and keeps its links in step with its fields.
     pub(crate) fn update_memory(&mut self, record: &Record) -> Result<()> {
-        let (old, counted) = self.stored(record.seq)?;
+        let (old, counted) = self.uncount(record.seq)?;
         self.put_memory(record, counted)?;
         self.track_judging(Some(&old), record)?;
         let (old, new) = (old.links(), record.memory.links());
@@ -188,7 +190,7 @@ impl WriteTx<'_> {
 
     /// Removes a memory with its versions, its record of use and the links that it states, and gives its id.
     pub(crate) fn delete_memory(&mut self, seq: Seq) -> Result<Id> {
-        let (old, counted) = self.stored(seq)?;
+        let (old, counted) = self.uncount(seq)?;
         self.recount(counted, Holdings::default());
         let is_unstated = |link: &Link| matches!(link.kind, LinkKind::Follows | LinkKind::Quotes);
         let unstated = self.links_to(old.id)?.into_iter().filter(is_unstated);
@@ -211,11 +213,16 @@ impl WriteTx<'_> {
         self.execute(sql, params![&id, id.as_str().as_bytes()]).map(drop)
     }
 
-    /// A memory as it is stored, and what it counts towards the quota.
-    fn stored(&mut self, seq: Seq) -> Result<(Memory, Holdings)> {
-        let sql = "SELECT document, bytes FROM memories WHERE space = ?1 AND seq = ?2";
-        let found = self.first(sql, params![seq], |row| Ok((decode(row, 0)?, row.get(1)?)))?;
-        let (memory, bytes) = found.ok_or_else(|| Error::damaged("a missing memory"))?;
+    /// Takes a memory out of the totals. Gives it as it is stored, and what it counts towards the quota.
+    fn uncount(&mut self, seq: Seq) -> Result<(Memory, Holdings)> {
+        let columns = Sort::COLUMNS;
+        let sql = format!(
+            "SELECT {columns}, document, bytes FROM memories WHERE space = ?1 AND seq = ?2"
+        );
+        let read = |row: &dyn Row| Ok((Sort::read(row)?, decode(row, 7)?, row.get(8)?));
+        let found = self.first(&sql, params![seq], read)?;
+        let (sort, memory, bytes) = found.ok_or_else(|| Error::damaged("a missing memory"))?;
+        self.count(sort, -1);
         let counted = holdings(&memory, bytes);
         Ok((memory, counted))
     }
@@ -237,6 +244,8 @@ impl WriteTx<'_> {
         let (slot, path) = (slot.map(|slot| seal.slot(slot)), path.map(|path| seal.path(path)));
         let (project, digest, document) =
             (seal.project(memory.project.as_deref()), seal.hash(&digest), seal.text(&document));
+        let authority = Authority::of(memory).as_str();
+        let is_correction = memory.trigger == Some(Trigger::Corrected);
         let params = params![
             *seq,
             &memory.id,
@@ -252,12 +261,21 @@ impl WriteTx<'_> {
             memory.expires,
             &document,
             bytes as i64,
-            Authority::of(memory).as_str(),
+            authority,
             memory.why.is_some(),
-            memory.trigger == Some(Trigger::Corrected),
+            is_correction,
         ];
-        self.execute(sql, params).map(drop)
+        self.execute(sql, params)?;
+        let Memory { status, kind, source, pinned, .. } = *memory;
+        let (project, authority) = (project.into(), authority.into());
+        self.count(Sort { project, status, kind, authority, source, pinned, is_correction }, 1);
+        Ok(())
     }
+}
+
+/// From a row that begins with the number, the document and the last use.
+fn record(row: &dyn Row) -> Result<Record> {
+    Ok(Record { seq: row.get(0)?, memory: Memory { last_used: row.get(2)?, ..decode(row, 1)? } })
 }
 
 fn holdings(memory: &Memory, bytes: usize) -> Holdings {

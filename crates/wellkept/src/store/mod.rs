@@ -21,11 +21,13 @@ mod memories;
 mod migrations;
 mod outlines;
 mod passages;
+#[cfg(feature = "postgres")]
 mod postgres;
 mod replicas;
 mod requests;
 mod reviews;
 mod seal;
+mod segments;
 mod sql;
 mod sqlite;
 mod sync;
@@ -33,6 +35,7 @@ mod tallies;
 mod tasks;
 mod team;
 mod tenants;
+mod totals;
 mod transplant;
 mod tx;
 mod unjudged;
@@ -41,10 +44,13 @@ mod usage;
 mod vault;
 mod versions;
 
+#[cfg(feature = "postgres")]
+pub(crate) use self::postgres::Postgres;
 pub use self::seal::MasterKey;
 pub(crate) use self::{
     accesses::AccessPosition,
     backlog::Backlog,
+    cards::Wanted,
     copies::{Copies, Replay, Scrubbed},
     directory::Directory,
     erasures::{Erasure, Revoked},
@@ -53,17 +59,18 @@ pub(crate) use self::{
     marks::{Mark, fingerprint},
     memories::{Record, Selection, Seq, encode},
     migrations::{LATEST as FORMAT, legacy},
-    outlines::Outline,
+    outlines::{Outline, Outlines},
     passages::ImportedPassage,
-    postgres::Postgres,
     replicas::{Replica, ReplicaKey, Topic, Unsent},
     requests::Attempt,
     reviews::Flag,
     seal::{CONVERSATION_KEY, Cipher},
+    segments::SegmentInfo,
     sql::{Row, Value, params},
     sqlite::Sqlite,
     tallies::Counter,
     team::Trust,
+    totals::Sort,
     tx::{Holdings, SpaceStore, Tx, WriteTx},
     usage::Usage,
 };

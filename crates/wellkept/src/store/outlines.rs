@@ -1,12 +1,12 @@
-//! The little that is read of every memory in choosing those to brief.
+//! The little that is read of a memory in choosing those to brief.
 
 use std::collections::HashSet;
 
 use jiff::Timestamp;
 
-use super::{Record, Seq, Tx, params};
+use super::{Record, Row, Seq, Sort, Tx, params};
 use crate::{
-    domain::{Kind, Result, Source, Trigger},
+    domain::{Kind, Result, Source, Status, Trigger},
     policy::authority::Authority,
 };
 
@@ -35,27 +35,88 @@ impl Outline {
             expires: memory.expires,
         }
     }
+
+    fn read(row: &dyn Row) -> Result<Self> {
+        Ok(Self {
+            seq: row.get(0)?,
+            kind: row.parse(1)?,
+            authority: row.parse(2)?,
+            source: row.parse(3)?,
+            pinned: row.get(4)?,
+            updated: row.get(5)?,
+            expires: row.get(6)?,
+            is_correction: row.get(7)?,
+        })
+    }
+}
+
+/// The columns that [`Outline::read`] takes.
+const COLUMNS: &str = "seq, kind, authority, source, pinned, updated, expires, is_correction";
+
+/// What can be briefed. It is the condition of the index `memories_outline`, word for word.
+const BRIEFED: &str =
+    "status = 'active' AND (pinned = 1 OR kind IN ('profile', 'rule', 'fact', 'procedure'))";
+
+/// Some of the claims and pinned memories that are in force.
+#[derive(Default)]
+pub(crate) struct Outlines {
+    pub(crate) read: Vec<Outline>,
+    /// How many more there are.
+    pub(crate) unread: usize,
 }
 
 impl Tx<'_> {
-    /// The active claims and pinned memories of one project, or of none.
-    pub(crate) fn outlines(&mut self, project: Option<&str>) -> Result<Vec<Outline>> {
+    /// The claims and pinned memories of one project, or of none, that are in force at `now`. Of a sort
+    /// that has more than `latest`, it reads only so many and those that are `favoured`.
+    pub(crate) fn outlines(
+        &mut self,
+        project: Option<&str>,
+        now: Timestamp,
+        latest: usize,
+        favoured: &[Seq],
+    ) -> Result<Outlines> {
+        let mut sorts = self.active_sorts(project)?;
+        sorts.retain(|(sort, _)| sort.pinned || sort.kind.is_claim());
+        let project = self.seal.project(project);
+        let select =
+            |rest: &str| format!("SELECT {COLUMNS} FROM memories WHERE space = ?1 AND {rest}");
+        if sorts.iter().all(|(_, total)| *total <= latest) {
+            let sql =
+                select(&format!("project = ?2 AND {BRIEFED} AND COALESCE(expires, ?3) >= ?3"));
+            let read = self.all(&sql, params![&project, now], Outline::read)?;
+            return Ok(Outlines { read, unread: 0 });
+        }
+
+        let sql = select(&format!(
+            "{} AND {BRIEFED} AND COALESCE(expires, ?8) >= ?8 ORDER BY updated DESC, seq DESC LIMIT ?9",
+            Sort::MATCHES
+        ));
+        let (mut read, limit) = (Vec::new(), latest as i64);
+        for (sort, _) in &sorts {
+            read.extend(self.all(&sql, &sort.values(params![now, limit]), Outline::read)?);
+        }
+        let sql = format!(
+            "SELECT {COLUMNS}, project, status FROM memories WHERE space = ?1 AND seq IN ({{keys}})"
+        );
+        self.each_in(&sql, params![], favoured, |row| {
+            let outline = Outline::read(row)?;
+            let is_wanted = (row.get(8)?, row.parse(9)?) == (&*project, Status::Active)
+                && (outline.pinned || outline.kind.is_claim())
+                && outline.expires.is_none_or(|end| end >= now);
+            read.extend(is_wanted.then_some(outline));
+            Ok(())
+        })?;
+        read.sort_unstable_by_key(|outline| outline.seq);
+        read.dedup_by_key(|outline| outline.seq);
+
+        // The empty string and the sum keep the database to the index of what expires.
         let sql = "
-            SELECT seq, kind, authority, source, pinned, updated, expires, is_correction
-            FROM memories WHERE space = ?1 AND project = ?2 AND status = 'active'
-            AND (pinned = 1 OR kind IN ('profile', 'rule', 'fact', 'procedure'))";
-        self.all(sql, params![&self.seal.project(project)], |row| {
-            Ok(Outline {
-                seq: row.get(0)?,
-                kind: row.parse(1)?,
-                authority: row.parse(2)?,
-                source: row.parse(3)?,
-                pinned: row.get(4)?,
-                updated: row.get(5)?,
-                expires: row.get(6)?,
-                is_correction: row.get(7)?,
-            })
-        })
+            SELECT COUNT(*) FROM memories
+             WHERE space = ?1 AND expires IS NOT NULL AND expires < ?3 AND project || '' = ?2
+             AND status = 'active' AND (pinned + 0 = 1 OR kind IN ('profile', 'rule', 'fact', 'procedure'))";
+        let expired = self.first(sql, params![&project, now], |row| row.get(0))?.unwrap_or(0_usize);
+        let total: usize = sorts.iter().map(|(_, total)| total).sum();
+        Ok(Outlines { unread: total.saturating_sub(expired + read.len()), read })
     }
 
     /// The memories of no project that `project` hides with values of its own under their keys.

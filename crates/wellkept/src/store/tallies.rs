@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::civil::Date;
 
 use super::{Tx, params};
-use crate::domain::{Kind, Result, Source, Status, named_enum};
+use crate::domain::{Result, named_enum};
 
 named_enum! {
     /// Something that is counted by the day.
@@ -52,16 +52,6 @@ impl Tx<'_> {
     pub(crate) fn trim_tallies(&mut self, before: Date) -> Result<()> {
         let sql = "DELETE FROM tallies WHERE space = ?1 AND day < ?2";
         self.execute(sql, params![before.to_string().as_str()]).map(drop)
-    }
-
-    /// How many memories there are of each status, kind and source.
-    pub(crate) fn census(&mut self) -> Result<Vec<(Status, Kind, Source, usize)>> {
-        let sql = "
-            SELECT status, kind, source, COUNT(*) FROM memories WHERE space = ?1
-            GROUP BY status, kind, source";
-        self.all(sql, params![], |row| {
-            Ok((row.parse(0)?, row.parse(1)?, row.parse(2)?, row.get(3)?))
-        })
     }
 
     /// How many active rules, facts and procedures give a reason.

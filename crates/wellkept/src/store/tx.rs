@@ -1,13 +1,16 @@
 //! Transactions that are bound to one space.
 
 use std::{
+    collections::BTreeMap,
+    fmt::Write,
+    iter::repeat,
     ops::{Deref, DerefMut},
     sync::Arc,
 };
 
 use super::{
-    Access, Database, Keyring, Row, Seq, Transaction, Value, directory::Entry, migrations, params,
-    seal::Seal, sql::SealedRow,
+    Access, Database, Keyring, Row, Seq, Sort, Transaction, Value, directory::Entry, migrations,
+    params, seal::Seal, sql::SealedRow,
 };
 use crate::domain::{Error, ErrorCode, Id, Result, SpaceId, random};
 
@@ -127,7 +130,7 @@ pub(crate) struct Tx<'a> {
     pub(crate) epoch: i64,
     /// The space's latest change: in a writing transaction, this one.
     pub(crate) change: i64,
-    pub(super) last_seq: Seq,
+    pub(crate) last_seq: Seq,
     pub(crate) holdings: Holdings,
     /// What it changes is noted for other machines.
     pub(crate) is_synced: bool,
@@ -209,6 +212,26 @@ impl<'a> Tx<'a> {
         }
     }
 
+    /// As [`Self::each`], for a statement in which `{keys}` stands for a list of numbers, none negative.
+    pub(super) fn each_in(
+        &mut self,
+        sql: &str,
+        params: &[Value<'_>],
+        keys: &[i64],
+        mut visit: impl FnMut(&dyn Row) -> Result<()>,
+    ) -> Result<()> {
+        for keys in keys.chunks(128) {
+            // A statement costs a round trip to a server, but each new shape has to be prepared.
+            let count = if keys.len() > 8 { 128 } else { 8 };
+            let mut list = String::new();
+            (params.len() + 2..).take(count).for_each(|place| _ = write!(list, ",?{place}"));
+            let keys = keys.iter().copied().chain(repeat(-1)).take(count).map(Value::Integer);
+            let params = Vec::from_iter(params.iter().copied().chain(keys));
+            self.each(&sql.replace("{keys}", &list[1..]), &params, &mut visit)?;
+        }
+        Ok(())
+    }
+
     pub(super) fn all<T>(
         &mut self,
         sql: &str,
@@ -243,6 +266,8 @@ pub(crate) struct WriteTx<'a> {
     tx: Tx<'a>,
     /// The counters as they are stored.
     saved: (Seq, Holdings),
+    /// What is still to be added to the totals.
+    pub(super) uncounted: BTreeMap<Sort, i64>,
 }
 
 impl<'a> WriteTx<'a> {
@@ -251,7 +276,7 @@ impl<'a> WriteTx<'a> {
     }
 
     fn new(tx: Tx<'a>) -> Self {
-        Self { saved: (tx.last_seq, tx.holdings), tx }
+        Self { saved: (tx.last_seq, tx.holdings), uncounted: BTreeMap::new(), tx }
     }
 
     /// Does `work` in each space of a store that is not sealed, and commits all of it together.
@@ -294,6 +319,7 @@ impl<'a> WriteTx<'a> {
             rows += self.execute(&format!("DELETE FROM {table} WHERE space = ?1"), params![])?;
         }
         self.holdings = Holdings::default();
+        self.uncounted.clear();
         self.track_wipe()?;
         self.execute("UPDATE counters SET epoch = ?2 WHERE space = ?1", params![new_epoch()])?;
         Ok(rows)
@@ -330,7 +356,7 @@ impl<'a> WriteTx<'a> {
                 "UPDATE counters SET last_seq = ?2, memories = ?3, bytes = ?4 WHERE space = ?1";
             self.execute(sql, params![seq, holdings.memories as i64, holdings.bytes as i64])?;
         }
-        Ok(())
+        self.save_totals()
     }
 }
 

@@ -8,7 +8,7 @@ use super::{Seq, Tx, params};
 use crate::domain::Result;
 
 /// Some uses of one memory.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Usage {
     pub(crate) last: Timestamp,
     pub(crate) count: i64,
@@ -23,14 +23,18 @@ impl Usage {
 impl Tx<'_> {
     /// Adds to a memory's record of use. A clock that has jumped back never makes it look idler.
     pub(crate) fn add_usage(&mut self, seq: Seq, usage: Usage) -> Result<()> {
+        self.add_usage_to_each(&[seq], usage)
+    }
+
+    pub(super) fn add_usage_to_each(&mut self, seqs: &[Seq], usage: Usage) -> Result<()> {
         let sql = "
             INSERT INTO usage (space, seq, last_used, uses)
-            SELECT space, seq, ?3, ?4 FROM memories WHERE space = ?1 AND seq = ?2
+            SELECT space, seq, ?2, ?3 FROM memories WHERE space = ?1 AND seq IN ({keys})
             ON CONFLICT (space, seq) DO UPDATE SET
-                last_used = CASE WHEN usage.last_used > ?3 THEN usage.last_used ELSE ?3 END,
-                uses = usage.uses + ?4";
-        self.execute(sql, params![seq, usage.last, usage.count])?;
-        if self.is_synced { self.track_use(seq) } else { Ok(()) }
+                last_used = CASE WHEN usage.last_used > ?2 THEN usage.last_used ELSE ?2 END,
+                uses = usage.uses + ?3";
+        self.each_in(sql, params![usage.last, usage.count], seqs, |_| Ok(()))?;
+        if self.is_synced { seqs.iter().try_for_each(|seq| self.track_use(*seq)) } else { Ok(()) }
     }
 
     /// How often each memory was used, of those that were used more than once.

@@ -18,6 +18,7 @@ mod filters;
 mod format;
 mod gate;
 mod hooks;
+mod index;
 mod judge;
 mod layers;
 mod merging;

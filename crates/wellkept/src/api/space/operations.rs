@@ -10,6 +10,7 @@ use crate::{
         anchors::Anchored,
         audit::{self, AuditFilter, AuditPage},
         disclosure::{self, Policy},
+        encode,
         erase::{EraseTarget, Receipt},
         project::{self, Marks, Project, ProjectMerge},
         stats::{self, Stats},
@@ -125,6 +126,18 @@ impl Space {
     pub fn reindex(&self, progress: Progress<'_>) -> Result<Reindexed> {
         self.0.caller.require_writer()?;
         self.0.index().reindex(progress)
+    }
+
+    /// Encodes the passages that have no vector yet, the newest first, and returns warnings. If it is
+    /// interrupted, the next call goes on from there.
+    pub fn encode(&self, progress: Progress<'_>) -> Result<Vec<String>> {
+        self.0.caller.require_writer()?;
+        encode::missing(&self.0, progress).map(|filled| filled.warnings)
+    }
+
+    /// How many passages [`Self::encode`] has to do.
+    pub fn unencoded(&self) -> Result<usize> {
+        self.0.index().count_missing()
     }
 
     /// Destroys the target with its earlier values, search data and review items, the proposals to change

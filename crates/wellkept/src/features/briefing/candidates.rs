@@ -8,7 +8,7 @@ use crate::{
     domain::{Kind, Result, Source},
     features::{team::Spaces, timeline},
     policy::{Caller, authority::Authority, budget::Section},
-    store::{Outline, Record, Selection, Seq, Tx},
+    store::{Outline, Outlines, Record, Selection, Seq, Tx},
 };
 
 /// An agent that is not told of a correction makes the same mistake again.
@@ -19,6 +19,9 @@ const CHANGE_MERIT: u32 = 1;
 
 /// Each doubling of its uses earns a memory one, up to this. A single use may be chance.
 const MOST_USE_MERIT: u32 = 4;
+
+/// So many more of each sort are read than can be given, since some will be too long to fit.
+const SPARE: usize = 200;
 
 pub(super) struct Candidate {
     pub(super) outline: Outline,
@@ -61,20 +64,38 @@ impl Candidate {
     }
 }
 
-/// What could be briefed from these spaces, the most important first: by section and
-/// weight, then by corrections and use. Age decides only among equals.
-pub(super) fn candidates(spaces: &Spaces, as_of: Option<Timestamp>) -> Result<Vec<Candidate>> {
-    let mut ranked = Vec::new();
+/// What could be briefed.
+pub(super) struct Candidates {
+    /// The most important first: by section and weight, then by corrections and use. Age decides only
+    /// among equals.
+    pub(super) ranked: Vec<Candidate>,
+    /// How many more there are, all behind more of their sort than could be given.
+    pub(super) unread: usize,
+}
+
+/// The candidates of these spaces, for a briefing of at most `entries`.
+pub(super) fn candidates(
+    spaces: &Spaces,
+    as_of: Option<Timestamp>,
+    entries: usize,
+) -> Result<Candidates> {
+    let (mut ranked, mut unread) = (Vec::new(), 0);
     for (number, space) in spaces.iter().enumerate() {
         space.read(|tx| {
-            let [local, global] = match as_of {
-                Some(time) => outlines_at(tx, &space.caller, time)?,
-                None => outlines(tx, &space.caller)?,
-            };
-            if local.is_empty() && global.is_empty() {
+            if tx.change == 0 {
                 return Ok(());
             }
             let (uses, successors) = (tx.repeated_uses()?, tx.successors()?);
+            let favoured: Vec<_> = uses.keys().chain(&successors).copied().collect();
+            // Any number of the team's may turn out to repeat the person's own.
+            let latest =
+                if number == Spaces::TEAM { usize::MAX } else { entries.saturating_add(SPARE) };
+            let [local, global] = match as_of {
+                Some(time) => {
+                    outlines_at(tx, &space.caller, time)?.map(|read| Outlines { read, unread: 0 })
+                }
+                None => outlines(tx, &space.caller, latest, &favoured)?,
+            };
             let merit = |Outline { seq, is_correction, .. }: &Outline| {
                 u32::from(*is_correction) * CORRECTION_MERIT
                     + u32::from(successors.contains(seq)) * CHANGE_MERIT
@@ -83,7 +104,8 @@ pub(super) fn candidates(spaces: &Spaces, as_of: Option<Timestamp>) -> Result<Ve
             for (outlines, in_project) in [(local, true), (global, false)] {
                 let rank =
                     |outline| (merit(&outline), Candidate { outline, space: number, in_project });
-                ranked.extend(outlines.into_iter().map(rank));
+                ranked.extend(outlines.read.into_iter().map(rank));
+                unread += outlines.unread;
             }
             Ok(())
         })?;
@@ -95,25 +117,30 @@ pub(super) fn candidates(spaces: &Spaces, as_of: Option<Timestamp>) -> Result<Ve
         let Order { weight, nearness, .. } = candidate.order(false);
         (candidate.section(), weight, Reverse(*merit), nearness)
     });
-    Ok(ranked.into_iter().map(|(_, candidate)| candidate).collect())
+    Ok(Candidates { ranked: ranked.into_iter().map(|(_, candidate)| candidate).collect(), unread })
 }
 
 /// What is in force in the caller's project, and in every project.
-fn outlines(tx: &mut Tx<'_>, caller: &Caller) -> Result<[Vec<Outline>; 2]> {
+fn outlines(
+    tx: &mut Tx<'_>,
+    caller: &Caller,
+    latest: usize,
+    favoured: &[Seq],
+) -> Result<[Outlines; 2]> {
     let now = caller.now().timestamp();
-    let (mut local, mut global) = (Vec::new(), tx.outlines(None)?);
-    if let Some(project) = caller.project() {
-        let hidden = tx.hidden_in(project, now)?;
-        global.retain(|outline| !hidden.contains(&outline.seq));
-        local = tx.outlines(Some(project))?;
-    }
-    if let Some(parent) = &caller.parent {
-        global.extend(tx.outlines(Some(parent))?);
-    }
-    for outlines in [&mut local, &mut global] {
-        outlines.retain(|outline| outline.expires.is_none_or(|end| end >= now));
-    }
-    Ok([local, global])
+    let hidden =
+        caller.project().map(|own| tx.hidden_in(own, now)).transpose()?.unwrap_or_default();
+    // What is hidden is read, so that it is not counted either.
+    let with_hidden: Vec<_> = favoured.iter().chain(&hidden).copied().collect();
+    let mut global = tx.outlines(None, now, latest.saturating_add(hidden.len()), &with_hidden)?;
+    global.read.retain(|outline| !hidden.contains(&outline.seq));
+    let mut of = |project: Option<&str>| {
+        project.map_or(Ok(Outlines::default()), |_| tx.outlines(project, now, latest, favoured))
+    };
+    let parent = of(caller.parent.as_deref())?;
+    global.read.extend(parent.read);
+    global.unread += parent.unread;
+    Ok([of(caller.project())?, global])
 }
 
 /// As [`outlines`], at `time`. No index has that, so every memory is read.

@@ -10,7 +10,7 @@ mod filler;
 use serde::{Deserialize, Serialize};
 
 use self::{
-    candidates::{Candidate, candidates},
+    candidates::{Candidate, Candidates, candidates},
     filler::Filler,
 };
 use super::{
@@ -34,6 +34,9 @@ const MOST_TASKS: usize = 5;
 /// The titles of what a person wrote leave this share of the budget, one part in so many, for the
 /// profile, the tasks and the titles that agents wrote.
 const AGENTS_SHARE: usize = 4;
+
+/// A briefing of the rules alone counts this many of a sort among those that it omits.
+const RULES_COUNTED: usize = 1000;
 
 /// The warning when agents' entries have used their share, and a person's titles were left out.
 pub(super) const CROWDED: &str = "some titles of your own memories were left out of the briefing to \
@@ -91,7 +94,9 @@ pub(crate) fn briefing(cx: &Context, request: &BriefingRequest) -> Result<Briefi
 pub(super) fn compose(cx: &Context, request: &BriefingRequest) -> Result<Briefing> {
     let (spaces, settings) = (Spaces::of(cx), &cx.caller.settings.briefing);
     let as_of = request.as_of.map(|time| time.end(cx.caller.now().time_zone()).timestamp());
-    let candidates = candidates(&spaces, as_of)?;
+    let budget = request.budget.unwrap_or(settings.budget);
+    let Candidates { ranked: candidates, unread } =
+        candidates(&spaces, as_of, budget::most_entries(budget))?;
     let (in_full, listed) =
         candidates.split_at(candidates.partition_point(|one| one.section() != Section::Index));
     let (persons, agents) = listed.split_at(listed.partition_point(Candidate::is_persons));
@@ -105,8 +110,7 @@ pub(super) fn compose(cx: &Context, request: &BriefingRequest) -> Result<Briefin
     let Recalled { hits, mut warnings, .. } =
         request.prompt.as_ref().map(ask).transpose()?.unwrap_or_default();
 
-    let (budget, entries) =
-        (request.budget.unwrap_or(settings.budget), candidates.len() + tasks.len());
+    let entries = candidates.len() + unread + tasks.len();
     let mut filler = Filler::new(&spaces, as_of, Layout::new(budget, entries));
     filler.fill_with_persons(in_full.iter().filter(|one| one.is_persons()))?;
     // A memory that the prompt calls for is given in full, and then needs no title.
@@ -150,7 +154,8 @@ pub(super) fn compose(cx: &Context, request: &BriefingRequest) -> Result<Briefin
 /// The rules alone, for an agent that has one job to do.
 pub(super) fn rules(cx: &Context, budget: usize) -> Result<Briefing> {
     let spaces = Spaces::of(cx);
-    let mut rules = candidates(&spaces, None)?;
+    let mut rules =
+        candidates(&spaces, None, RULES_COUNTED.max(budget::most_entries(budget)))?.ranked;
     rules.retain(|one| one.section() == Section::Rules);
     let mut filler = Filler::new(&spaces, None, Layout::new(budget, rules.len()));
     filler.fill_with_persons(rules.iter())?;
@@ -163,8 +168,9 @@ pub(super) fn rules(cx: &Context, budget: usize) -> Result<Briefing> {
 
 /// The memories of this space whose titles the briefing would list, given the room.
 pub(super) fn listed(cx: &Context) -> Result<Vec<Seq>> {
-    let candidates = candidates(&Spaces::of(cx), None)?;
+    let titles = cx.caller.settings.briefing.titles;
+    let candidates = candidates(&Spaces::of(cx), None, titles)?.ranked;
     let index = candidates.into_iter().filter(|one| one.section() == Section::Index);
-    let listed = index.take(cx.caller.settings.briefing.titles).filter(|one| one.space == 0);
+    let listed = index.take(titles).filter(|one| one.space == 0);
     Ok(listed.map(|one| one.outline.seq).collect())
 }

@@ -3,7 +3,10 @@
 //! This runs many times a turn, so no model is loaded. The index finds the memories that have the
 //! call's words, and their texts decide.
 
-use std::{cmp::Reverse, collections::HashMap};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeSet, HashMap},
+};
 
 use super::{
     Event, Injection,
@@ -118,7 +121,7 @@ impl Call<'_> {
         let texts =
             commands.chain(&self.paths).map(String::as_str).chain(self.error.iter().copied());
         let words = texts.flat_map(tokeniser::words).filter(|word| word.form != Form::Function);
-        words.map(|word| word.term).collect()
+        Vec::from_iter(words.map(|word| word.term).collect::<BTreeSet<_>>())
     }
 
     /// How closely `memory` names each command, each path and the error.
@@ -147,17 +150,9 @@ impl Call<'_> {
 fn candidates(space: &Context, terms: &[Term]) -> Result<Vec<Seq>> {
     let query = Query { strict: true, ..Query::default() };
     let search = Search::new(vec![space.index()], &space.caller, &query);
-    let mut counts: HashMap<Term, f32> = terms.iter().map(|term| (*term, 0.0)).collect();
-    let mut matches = Vec::new();
-    search.each_claim(|card| {
-        let own = card.passages().flat_map(|passage| passage.terms);
-        let mut own: Vec<Term> = own.filter(|term| terms.contains(term)).copied().collect();
-        own.sort_unstable();
-        own.dedup();
-        own.iter().for_each(|term| *counts.entry(*term).or_default() += 1.0);
-        matches.extend((!own.is_empty()).then_some((card.seq, own)));
-    })?;
+    let claims = search.claims_with(terms)?;
+    let mut counts = HashMap::<Term, f32>::new();
+    claims.values().flatten().for_each(|term| *counts.entry(*term).or_default() += 1.0);
     let rarity = |own: &[Term]| own.iter().map(|term| counts[term].sqrt().recip()).sum::<f32>();
-    let scored = matches.iter().enumerate().map(|(place, (_, own))| (rarity(own), place));
-    Ok(best(scored.collect(), CANDIDATES).into_iter().map(|place| matches[place].0).collect())
+    Ok(best(claims.iter().map(|(seq, own)| (rarity(own), *seq)).collect(), CANDIDATES))
 }

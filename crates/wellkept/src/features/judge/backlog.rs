@@ -1,7 +1,7 @@
 //! Judging what imports, earlier releases and writes without a judge have left.
 
 use std::{
-    collections::HashSet,
+    collections::{HashMap, HashSet},
     time::{Duration, Instant},
 };
 
@@ -10,7 +10,7 @@ use crate::{
     commit::Effect,
     domain::{Memory, Result},
     features::{Context, encode},
-    search::index::{Card, Progress},
+    search::index::Progress,
 };
 
 /// What [`catch_up`] did.
@@ -57,19 +57,17 @@ pub(crate) fn catch_up(
     if queue.is_empty() || !report.warnings.is_empty() {
         return Ok(report);
     }
-    if cx.services.encoder.is_some() {
-        cx.index().embed_missing(&|_, _| {});
-        encode::hold_suspects(cx)?;
-    }
-    let cards = cx.index().cards()?;
-    queue.sort_by_cached_key(|seq| (cards.get(*seq).map(|card| card.facts.at), *seq));
+    encode::missing(cx, &|_, _| {})?;
+    let mut said = HashMap::new();
+    cx.index().view()?.read(&queue, |card| _ = said.insert(card.seq, card.facts.at))?;
+    queue.sort_by_cached_key(|seq| (said.get(seq), *seq));
     let (mut unmet, began): (HashSet<_>, _) = (queue.iter().copied().collect(), Instant::now());
     for (done, &seq) in queue.iter().enumerate() {
         if done > 0 && began.elapsed() > patience {
             break;
         }
         progress(done, queue.len());
-        let compared = compare(cx, seq, |card: &Card| !unmet.contains(&card.seq))?;
+        let compared = compare(cx, seq, |other| !unmet.contains(&other))?;
         if let Some(error) = compared.put_off {
             report.warnings.push(format!("the judge stopped: {error}"));
             break;

@@ -20,7 +20,7 @@ use crate::{
         model::{Judge, Relation},
     },
     policy::{authority, pairs},
-    search::{self, Neighbour, index::Card},
+    search::{self, Neighbour, index},
     store::{Access, Record, Seq, Tx},
 };
 
@@ -45,7 +45,7 @@ pub(super) fn written(cx: &Context, seq: Seq) -> Result<Compared> {
 /// As [`written`], for one of several that were written together. Those that follow it will meet it
 /// in their turn.
 pub(super) fn written_before(cx: &Context, seq: Seq, later: &[Seq]) -> Result<Compared> {
-    compare(cx, seq, |card| !later.contains(&card.seq))
+    compare(cx, seq, |other| !later.contains(&other))
 }
 
 /// The warning for a write that still waits for the judge.
@@ -56,12 +56,18 @@ pub(super) fn put_off(cause: &Error) -> String {
 }
 
 /// Compares a memory with those of its neighbours that `admits` accepts.
-fn compare(cx: &Context, seq: Seq, admits: impl Fn(&Card) -> bool) -> Result<Compared> {
-    let cards = cx.index().cards()?;
-    let near = search::neighbours(&cards, seq, cx.caller.now().timestamp(), admits);
+fn compare(cx: &Context, seq: Seq, admits: impl Fn(Seq) -> bool) -> Result<Compared> {
+    let (near, has_vector) = index::retrying(|| {
+        let view = cx.index().view()?;
+        let Some(card) = view.card(seq)? else { return Ok((Vec::new(), false)) };
+        let (now, admits) = (cx.caller.now().timestamp(), |other| other != seq && admits(other));
+        Ok((
+            search::neighbours(&view, &card, card.facts.project, now, admits)?,
+            card.model.is_some(),
+        ))
+    })?;
     // Its neighbours by meaning are not known until it has a vector.
-    let is_encoded =
-        cx.services.encoder.is_none() || cards.get(seq).is_some_and(|card| card.model.is_some());
+    let is_encoded = cx.services.encoder.is_none() || has_vector;
     let judge = cx.services.judge.as_deref().filter(|_| is_encoded);
     if near.is_empty() && judge.is_none() {
         return Ok(Compared::default());

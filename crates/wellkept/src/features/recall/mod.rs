@@ -14,7 +14,7 @@ use std::collections::BTreeSet;
 
 pub use self::reply::{Contribution, Earlier, Hit, Recalled};
 use super::{
-    Context, anchors,
+    Context, anchors, encode,
     team::{Layer, Spaces},
     usage,
 };
@@ -58,7 +58,12 @@ pub(crate) fn recall(cx: &Context, query: &Query) -> Result<Recalled> {
     let limit = page.saturating_add(query.offset).min(MOST_HITS);
     // Some more are ranked than are given, so as to tell whether there are any.
     let least = if query.nearest { RANKED_ALIKE } else { 0 };
-    let mut found = search.find(text, (limit + BROAD_LIMIT).max(least))?;
+    let beside = || Ok((beside::decisions(cx, &search)?, beside::waiting_matches(cx, &search)?));
+    let (mut found, (decisions, waiting_matches)) =
+        search.find_while(text, (limit + BROAD_LIMIT).max(least), beside)?;
+    if found.has_unencoded {
+        encode::later(cx);
+    }
     let chosen = query.deep.then(|| deep::choose(&spaces, &search, text, &found.ranked, limit));
     search.keep_related(&mut found.ranked, found.topic);
     finding::widen(&search, &mut found, limit)?;
@@ -92,7 +97,7 @@ pub(crate) fn recall(cx: &Context, query: &Query) -> Result<Recalled> {
 
     let mut hits: Vec<_> =
         hits.into_iter().map(|placed| (Some((placed.space, placed.seq)), placed.hit)).collect();
-    for decision in beside::decisions(cx, &search)? {
+    for decision in decisions {
         let place =
             hits.iter().position(|(_, hit)| hit.score < decision.score).unwrap_or(hits.len());
         hits.insert(place, (None, decision));
@@ -110,6 +115,5 @@ pub(crate) fn recall(cx: &Context, query: &Query) -> Result<Recalled> {
             usage::record(space, used.iter().filter(|(of, _)| *of == number).map(|(_, seq)| *seq));
         }
     }
-    let waiting_matches = beside::waiting_matches(cx, &search)?;
     Ok(Recalled { hits, more_matches, archived_matches, waiting_matches, warnings: found.warnings })
 }

@@ -3,7 +3,7 @@
 //! A superseded memory that matches brings its successor in its place. A marked one follows the
 //! likelier one. A question about the past brings what was true then.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
 
@@ -17,8 +17,8 @@ use crate::{
         timeline,
     },
     search::{
-        index::{self, Facts, TextHash},
-        ranking::{Ranked, Search},
+        index::{self, Class, Facts, TextHash},
+        ranking::{Part, Ranked, Search},
     },
     store::{Access, Flag, Record, Seq, Tx},
 };
@@ -73,21 +73,29 @@ fn place_each(
     limit: usize,
 ) -> Result<Vec<Placed>> {
     let (mut hits, mut seen) = (Vec::new(), HashSet::new());
-    // Hits of one space share a transaction, since beginning one is a round trip to a server.
+    // Hits of one space share a transaction and a statement, since each is a round trip to a server.
     let mut reading: Option<(usize, Tx<'_>)> = None;
-    for entry in ranked {
+    let mut read = HashMap::new();
+    for (place, entry) in ranked.iter().enumerate() {
         if hits.len() >= limit {
             break;
         }
         let space = &spaces[entry.space];
-        reading.take_if(|(open, _)| *open != entry.space);
+        if reading.take_if(|(open, _)| *open != entry.space).is_some() {
+            read.clear();
+        }
         let (_, tx) = match &mut reading {
             Some(reading) => reading,
             none => none.insert((entry.space, space.store().begin(Access::Read)?)),
         };
+        if !read.contains_key(&entry.seq) {
+            let next = ranked[place..].iter().take_while(|next| next.space == entry.space);
+            read =
+                tx.memories(&Vec::from_iter(next.take(limit - hits.len()).map(|next| next.seq)))?;
+        }
         let (hits, seen) = (&mut hits, &mut seen);
-        if let Some(record) = tx.memory(entry.seq)? {
-            Placing { space, tx, search, ranked, entry, hits, seen }.place(record)?;
+        if let Some((record, is_alone)) = read.remove(&entry.seq) {
+            Placing { space, tx, search, ranked, entry, hits, seen, is_alone }.place(record)?;
         }
     }
     hits.truncate(limit);
@@ -103,6 +111,8 @@ struct Placing<'a, 't> {
     entry: &'a Ranked,
     hits: &'a mut Vec<Placed>,
     seen: &'a mut HashSet<(usize, Seq, Option<TextHash>)>,
+    /// Nothing else refers to the entry's memory, as is usual, so nothing else has to be read.
+    is_alone: bool,
 }
 
 impl Placing<'_, '_> {
@@ -111,6 +121,13 @@ impl Placing<'_, '_> {
         if !self.seen.insert((self.entry.space, record.seq, passage)) {
             return Ok(());
         }
+        if self.is_alone && record.memory.superseded_by.is_none() {
+            self.value(&record, &[])?
+                .into_iter()
+                .for_each(|memory| self.push(record.seq, memory, &[]));
+            return Ok(());
+        }
+        self.is_alone = false;
         let (scope, caller) = (&self.search.scope, &self.space.caller);
         let last = timeline::successor_by(self.tx, record.clone(), scope.until)?;
         if last.as_ref().is_none_or(|last| last.seq != record.seq) {
@@ -166,7 +183,7 @@ impl Placing<'_, '_> {
             _ => Some(present_flagged(self.tx, caller, record.clone(), flags)?),
         };
         let facts = Facts::of(stored);
-        let is_searched = !facts.archived || scope.searches_archived(&facts);
+        let is_searched = scope.part_of(&Class::of(&facts), facts.at, facts.expires) == Part::InUse;
         Ok(value.filter(|value| is_searched && self.search.admits(value)))
     }
 

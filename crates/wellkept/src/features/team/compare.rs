@@ -16,7 +16,10 @@ use crate::{
     features::{Context, encode},
     language::tokeniser,
     policy::{authority::Authority, merge},
-    search::{self, index::Cards},
+    search::{
+        self,
+        index::{self, Class},
+    },
     store::{Mark, Record, Selection, Seq, Tx},
 };
 
@@ -78,13 +81,19 @@ impl Layer {
 
     /// Encodes what has no vectors yet.
     pub(crate) fn encode(&self) -> Result<()> {
-        let cards = self.space.index().cards()?;
-        let seqs: Vec<_> =
-            cards.iter().filter(|card| card.model.is_none()).map(|card| card.seq).collect();
+        let seqs = self.seqs(|class| class.model.is_none())?;
         if !seqs.is_empty() && self.space.services.encoder.is_some() {
             encode::written(&mirror::writer(&self.space), &seqs);
         }
         Ok(())
+    }
+
+    /// Its memories of some classes.
+    fn seqs(&self, wanted: impl Fn(&Class) -> bool) -> Result<Vec<Seq>> {
+        index::retrying(|| {
+            let mut seqs = Vec::new();
+            self.space.index().view()?.each_card(&wanted, |card| seqs.push(card.seq)).map(|()| seqs)
+        })
     }
 
     /// Compares what is new on either side with its neighbours on the other.
@@ -94,38 +103,38 @@ impl Layer {
             self.space.read(|tx| Ok((tx.unjudged()?, tx.marks(Mark::Compared, now)?)))?;
         let since = compared.keys().find_map(|change| change.parse().ok());
         let (changed, change) = own.read(|tx| {
-            let mut changed = Vec::new();
-            since.map_or(Ok(()), |since| tx.each_card(since, |seq, _| changed.push(seq)))?;
-            Ok((changed, tx.change))
+            let changed = since.map(|since| tx.changed_cards(since, 0..=Seq::MAX)).transpose()?;
+            Ok((changed.unwrap_or_default(), tx.change))
         })?;
         if fresh.is_empty() && changed.is_empty() && since.is_some() {
             return Ok(());
         }
         self.encode()?;
-        let (teams, owns) = (self.space.index().cards()?, own.index().cards()?);
-        let project = own.caller.project().map(tokeniser::hash);
-        let near = |cards: &Cards, of: &Cards, seq| {
-            let near = of
-                .line(seq)
-                .map(|line| search::neighbours_among(cards, line, project, now, |_| true));
-            near.into_iter().flatten().map(|one| one.seq).collect::<Vec<Seq>>()
+        let (teams, project) = (self.seqs(|_| true)?, own.caller.project().map(tokeniser::hash));
+        let near = |among: &Context, of: &Context, seq| {
+            index::retrying(|| {
+                let Some(card) = of.index().view()?.card(seq)? else { return Ok(Vec::new()) };
+                let near =
+                    search::neighbours(&among.index().view()?, &card, project, now, |_| true)?;
+                Ok(near.into_iter().map(|one| one.seq).collect::<Vec<Seq>>())
+            })
         };
         // After a large import it is quicker to start from the team's side.
         let (subjects, changed) = match changed.len() > teams.len() {
-            true => (teams.iter().map(|card| card.seq).collect(), Vec::new()),
+            true => (teams, Vec::new()),
             false => (fresh, changed),
         };
         let judge = own.services.judge.as_deref();
         let (began, mut done, mut verdicts) = (Instant::now(), Vec::new(), Vec::new());
         for &team in subjects.iter().take_while(|_| began.elapsed() < PATIENCE) {
             verdicts.extend(self.against_original(own, team)?);
-            for seq in near(&owns, &teams, team) {
+            for seq in near(own, &self.space, team)? {
                 verdicts.extend(self.judge(own, judge, team, seq)?);
             }
             done.push(team);
         }
         for seq in changed {
-            for team in near(&teams, &owns, seq) {
+            for team in near(&self.space, own, seq)? {
                 verdicts.extend(self.judge(own, judge, team, seq)?);
             }
         }

@@ -17,10 +17,14 @@ use super::{
 use crate::{
     commit::{Commit, Screened, Write, WriteFile},
     domain::{Digest, Draft, Error, ErrorCode, Id, Memory, Outcome, Result, Status},
-    features::{Context, anchors, encode, judge},
+    features::{
+        Context, anchors,
+        encode::{self, Filled},
+        judge,
+    },
     language::{guard, text},
     policy::merge,
-    search::index::Progress,
+    search::index::{self, Progress},
     store::{Record, Seq},
 };
 
@@ -129,6 +133,37 @@ impl Import<'_> {
 
     /// Writes what is left, and returns once the new memories' vectors are stored too.
     pub fn finish(mut self, progress: Progress<'_>) -> Result<ImportReport> {
+        self.write_rest()?;
+        if !self.dry_run {
+            let Filled { held, warnings } = encode::missing(self.space, progress)?;
+            self.report.warnings.extend(warnings);
+            self.report.held += held;
+            self.report.added = self.report.added.saturating_sub(held);
+            self.report.unjudged = judge::waiting(self.space)?;
+        }
+        Ok(self.report)
+    }
+
+    /// Writes what is left, and returns as soon as words find the new memories. Their vectors are left
+    /// to [`Space::encode`](crate::Space::encode) or upkeep; a server makes them by itself.
+    pub fn finish_unencoded(mut self) -> Result<ImportReport> {
+        self.write_rest()?;
+        if !self.dry_run {
+            let index = self.space.index();
+            index.build_all()?;
+            match index.count_missing() {
+                Ok(count) => self.report.unencoded = count,
+                Err(error) => self.report.warnings.push(index::unavailable(&error)),
+            }
+            self.report.unjudged = judge::waiting(self.space)?;
+            if self.report.unencoded > 0 {
+                encode::later(self.space);
+            }
+        }
+        Ok(self.report)
+    }
+
+    fn write_rest(&mut self) -> Result<()> {
         self.flush(true)?;
         let reverts = std::mem::take(&mut self.reverts).into_values();
         self.batch.extend(reverts.map(|(at, prepared)| (at, prepared, None)));
@@ -139,14 +174,7 @@ impl Import<'_> {
         if self.unlisted_warnings > 0 {
             self.report.warnings.push(format!("and {} more warnings", self.unlisted_warnings));
         }
-        if !self.dry_run {
-            self.report.warnings.extend(self.space.index().embed_missing(progress));
-            let held = encode::hold_suspects(self.space)?;
-            self.report.held += held;
-            self.report.added = self.report.added.saturating_sub(held);
-            self.report.unjudged = judge::waiting(self.space)?;
-        }
-        Ok(self.report)
+        Ok(())
     }
 
     fn warn(&mut self, at: &str, warning: &str) {

@@ -30,6 +30,9 @@ pub struct ImportReport {
     /// How many memories of the space now wait for the judge, which upkeep runs.
     #[serde(default)]
     pub unjudged: usize,
+    /// How many passages of the space have yet to be encoded, if the import did not wait for that.
+    #[serde(default)]
+    pub unencoded: usize,
     /// The entries that could not be imported, up to a thousand.
     pub failed: Vec<ImportFailure>,
     /// How many more failed than are listed.
@@ -60,6 +63,7 @@ impl ImportReport {
         self.held += other.held;
         self.masked += other.masked;
         self.unjudged += other.unjudged;
+        self.unencoded += other.unencoded;
         self.failed.extend(other.failed);
         self.more_failed += other.more_failed + self.failed.len().saturating_sub(FAILURES_LISTED);
         self.failed.truncate(FAILURES_LISTED);

@@ -199,9 +199,9 @@ fn tend(
             .add((report.expired + report.idle + report.over_cap + report.condensed) as u64);
         activity.failed_summaries.add(report.failed.len() as u64);
     }
-    if !dry_run && space.services.encoder.is_some() {
-        report.warnings.extend(space.index().embed_missing(&|_, _| {}));
-        encode::hold_suspects(space)?;
+    if !dry_run {
+        let warnings = encode::missing(space, &|_, _| {})?.warnings;
+        report.warnings.extend(warnings.into_iter().filter(|_| space.services.encoder.is_some()));
     }
 
     if space.workspace.is_some() {

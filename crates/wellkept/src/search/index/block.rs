@@ -1,4 +1,4 @@
-//! A space's cards in memory, in blocks that are laid out for scanning.
+//! Cards in memory, in blocks that are laid out for scanning.
 //!
 //! A search visits every memory, and a card lies wherever the allocator put it. So each block copies
 //! what that visit needs into a few arrays, and a card itself is read only for the likeliest. A
@@ -10,7 +10,8 @@ use std::{
 };
 
 use super::{
-    Card, Passage, TextHash,
+    Card, Class, Passage, TextHash,
+    class::MANY_UNENCODED,
     vectors::{sketch, sketch_of_terms},
 };
 use crate::{domain::Kind, language::tokeniser::Term, store::Seq};
@@ -18,7 +19,7 @@ use crate::{domain::Kind, language::tokeniser::Term, store::Seq};
 /// Laying out this many cards takes a fraction of a millisecond.
 const BLOCK_CARDS: Seq = 256;
 
-/// A space's cards at one moment. A clone shares the blocks, so a search holds no lock.
+/// Cards at one moment. A clone shares the blocks, so a search holds no lock.
 #[derive(Clone, Default)]
 pub(crate) struct Cards(BTreeMap<Seq, Arc<Block>>);
 
@@ -28,8 +29,9 @@ struct Block {
     table: OnceLock<Table>,
 }
 
+/// Some cards, laid out for scanning.
 #[derive(Clone, Default)]
-struct Table {
+pub(crate) struct Table {
     rows: Vec<Row>,
     /// For each row in turn, its speaker's terms and then its text's.
     terms: Vec<Term>,
@@ -44,16 +46,9 @@ pub(crate) struct Row {
     only: Option<u32>,
     /// How many content words it has.
     pub(crate) length: u32,
-    /// How many of its passages have no vector.
-    pub(crate) unencoded: u32,
-    pub(crate) model: Option<TextHash>,
-    pub(crate) project: Option<TextHash>,
+    pub(crate) class: Class,
     /// The conversation that it is a turn of.
     pub(crate) thread: Option<TextHash>,
-    pub(crate) archived: bool,
-    /// It has no key and no expiry, so only its project says who sees it.
-    pub(crate) is_plain: bool,
-    pub(crate) kind: Kind,
     /// The [`sketch_of_terms`] of its text.
     pub(crate) term_sketch: u64,
     speaker_terms: u32,
@@ -72,16 +67,11 @@ pub(crate) struct Line<'a> {
 }
 
 impl Cards {
-    /// In the order of arrival.
-    pub(crate) fn iter(&self) -> impl Iterator<Item = &Card> {
-        self.0.values().flat_map(|block| &block.cards).map(|card| &**card)
-    }
-
     pub(crate) fn len(&self) -> usize {
         self.0.values().map(|block| block.cards.len()).sum()
     }
 
-    pub(crate) fn get(&self, seq: Seq) -> Option<&Card> {
+    pub(crate) fn get(&self, seq: Seq) -> Option<&Arc<Card>> {
         let block = self.0.get(&(seq / BLOCK_CARDS))?;
         Some(&block.cards[block.place(seq).ok()?])
     }
@@ -89,11 +79,6 @@ impl Cards {
     /// In the order of arrival.
     pub(crate) fn lines(&self) -> impl Iterator<Item = Line<'_>> {
         self.0.values().flat_map(|block| block.lines())
-    }
-
-    /// The first line of a memory.
-    pub(crate) fn line(&self, seq: Seq) -> Option<Line<'_>> {
-        self.0.get(&(seq / BLOCK_CARDS))?.lines().find(|line| line.row.card.seq == seq)
     }
 
     /// Puts a card in, or with `None` takes it out, and returns the one that was there.
@@ -119,7 +104,7 @@ impl Block {
 }
 
 impl Table {
-    fn of(cards: &[Arc<Card>]) -> Self {
+    pub(crate) fn of(cards: &[Arc<Card>]) -> Self {
         let mut table = Self { rows: Vec::with_capacity(cards.len()), ..Self::default() };
         for card in cards {
             if card.facts.kind == Kind::File {
@@ -140,21 +125,22 @@ impl Table {
         let (mut length, mut unencoded) = (0, 0);
         for passage in passages(card, only) {
             length += passage.length;
-            unencoded += u32::from(passage.vector.is_empty());
+            unencoded += usize::from(passage.vector.is_empty());
             self.terms.extend(passage.terms);
             self.sketches.extend(sketch(passage.vector));
         }
+        let class = Class {
+            model: card.model,
+            unencoded: unencoded.min(MANY_UNENCODED) as u8,
+            is_unreadable: unencoded == 0 && self.sketches.len() == sketches,
+            ..Class::of(facts)
+        };
         self.rows.push(Row {
             card: card.clone(),
             only,
             length,
-            unencoded,
-            model: card.model,
-            project: facts.project,
-            thread: facts.thread.filter(|_| facts.kind == Kind::Episode),
-            archived: facts.archived,
-            is_plain: facts.slot.is_none() && facts.expires.is_none(),
-            kind: facts.kind,
+            class,
+            thread: facts.thread.filter(|_| class.is_turn),
             term_sketch: sketch_of_terms(&self.terms[terms..]),
             speaker_terms: facts.speaker.len() as u32,
             text_terms: (self.terms.len() - terms) as u32,
@@ -162,7 +148,7 @@ impl Table {
         });
     }
 
-    fn lines(&self) -> impl Iterator<Item = Line<'_>> {
+    pub(crate) fn lines(&self) -> impl Iterator<Item = Line<'_>> {
         let (mut terms, mut sketches) = (&self.terms[..], &self.sketches[..]);
         self.rows.iter().map_while(move |row| {
             Some(Line {

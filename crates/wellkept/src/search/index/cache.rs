@@ -1,19 +1,19 @@
-//! Keeps the cards of recently searched spaces in memory, and in step with the store.
+//! Keeps the indexes of recently searched spaces in memory, and in step with the store.
 
 use std::{collections::HashMap, sync::Arc};
 
 use parking_lot::Mutex;
 
-use super::{Card, Cards, is_searchable, parts};
+use super::{View, reading, segment, view::Contents};
 use crate::{
     domain::{Result, SpaceId},
-    store::{Record, Seq, SpaceStore, Tx},
+    store::{SpaceStore, Tx, Wanted},
 };
 
 /// What a space costs when it has no cards, so that many empty ones are evicted too.
 const EMPTY_BYTES: usize = 512;
 
-/// The cards of all spaces, within a limit of bytes.
+/// The indexes of all spaces, within a limit of bytes.
 pub(crate) struct CardCache {
     spaces: Mutex<Spaces>,
     limit: usize,
@@ -29,17 +29,19 @@ struct Spaces {
 
 #[derive(Default)]
 struct Slot {
-    cached: Arc<Mutex<CachedCards>>,
+    cached: Arc<Mutex<Cached>>,
     bytes: usize,
     visited: u64,
 }
 
 #[derive(Default)]
-struct CachedCards {
+struct Cached {
     epoch: i64,
     change: i64,
-    cards: Cards,
-    bytes: usize,
+    contents: Contents,
+    /// The ids of the store's segments, and of those among them that cannot be read.
+    listed: Vec<i64>,
+    damaged: Vec<i64>,
 }
 
 impl CardCache {
@@ -53,13 +55,20 @@ impl CardCache {
         (spaces.spaces.len(), spaces.bytes)
     }
 
-    pub(super) fn cards(&self, store: SpaceStore<'_>) -> Result<Cards> {
+    pub(super) fn view<'a>(&self, store: SpaceStore<'a>) -> Result<View<'a>> {
         let cached = self.spaces.lock().spaces.entry(store.id.clone()).or_default().cached.clone();
         // The snapshot is taken under the lock, so it is never older than what is cached.
         let mut cached = cached.lock();
         let caught_up = store.read(|tx| cached.catch_up(tx));
-        self.spaces.lock().account(store.id, EMPTY_BYTES + cached.bytes, self.limit);
-        caught_up.map(|()| cached.cards.clone())
+        if cached.bytes() > self.limit {
+            cached.shrink();
+        }
+        // Once a damaged segment has gone, the next write builds another.
+        cached.damaged.retain(|id| {
+            !store.best_effort(|tx| tx.advance().and_then(|()| tx.delete_segment(*id)))
+        });
+        self.spaces.lock().account(store.id, cached.bytes(), self.limit);
+        caught_up.map(|()| View { store, contents: cached.contents.clone() })
     }
 }
 
@@ -78,38 +87,56 @@ impl Spaces {
     }
 }
 
-impl CachedCards {
+impl Cached {
     /// After a failure it has some of the changes, and will read all of them again.
     fn catch_up(&mut self, tx: &mut Tx<'_>) -> Result<()> {
         if tx.epoch != self.epoch || tx.change < self.change {
             *self = Self { epoch: tx.epoch, ..Self::default() };
         }
-        if tx.change == self.change {
+        let has_lost = self.contents.segments.iter().any(|segment| segment.is_lost());
+        if tx.change == self.change && !has_lost {
             return Ok(());
         }
-        let mut unreadable = Vec::new();
-        tx.each_card(self.change, |seq, data| {
-            match data.map(|data| Card::from_bytes(seq, data)) {
-                Some(None) => unreadable.push(seq),
-                card => self.set(seq, card.flatten()),
-            }
-        })?;
-        // These are found by their words until they are written again, with vectors.
-        for seq in unreadable {
-            let wordy =
-                |Record { memory, .. }| Card::new(seq, &memory, &parts(&memory), None, |_| None);
-            self.set(
-                seq,
-                tx.memory(seq)?.filter(|record| is_searchable(&record.memory)).map(wordy),
-            );
+        if has_lost || self.change == 0 || tx.segment_ids()? != self.listed {
+            self.reload(tx)?;
+        } else {
+            reading::each_card(tx, Wanted::Since(self.change), |seq, card| {
+                self.contents.fetched.lock().forget(seq);
+                self.contents.set(seq, card);
+            })?;
         }
         self.change = tx.change;
         Ok(())
     }
 
-    fn set(&mut self, seq: Seq, card: Option<Card>) {
-        self.bytes += card.as_ref().map_or(0, Card::bytes);
-        self.bytes -= self.cards.set(seq, card).map_or(0, |old| old.bytes());
+    /// Reads the list of segments and every loose card. A segment that stays keeps its pages.
+    fn reload(&mut self, tx: &mut Tx<'_>) -> Result<()> {
+        let listed = tx.segments()?;
+        let mut contents = Contents::default();
+        contents.segments = segment::open(tx, &listed, &self.contents.segments)?;
+        let is_usable = |id| contents.segments.iter().any(|segment| segment.id == id);
+        let (usable, damaged): (Vec<_>, Vec<_>) = listed.iter().partition(|one| is_usable(one.id));
+        let stale: Vec<_> = usable.iter().flat_map(|segment| &segment.stale).copied().collect();
+        let gaps = segment::gaps(&usable, tx.last_seq);
+        for wanted in gaps.into_iter().map(Wanted::Range).chain([Wanted::Listed(&stale)]) {
+            reading::each_card(tx, wanted, |seq, card| contents.set(seq, card))?;
+        }
+        self.damaged = damaged.iter().map(|segment| segment.id).collect();
+        self.listed = listed.iter().map(|segment| segment.id).collect();
+        self.contents = contents;
+        Ok(())
+    }
+
+    fn bytes(&self) -> usize {
+        let Contents { loose_bytes, segments, fetched, .. } = &self.contents;
+        let pages: usize = segments.iter().map(|segment| segment.bytes()).sum();
+        EMPTY_BYTES + loose_bytes + pages + fetched.lock().bytes
+    }
+
+    /// Lets go of what searches have read, and can read again.
+    fn shrink(&mut self) {
+        self.contents.fetched = Arc::default();
+        self.contents.segments.iter_mut().for_each(|segment| *segment = segment.unloaded().into());
     }
 }
 

@@ -1,12 +1,13 @@
 //! A card: all that search needs to know of one memory, in the form in which it is stored.
 //!
-//! Every fresh process reads every card of its space, so a card is small, holds no text, and keeps
+//! A fresh process reads every card of a small space, so a card is small, holds no text, and keeps
 //! its passages as bytes that are scanned where they lie.
 
 use jiff::{Timestamp, civil::Date};
 
 use super::{
     Row,
+    bytes::{Reader, Writer},
     parts::{self, Part},
 };
 use crate::{
@@ -20,7 +21,7 @@ use crate::{
 
 /// Goes up with any change to the layout, the analyser or the splitting of passages. A card of
 /// another version is made again from its memory.
-const VERSION: u8 = 1;
+pub(super) const VERSION: u8 = 1;
 
 /// The hash of a project, key, thread, tag, model or passage.
 pub(crate) type TextHash = u64;
@@ -161,6 +162,11 @@ impl Card {
             .count()
     }
 
+    /// What it weighs in deciding when to build an index: its passages, and at least one.
+    pub(super) fn size(&self) -> usize {
+        self.passages().count().max(1)
+    }
+
     /// Roughly what it occupies in memory, with what its block copies of it.
     pub(super) fn bytes(&self) -> usize {
         size_of::<Self>() + size_of::<Row>() + self.passages.len() * 4 / 3
@@ -177,7 +183,7 @@ impl Card {
         card.put(facts.day.to_le_bytes());
         card.list(facts.expires.into_iter().map(instant));
         for name in [self.model, facts.project, facts.slot, facts.thread] {
-            card.list(name.into_iter().map(TextHash::to_le_bytes));
+            card.hash(name);
         }
         card.list(facts.dates.as_flattened().iter().map(|day| day.to_le_bytes()));
         card.list(facts.speaker.iter().copied());
@@ -193,8 +199,8 @@ impl Card {
         let at = instant(card.take()?)?;
         let day = Day::from_le_bytes(card.take()?);
         let expires = card.list()?.first().copied().and_then(instant);
-        let mut name = || Some(card.list()?.first().copied().map(TextHash::from_le_bytes));
-        let (model, project, slot, thread) = (name()?, name()?, name()?, name()?);
+        let (model, project, slot, thread) =
+            (card.hash()?, card.hash()?, card.hash()?, card.hash()?);
         let dates =
             card.list()?.as_chunks().0.iter().map(|days| days.map(Day::from_le_bytes)).collect();
         let speaker = card.list()?.into();
@@ -222,50 +228,7 @@ impl Card {
     }
 }
 
-#[derive(Default)]
-struct Writer(Vec<u8>);
-
-impl Writer {
-    fn put<const N: usize>(&mut self, bytes: [u8; N]) {
-        self.0.extend_from_slice(&bytes);
-    }
-
-    /// One byte if it is small, as most are.
-    fn number(&mut self, number: usize) {
-        match u8::try_from(number) {
-            Ok(small) if small < u8::MAX => self.put([small]),
-            _ => {
-                self.put([u8::MAX]);
-                self.put((number as u32).to_le_bytes());
-            }
-        }
-    }
-
-    fn list<const N: usize>(&mut self, items: impl ExactSizeIterator<Item = [u8; N]>) {
-        self.number(items.len());
-        items.for_each(|item| self.put(item));
-    }
-}
-
-struct Reader<'a>(&'a [u8]);
-
 impl<'a> Reader<'a> {
-    fn take<const N: usize>(&mut self) -> Option<[u8; N]> {
-        self.0.split_off(..N)?.try_into().ok()
-    }
-
-    fn number(&mut self) -> Option<u32> {
-        match self.take()? {
-            [u8::MAX] => self.take().map(u32::from_le_bytes),
-            [small] => Some(small.into()),
-        }
-    }
-
-    fn list<const N: usize>(&mut self) -> Option<&'a [[u8; N]]> {
-        let bytes = (self.number()? as usize).checked_mul(N)?;
-        Some(self.0.split_off(..bytes)?.as_chunks().0)
-    }
-
     fn passage(&mut self) -> Option<Passage<'a>> {
         Some(Passage {
             digest: TextHash::from_le_bytes(self.take()?),

@@ -10,9 +10,9 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Card, Index, Signs, TextHash, is_searchable, parts,
+    Card, Class, Index, Signs, TextHash, is_searchable, parts,
     parts::Part,
-    quantise,
+    quantise, retrying,
     writing::{self, Encoded, Fresh},
 };
 use crate::{
@@ -35,6 +35,9 @@ pub(crate) const READABLE: f32 = 0.5;
 /// Passages stored in one transaction: a second or two of encoding, so an interruption loses little.
 const BATCH: usize = 128;
 
+/// In a long run, segments take in the new vectors after so many memories.
+const BETWEEN_BUILDS: usize = 1 << 14;
+
 /// What [`Space::reindex`](crate::Space::reindex) did.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -54,7 +57,7 @@ pub(crate) fn unavailable(error: &Error) -> String {
 }
 
 impl Index<'_> {
-    /// Makes every card again, and encodes whatever has no vector from the model in use.
+    /// Makes every card and segment again, and encodes whatever has no vector from the model in use.
     pub(crate) fn reindex(&self, progress: Progress<'_>) -> Result<Reindexed> {
         let mut report = Reindexed::default();
         let mut selection = Selection::default();
@@ -65,6 +68,8 @@ impl Index<'_> {
             records.iter().try_for_each(|record| writing::put(&mut tx, record))?;
             tx.commit()?;
         }
+        self.delete_segments()?;
+        self.build_all()?;
         // What is stored has been in use, and a new model is no reason to hold it.
         match (Self { classifier: None, ..*self }).embedder(Access::Derive)? {
             Some(embedder) => report.encoded = embedder.fill(Stale::Replace, progress)?,
@@ -90,9 +95,19 @@ impl Index<'_> {
         self.embed_or_warn(|embedder| embedder.fill(Stale::Keep, progress))
     }
 
+    /// How many passages [`Self::embed_missing`] would encode.
+    pub(crate) fn count_missing(&self) -> Result<usize> {
+        let Some(embedder) = self.embedder(Access::Derive)? else { return Ok(0) };
+        Ok(embedder.waiting(&Stale::Keep)?.iter().map(|(_, count)| count).sum())
+    }
+
     /// Encodes these memories on behalf of a read, and so only if the store is free.
     pub(crate) fn embed_if_free(&self, seqs: &[Seq]) -> Result<usize> {
         self.embedder(Access::BestEffort)?.map_or(Ok(0), |embedder| embedder.embed(seqs, &|_| {}))
+    }
+
+    fn has_segments(&self) -> Result<bool> {
+        Ok(!self.store.read(|tx| tx.segment_ids())?.is_empty())
     }
 
     fn embed_or_warn(&self, work: impl FnOnce(Embedder<'_>) -> Result<usize>) -> Vec<String> {
@@ -126,16 +141,34 @@ struct Embedder<'a> {
 }
 
 impl Embedder<'_> {
+    /// Encodes the newest first, since those are the likeliest to be asked for meanwhile.
     fn fill(&self, stale: Stale, progress: Progress<'_>) -> Result<usize> {
-        let (seqs, counts): (Vec<Seq>, Vec<usize>) = (self.index.cards()?.iter())
-            .filter(|card| {
-                stale == Stale::Replace || card.model.is_none_or(|model| model == self.model)
-            })
-            .map(|card| (card.seq, card.unencoded(self.model)))
-            .filter(|&(_, count)| count > 0)
-            .unzip();
-        let total = counts.into_iter().sum();
-        self.embed(&seqs, &|done| progress(done.min(total), total))
+        let waiting = self.waiting(&stale)?;
+        let (total, mut done) = (waiting.iter().map(|(_, count)| count).sum(), 0);
+        for round in waiting.chunks(BETWEEN_BUILDS) {
+            let seqs: Vec<_> = round.iter().map(|(seq, _)| *seq).collect();
+            done += self.embed(&seqs, &|more| progress((done + more).min(total), total))?;
+            if self.index.has_segments()? {
+                self.index.build_all()?;
+            }
+        }
+        Ok(done)
+    }
+
+    /// The memories that lack vectors, the newest first, each with how many.
+    fn waiting(&self, stale: &Stale) -> Result<Vec<(Seq, usize)>> {
+        let lacks = |class: &Class| match class.model {
+            Some(other) if other != self.model => *stale == Stale::Replace,
+            _ => class.unencoded > 0,
+        };
+        let mut waiting = retrying(|| {
+            let mut found = Vec::new();
+            let note =
+                |card: &Card| found.push((card.facts.at, card.seq, card.unencoded(self.model)));
+            self.index.view()?.each_card(lacks, note).map(|()| found)
+        })?;
+        waiting.sort_unstable();
+        Ok(waiting.into_iter().rev().map(|(_, seq, count)| (seq, count)).collect())
     }
 
     /// Encodes the passages of these memories that need it, and counts them.

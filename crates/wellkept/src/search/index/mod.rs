@@ -1,28 +1,35 @@
 //! The search index: what is stored for each memory so that it can be found, and how that is kept true.
 //!
 //! A memory's [`Card`] is written in the same transaction as the memory, so word search is never
-//! behind. Vectors follow in a second transaction, because encoding is slow and may fail. There is
-//! no inverted index: scanning a space's cards is quicker than building one in each fresh process.
+//! behind. Vectors follow in a second transaction, because encoding is slow and may fail. A small space's
+//! cards are simply scanned. A large one's are also built into the segments of an inverted index.
 
 mod block;
+mod bytes;
 mod cache;
 mod card;
+mod class;
 mod embed;
 mod parts;
 mod passages;
-
+mod reading;
+mod segment;
 mod vectors;
+mod view;
 mod writing;
 
 pub use self::embed::{Progress, Reindexed};
 pub(crate) use self::{
-    block::{Cards, Line, Row},
+    block::{Cards, Line, Row, Table},
     cache::CardCache,
     card::{Card, Day, Facts, Passage, TextHash, day, tag_hash},
+    class::Class,
     embed::{NO_MODEL, READABLE, unavailable},
     parts::parts,
+    segment::{Label, Page, Posting, RowId, Selected, Tally, probe, retrying},
     vectors::{LookupTable, QueryVector, Signs, quantise},
-    writing::{is_searchable, put, remove},
+    view::View,
+    writing::{erase, is_searchable, put},
 };
 use jiff::Timestamp;
 
@@ -43,22 +50,25 @@ pub(crate) struct Index<'a> {
     pub(crate) classifier: Option<&'a dyn Classifier>,
     pub(crate) cache: &'a CardCache,
     pub(crate) clock: &'a Clock,
+    /// A space with more passages than this gets segments.
+    pub(crate) index_above: usize,
 }
 
-impl Index<'_> {
-    /// The space's cards, with every change that has been committed.
-    pub(crate) fn cards(&self) -> Result<Cards> {
-        self.cache.cards(self.store)
+impl<'a> Index<'a> {
+    /// The index with every change that has been committed. Use it inside [`retrying`].
+    pub(crate) fn view(&self) -> Result<View<'a>> {
+        self.cache.view(self.store)
     }
 
     /// The same, with the words that each revised claim had at `time`. Earlier versions are not
     /// encoded, so they borrow the vector of the current one, which is on the same subject.
-    pub(crate) fn cards_at(&self, time: Timestamp) -> Result<Cards> {
-        let mut cards = self.cards()?;
+    pub(crate) fn view_at(&self, time: Timestamp) -> Result<View<'a>> {
+        let mut view = self.view()?;
+        let mut revised = view.cards(self.store.read(|tx| tx.versioned_by(time))?)?;
+        revised.retain(|card| card.facts.kind.is_claim() && card.facts.at > time);
         self.store.read(|tx| {
-            for seq in tx.versioned_by(time)? {
-                let is_later = |card: &&Card| card.facts.kind.is_claim() && card.facts.at > time;
-                let Some(current) = cards.get(seq).filter(is_later) else { continue };
+            for current in revised {
+                let seq = current.seq;
                 let Some(then) = tx.versions_by(seq, time, 1)?.pop().filter(is_searchable) else {
                     continue;
                 };
@@ -66,9 +76,9 @@ impl Index<'_> {
                 let mut card = Card::new(seq, &then, &parts(&then), current.model, vector);
                 let Facts { archived, superseded, project, .. } = current.facts;
                 card.facts = Facts { archived, superseded, project, ..card.facts };
-                cards.set(seq, Some(card));
+                view.contents.set(seq, Some(card));
             }
-            Ok(cards)
+            Ok(view)
         })
     }
 }

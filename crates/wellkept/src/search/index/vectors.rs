@@ -1,6 +1,11 @@
 //! Vectors in the compact forms in which they are stored, and how those are compared.
+//!
+//! A comparison is plain code inside `dispatch!`, which compiles it for each family of vector
+//! instructions and runs the best that the processor has. What it calls has to be inlined for that.
 
-use std::f32::consts::PI;
+use std::{f32::consts::PI, sync::Arc};
+
+use fearless_simd::{Level, dispatch};
 
 use crate::language::tokeniser::Term;
 
@@ -11,6 +16,20 @@ pub(crate) fn quantise(vector: &[f32]) -> Vec<u8> {
     let scale = largest / f32::from(i8::MAX);
     let steps = vector.iter().map(|value| ((value / scale).round() as i8).cast_unsigned());
     scale.to_le_bytes().into_iter().chain(steps).collect()
+}
+
+/// The direction of the sum of some stored vectors, as a stored vector.
+pub(super) fn mean<'a>(vectors: impl Iterator<Item = &'a [u8]>) -> Vec<u8> {
+    let mut sum = Vec::new();
+    for (scale, steps) in vectors.filter_map(<[u8]>::split_first_chunk) {
+        let scale = f32::from_le_bytes(*scale);
+        sum.resize(steps.len(), 0.0);
+        sum.iter_mut()
+            .zip(steps)
+            .for_each(|(sum, step)| *sum += scale * f32::from(step.cast_signed()));
+    }
+    let length = sum.iter().map(|value| value * value).sum::<f32>().sqrt().max(f32::MIN_POSITIVE);
+    quantise(&Vec::from_iter(sum.iter().map(|value| value / length)))
 }
 
 /// The sign of each dimension of a stored vector, in an order that is quick to gather.
@@ -34,6 +53,7 @@ pub(crate) struct QueryVector {
     /// Widened once, because processors multiply and add pairs of 16-bit numbers in one step.
     steps: Vec<i16>,
     sketch: Vec<u64>,
+    level: Level,
 }
 
 impl QueryVector {
@@ -41,39 +61,70 @@ impl QueryVector {
         let (scale, steps) = stored.split_first_chunk()?;
         let steps = steps.iter().map(|step| step.cast_signed().into()).collect();
         let (scale, sketch) = (f32::from_le_bytes(*scale), sketch(stored).collect());
-        (stored.len() > size_of::<f32>()).then_some(Self { scale, steps, sketch })
+        Self::has_direction(stored).then_some(Self { scale, steps, sketch, level: Level::new() })
+    }
+
+    /// Whether a passage has been encoded, and could be read.
+    pub(super) fn has_direction(stored: &[u8]) -> bool {
+        stored.len() > size_of::<f32>()
     }
 
     /// The cosine with the nearest of some vectors, guessed from their sketches. With 384
     /// dimensions it is typically off by 0.08, and too high for vectors that are nearly the same.
     pub(crate) fn estimate(&self, sketches: &[u64]) -> Option<f32> {
-        let (mut rest, mut least) = (sketches, None::<u32>);
-        while let Some(other) = rest.split_off(..self.sketch.len().max(1)) {
-            let differing = distance(&self.sketch, other);
-            least = Some(least.map_or(differing, |least| least.min(differing)));
-        }
-        Some(PI * (0.5 - least? as f32 / self.steps.len() as f32))
+        let least = dispatch!(self.level, _ => least_distance(&self.sketch, sketches));
+        least.map(|differing| self.cosine_by(differing))
+    }
+
+    /// Overwrites `estimates` with one for each of some stored sketches.
+    pub(super) fn estimate_each(&self, sketches: &[u8], estimates: &mut Vec<f32>) {
+        let sketches = sketches.as_chunks().0.chunks_exact(self.sketch.len().max(1));
+        estimates.resize(sketches.len(), 0.0);
+        dispatch!(self.level, _ => for (estimate, other) in estimates.iter_mut().zip(sketches) {
+            let mut differing = 0;
+            for (own, other) in self.sketch.iter().zip(other) {
+                differing += (own ^ u64::from_le_bytes(*other)).count_ones();
+            }
+            *estimate = self.cosine_by(differing);
+        });
+    }
+
+    #[inline(always)]
+    fn cosine_by(&self, differing_signs: u32) -> f32 {
+        PI * (0.5 - differing_signs as f32 / self.steps.len() as f32)
     }
 
     /// The cosine with a stored vector; `None` if there is none.
     pub(crate) fn cosine(&self, stored: &[u8]) -> Option<f32> {
         let (scale, steps) = stored.split_first_chunk()?;
+        let product = dispatch!(self.level, _ => dot(&self.steps, steps));
         (steps.len() == self.steps.len())
-            .then(|| dot(&self.steps, steps) as f32 * self.scale * f32::from_le_bytes(*scale))
+            .then(|| product as f32 * self.scale * f32::from_le_bytes(*scale))
+    }
+
+    /// The place of the nearest of some stored vectors.
+    pub(super) fn nearest(&self, stored: &[Vec<u8>]) -> Option<usize> {
+        let cosines =
+            stored.iter().zip(0..).filter_map(|(one, place)| Some((self.cosine(one)?, place)));
+        cosines
+            .reduce(|best, next| if next.0 > best.0 { next } else { best })
+            .map(|(_, place)| place)
     }
 }
 
+#[inline(always)]
 fn dot(left: &[i16], right: &[u8]) -> i32 {
-    left.iter()
-        .zip(right)
-        .map(|(&left, &right)| i32::from(left) * i32::from(right.cast_signed()))
-        .sum()
+    let mut sum = 0;
+    for (&left, &right) in left.iter().zip(right) {
+        sum += i32::from(left) * i32::from(right.cast_signed());
+    }
+    sum
 }
 
 /// The sign of each dimension of some tokens' vectors: a thirty-second of their size, and in our
 /// measurements as good for matching words.
-#[derive(Default)]
-pub(crate) struct Signs(Vec<u64>);
+#[derive(Clone, Default)]
+pub(crate) struct Signs(Arc<[u64]>);
 
 impl Signs {
     pub(crate) fn of<'a>(vectors: impl IntoIterator<Item = &'a Vec<f32>>) -> Self {
@@ -94,18 +145,21 @@ impl Signs {
     /// How alike these tokens are, from 0 to 1: the length of their mean, as estimated from a sample.
     pub(crate) fn focus(&self, dimensions: usize) -> Option<f32> {
         let tokens: Vec<_> = self.0.chunks_exact(dimensions.div_ceil(64).max(1)).take(16).collect();
-        let pairs =
-            tokens.iter().flat_map(|left| tokens.iter().map(move |right| distance(left, right)));
+        let mut differing = 0;
+        dispatch!(Level::new(), _ => for (place, left) in tokens.iter().enumerate() {
+            for right in &tokens[..place] {
+                differing += 2 * distance(left, right);
+            }
+        });
         let bits = tokens.len().pow(2) * dimensions;
-        (bits > 0).then(|| (1.0 - 2.0 * pairs.sum::<u32>() as f32 / bits as f32).max(0.0).sqrt())
+        (bits > 0).then(|| (1.0 - 2.0 * differing as f32 / bits as f32).max(0.0).sqrt())
     }
 
     /// How well each of these tokens is matched by its nearest in `passage`, on average, from -1 to
     /// 1. `None` if either side has no tokens.
     pub(crate) fn matched_in(&self, passage: &Self, dimensions: usize) -> Option<f32> {
         let width = dimensions.div_ceil(64).max(1);
-        let nearest =
-            |token| passage.0.chunks_exact(width).map(|other| distance(token, other)).min();
+        let nearest = |token| dispatch!(Level::new(), _ => least_distance(token, &passage.0));
         let total: u32 = self.0.chunks_exact(width).map(nearest).sum::<Option<_>>()?;
         let bits = self.0.len() / width * dimensions;
         (bits > 0).then(|| 1.0 - 2.0 * total as f32 / bits as f32)
@@ -149,8 +203,24 @@ impl LookupTable {
     }
 }
 
+/// The distance from `one` to the nearest of `others`, which are as long as it is.
+#[inline(always)]
+fn least_distance(one: &[u64], mut others: &[u64]) -> Option<u32> {
+    let mut least = None::<u32>;
+    while let Some(other) = others.split_off(..one.len().max(1)) {
+        let differing = distance(one, other);
+        least = Some(least.map_or(differing, |least| least.min(differing)));
+    }
+    least
+}
+
+#[inline(always)]
 fn distance(left: &[u64], right: &[u64]) -> u32 {
-    left.iter().zip(right).map(|(left, right)| (left ^ right).count_ones()).sum()
+    let mut differing = 0;
+    for (left, right) in left.iter().zip(right) {
+        differing += (left ^ right).count_ones();
+    }
+    differing
 }
 
 #[cfg(test)]

@@ -33,8 +33,14 @@ pub(crate) fn put(tx: &mut Tx<'_>, record: &Record) -> Result<()> {
     put_with(tx, record, None)
 }
 
+/// As [`remove`], and leaves no trace: the segment that has its terms and its sketch goes too.
+pub(crate) fn erase(tx: &mut Tx<'_>, seq: Seq) -> Result<()> {
+    remove(tx, seq)?;
+    tx.segment_of(seq)?.map_or(Ok(()), |id| tx.delete_segment(id))
+}
+
 /// Removes a memory from the index, leaving a tombstone for other processes.
-pub(crate) fn remove(tx: &mut Tx<'_>, seq: Seq) -> Result<()> {
+fn remove(tx: &mut Tx<'_>, seq: Seq) -> Result<()> {
     tx.retain_vectors(seq, [])?;
     tx.put_card(seq, None)
 }

@@ -103,6 +103,11 @@ impl ParsedQuery {
         Some(self.places[found.ok()?].1)
     }
 
+    /// Each term that counts as one of the query's words, and which.
+    pub(super) fn terms(&self) -> impl Iterator<Item = (Term, usize)> {
+        self.places.iter().map(|&(term, place)| (term.to_le_bytes(), place))
+    }
+
     /// Whether the query has any word of this speaker's name.
     pub(super) fn names(&self, speaker: &[Term]) -> bool {
         speaker.iter().any(|&term| self.place(term).is_some())

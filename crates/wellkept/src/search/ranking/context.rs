@@ -1,11 +1,7 @@
 //! The signals that need no token vectors: when, by whom and how something was said.
 
-use super::{
-    Signal,
-    analysis::ParsedQuery,
-    scan::{Entry, Scan},
-};
-use crate::search::index::{Day, Facts};
+use super::{Signal, analysis::ParsedQuery, scan::Scan};
+use crate::search::index::Day;
 
 const RECENCY_HALF_LIFE_DAYS: f32 = 30.0;
 
@@ -22,8 +18,8 @@ pub(super) fn measure(scan: &Scan<'_>, parsed: &ParsedQuery, entry: usize, signa
     let facts = &entry.row.card.facts;
     match (signal, entry.turn) {
         (Signal::Words, _) => entry.words,
-        (Signal::Period, _) => period(parsed, facts),
-        (Signal::Speaker, _) => speaker(scan, entry),
+        (Signal::Period, _) => period(parsed, facts.day, &facts.dates),
+        (Signal::Speaker, _) => speaker(scan, entry.is_anothers),
         (Signal::Recency, _) => {
             let days = parsed.now.duration_since(facts.at).as_secs().max(0) as f32 / 86_400.0;
             0.5_f32.powf(days / RECENCY_HALF_LIFE_DAYS)
@@ -38,21 +34,26 @@ pub(super) fn measure(scan: &Scan<'_>, parsed: &ParsedQuery, entry: usize, signa
     }
 }
 
-/// 1 inside the query's period, fading to 0 with distance from it.
-pub(super) fn period(parsed: &ParsedQuery, facts: &Facts) -> f32 {
+/// For what was said on `day` and speaks of `dates`: 1 inside the query's period, fading to 0 with
+/// distance from it.
+pub(super) fn period(parsed: &ParsedQuery, day: Day, dates: &[[Day; 2]]) -> f32 {
     let Some([first, last]) = parsed.period else { return 0.0 };
-    // "Last year" overlaps any month of that year, and says little about that month.
-    let speaks_of =
-        |&[from, to]: &[Day; 2]| from <= last && first <= to && to - from <= (last - first).max(31);
-    if facts.dates.iter().any(speaks_of) {
+    if dates.iter().any(|span| speaks_of_period(parsed, span)) {
         return 1.0;
     }
-    let distance = ((first - facts.day) as f32 / DAYS_TOLD_BEFORE)
-        .max((facts.day - last) as f32 / DAYS_TOLD_AFTER);
+    let distance =
+        ((first - day) as f32 / DAYS_TOLD_BEFORE).max((day - last) as f32 / DAYS_TOLD_AFTER);
     if distance < 4.0 { (-distance.max(0.0)).exp() } else { 0.0 }
 }
 
+pub(super) fn speaks_of_period(parsed: &ParsedQuery, &[from, to]: &[Day; 2]) -> bool {
+    // "Last year" overlaps any month of that year, and says little about that month.
+    (parsed.period).is_some_and(|[first, last]| {
+        from <= last && first <= to && to - from <= (last - first).max(31)
+    })
+}
+
 /// -1 for the words of someone other than the speaker whom the query names.
-pub(super) fn speaker(scan: &Scan<'_>, entry: &Entry<'_>) -> f32 {
-    if scan.names_speaker && entry.is_anothers { -1.0 } else { 0.0 }
+pub(super) fn speaker(scan: &Scan<'_>, is_anothers: bool) -> f32 {
+    if scan.census.names_speaker && is_anothers { -1.0 } else { 0.0 }
 }

@@ -1,11 +1,14 @@
 //! Ranking the cards of some spaces against a query.
 //!
-//! A search makes two passes. `scan` measures every card in scope by its words and its vector, and
-//! `rerank` reads token vectors for a `shortlist`. `score` then adds up weighted `signals`, and
+//! A search makes two passes. The `first_pass` fills a `scan` by words and vectors: with every card in
+//! scope, or with those that an index leads to. `rerank` reads token vectors for a `shortlist`. `score` then adds up weighted `signals`, and
 //! `threshold` drops what is unrelated. `docs/recall.md` has the reasons and the figures.
 
 mod analysis;
 mod context;
+mod first_pass;
+mod gaps;
+mod indexed;
 mod query;
 mod rerank;
 mod scan;
@@ -17,13 +20,14 @@ pub(crate) mod threshold;
 
 pub use self::{query::Query, signals::Signal};
 pub(crate) use self::{
+    scope::Part,
     score::Ranked,
     shortlist::{TopK, best},
     signals::Signals,
 };
 
 use std::{
-    collections::{HashMap, HashSet},
+    collections::{BTreeMap, HashSet},
     sync::OnceLock,
     thread,
 };
@@ -32,21 +36,17 @@ use jiff::{Timestamp, ZonedDateTime};
 
 use self::{
     analysis::{EncodedQuery, ParsedQuery, Topic},
-    scan::{Entry, Scan},
+    first_pass::{Passes, Searched},
+    gaps::Gaps,
     scope::Scope,
 };
-use super::index::Index;
 use crate::{
     domain::{Memory, Result},
-    language::wording,
+    language::{tokeniser::Term, wording},
     policy::Caller,
-    search::index::{self, Card, Cards, Facts, Signs, TextHash},
+    search::index::{self, Card, Class, Facts, Index, TextHash},
     store::{Record, Selection, Seq},
 };
-
-/// A search encodes this many passages that lack a vector, which takes a fraction of a second.
-/// More are left to `reindex` and upkeep.
-const ENCODED_IN_PASSING: usize = 8;
 
 /// The spaces that a caller searches, and the filters.
 pub(crate) struct Search<'a> {
@@ -76,6 +76,8 @@ pub(crate) struct Found {
     pub(crate) archived: Vec<Ranked>,
     pub(crate) topic: Topic,
     pub(crate) warnings: Vec<String>,
+    /// Some of the caller's own memories have yet to be encoded.
+    pub(crate) has_unencoded: bool,
 }
 
 /// A plain way to rank, for comparison in evaluations.
@@ -115,105 +117,154 @@ impl<'a> Search<'a> {
 
     /// Ranks at least `wanted` entries for `text`, if there are so many.
     pub(crate) fn find(&self, text: &str, wanted: usize) -> Result<Found> {
-        let parsed = ParsedQuery::new(text, &self.now);
+        self.find_while(text, wanted, || Ok(())).map(|(found, ())| found)
+    }
+
+    /// As [`Self::find`], and does some other reading while the query is encoded.
+    pub(crate) fn find_while<T>(
+        &self,
+        text: &str,
+        wanted: usize,
+        meanwhile: impl Fn() -> Result<T>,
+    ) -> Result<(Found, T)> {
+        let parsed = &ParsedQuery::new(text, &self.now);
         if parsed.words.is_empty() {
-            return Ok(Found::default());
+            return Ok((Found::default(), meanwhile()?));
         }
-        thread::scope(|threads| {
-            let encoder = self.spaces[0].encoder;
-            let encoding =
-                encoder.map(|encoder| threads.spawn(|| EncodedQuery::new(encoder, text, &parsed)));
-            let cards = self.cards()?;
-            let scans = self.scans(&parsed, &cards);
-            let encoded = encoding.map(|thread| {
-                thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-            });
-            let mut meaning = match encoded {
-                Some(Ok(meaning)) => meaning,
-                Some(Err(error)) => {
-                    return self.rank(
-                        &parsed,
-                        None,
-                        scans,
-                        wanted,
-                        Some(index::unavailable(&error)),
-                    );
-                }
-                None => {
-                    return self.rank(&parsed, None, scans, wanted, Some(index::NO_MODEL.into()));
-                }
-            };
-            // A few words do not show their language, but they are likely in that of the memories.
-            if !parsed.is_english && scans[0].is_much_unreadable() {
-                meaning.distrust();
-            }
-            let gaps = Gaps::of(&scans[0], meaning.model);
-            if gaps.fill(&self.spaces) {
-                let cards = self.cards()?;
-                let scans = self.scans(&parsed, &cards);
-                let warning = Gaps::of(&scans[0], meaning.model).warning();
-                return self.rank(&parsed, Some(&meaning), scans, wanted, warning);
-            }
-            self.rank(&parsed, Some(&meaning), scans, wanted, gaps.warning())
+        let encode = |encoder| move || EncodedQuery::new(encoder, text, parsed);
+        index::retrying(|| {
+            thread::scope(|threads| {
+                let encoding = self.spaces[0].encoder.map(|one| threads.spawn(encode(one)));
+                let spaces = self.searched()?;
+                let (passes, other) = (begin(&spaces, parsed)?, meanwhile()?);
+                let encoded = encoding.map(|thread| {
+                    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+                });
+                let warning = match encoded {
+                    Some(Ok(meaning)) => {
+                        return Ok((
+                            self.rank_by(meaning, &spaces, parsed, passes, wanted)?,
+                            other,
+                        ));
+                    }
+                    Some(Err(error)) => index::unavailable(&error),
+                    None => index::NO_MODEL.into(),
+                };
+                let found = rank(&spaces, parsed, None, passes, wanted)?;
+                Ok((Found { warnings: vec![warning], ..found }, other))
+            })
         })
+    }
+
+    /// Ranks with the model's help, after encoding what lacks a vector if that is little.
+    fn rank_by(
+        &self,
+        mut meaning: EncodedQuery,
+        spaces: &[Searched<'_>],
+        parsed: &ParsedQuery,
+        passes: [Passes<'_>; 2],
+        wanted: usize,
+    ) -> Result<Found> {
+        // A few words do not show their language, but they are likely in that of the memories.
+        if !parsed.is_english && passes[0].scan.census.is_much_unreadable() {
+            meaning.distrust();
+        }
+        let mut gaps = Gaps::of(&passes[0], meaning.model);
+        let found = if gaps.fill(&self.spaces) {
+            let spaces = &self.searched()?;
+            let passes = begin(spaces, parsed)?;
+            gaps = Gaps::of(&passes[0], meaning.model);
+            rank(spaces, parsed, Some(&meaning), passes, wanted)?
+        } else {
+            rank(spaces, parsed, Some(&meaning), passes, wanted)?
+        };
+        let warnings = Vec::from_iter(gaps.warning());
+        Ok(Found { warnings, has_unencoded: gaps.has_unencoded(), ..found })
     }
 
     /// The best memories by BM25 alone, or by cosine alone; `None` if that needs a model and none works.
     pub(crate) fn baseline(&self, baseline: Baseline, wanted: usize) -> Result<Option<Vec<Seq>>> {
         let parsed = ParsedQuery::new(&self.query.text, &self.now);
-        let cards = self.cards()?;
-        let [mut scan, _] = self.scans(&parsed, &cards);
-        if let Baseline::Vectors = baseline {
-            let encoder = self.spaces[0].encoder;
-            let Some(Ok(meaning)) =
-                encoder.map(|encoder| EncodedQuery::new(encoder, &self.query.text, &parsed))
-            else {
-                return Ok(None);
-            };
-            scan.compare(&meaning);
-        }
-        let scored = scan.entries.iter().enumerate().filter_map(|(number, entry)| match baseline {
-            Baseline::Words => (entry.words > 0.0).then_some((entry.words, number)),
-            Baseline::Vectors => Some((scan.cosine(number)?, number)),
-        });
-        let best = shortlist::best(scored.collect(), wanted);
-        Ok(Some(best.into_iter().map(|entry| scan.entries[entry].row.card.seq).collect()))
+        let encode = |encoder| EncodedQuery::new(encoder, &self.query.text, &parsed);
+        let meaning = match baseline {
+            Baseline::Words => None,
+            Baseline::Vectors => match self.spaces[0].encoder.map(encode) {
+                Some(Ok(meaning)) => Some(meaning),
+                _ => return Ok(None),
+            },
+        };
+        index::retrying(|| {
+            let spaces = self.searched()?;
+            let scan =
+                Passes::begin(&spaces, &parsed, Part::InUse)?.finish(meaning.as_ref(), wanted)?;
+            let scored =
+                scan.entries.iter().enumerate().filter_map(|(number, entry)| match baseline {
+                    Baseline::Words => (entry.words > 0.0).then_some((entry.words, number)),
+                    Baseline::Vectors => Some((scan.cosine(number)?, number)),
+                });
+            let best = shortlist::best(scored.collect(), wanted);
+            Ok(Some(best.into_iter().map(|entry| scan.entries[entry].row.card.seq).collect()))
+        })
     }
 
-    /// Visits the card of each claim that is in force and in scope.
-    pub(crate) fn each_claim(&self, mut visit: impl FnMut(&Card)) -> Result<()> {
-        for (cards, hidden) in self.cards()? {
-            let is_wanted = |Card { seq, facts, .. }: &&Card| {
-                facts.kind.is_claim()
-                    && !facts.archived
-                    && self.scope.admits(facts)
-                    && !hidden.contains(seq)
-            };
-            cards.iter().filter(is_wanted).for_each(&mut visit);
-        }
-        Ok(())
+    /// The claims in force and in scope that have any of `terms`, each with those that it has. There must
+    /// be one space, and no term twice.
+    pub(crate) fn claims_with(&self, terms: &[Term]) -> Result<BTreeMap<Seq, Vec<Term>>> {
+        let is_wanted = |class: &Class| class.kind.is_claim() && !class.archived;
+        index::retrying(|| {
+            let mut claims = BTreeMap::<_, Vec<_>>::new();
+            for Searched { view, hidden, .. } in &self.searched()? {
+                let lines = view.loose.lines().filter(|line| is_wanted(&line.row.class));
+                for line in self.scope.select(lines, hidden, Part::InUse) {
+                    let own = terms.iter().filter(|term| line.terms.contains(term));
+                    own.for_each(|term| claims.entry(line.row.card.seq).or_default().push(*term));
+                }
+                let selected = self.scope.select_indexed(view, hidden, Part::InUse, is_wanted)?;
+                view.load(
+                    selected.iter().flat_map(|one| one.segment.pages_of(terms.iter().copied())),
+                )?;
+                for (one, &term) in
+                    selected.iter().flat_map(|one| terms.iter().map(move |term| (one, term)))
+                {
+                    let seqs = one.having([term]).into_iter().map(|posting| one.seq(posting.row()));
+                    seqs.for_each(|seq| claims.entry(seq).or_default().push(term));
+                }
+            }
+            Ok(claims)
+        })
     }
 
-    /// Each space's cards, and those of them that fail the conditions or that the project hides with keys
-    /// of its own.
-    fn cards(&self) -> Result<Vec<(Cards, HashSet<Seq>)>> {
-        let load = |(index, excluded): (&Index<'_>, &HashSet<Seq>)| {
+    fn searched(&self) -> Result<Vec<Searched<'_>>> {
+        let load = |(number, (index, excluded)): (usize, (&Index<'a>, &HashSet<Seq>))| {
             let until = Some(self.scope.until).filter(|until| *until != Timestamp::MAX);
-            let cards = until.map_or_else(|| index.cards(), |until| index.cards_at(until))?;
-            let mut hidden =
-                match self.caller.project().filter(|_| self.scope.may_have_keys(&cards)) {
-                    Some(project) => {
-                        index.store.read(|tx| tx.hidden_in(project, self.now.timestamp()))?
-                    }
-                    None => HashSet::new(),
-                };
+            let view = until.map_or_else(|| index.view(), |until| index.view_at(until))?;
+            let mut hidden = match self.caller.project().filter(|_| self.scope.may_have_keys(&view))
+            {
+                Some(project) => {
+                    index.store.read(|tx| tx.hidden_in(project, self.now.timestamp()))?
+                }
+                None => HashSet::new(),
+            };
             if until.is_some() && !hidden.is_empty() {
-                let keys = self.scope.keys_in_project(&cards);
-                let key = |seq: &Seq| cards.get(*seq)?.facts.slot;
-                hidden.retain(|seq| key(seq).is_some_and(|key| keys.contains(&key)));
+                let keys = self.scope.keys_in_project(&view)?;
+                let was_hidden =
+                    |card: &&Card| card.facts.slot.is_some_and(|key| keys.contains(&key));
+                let cards = view.cards(hidden)?;
+                hidden = cards
+                    .iter()
+                    .map(|card| &**card)
+                    .filter(was_hidden)
+                    .map(|card| card.seq)
+                    .collect();
             }
             hidden.extend(excluded);
-            Ok((cards, hidden))
+            Ok(Searched {
+                number,
+                view,
+                scope: &self.scope,
+                hidden,
+                candidates: Default::default(),
+            })
         };
         let excluded = match self.excluded.get() {
             Some(excluded) => excluded,
@@ -223,7 +274,7 @@ impl<'a> Search<'a> {
                 self.excluded.get_or_init(|| excluded)
             }
         };
-        self.spaces.iter().zip(excluded).map(load).collect()
+        self.spaces.iter().zip(excluded).enumerate().map(load).collect()
     }
 
     /// Puts the conditions to every memory before any is ranked, so that no match is lost to a shortlist.
@@ -242,108 +293,26 @@ impl<'a> Search<'a> {
         })?;
         Ok(excluded)
     }
-
-    /// What is searched, and what is only counted. They are kept apart so that the archive has no
-    /// say in which words are rare.
-    fn scans<'c>(&self, parsed: &ParsedQuery, cards: &'c [(Cards, HashSet<Seq>)]) -> [Scan<'c>; 2] {
-        [true, false].map(|is_searched| {
-            let mut scan = Scan::new(if is_searched {
-                cards.iter().map(|(cards, _)| cards.len()).sum()
-            } else {
-                0
-            });
-            for (space, (cards, hidden)) in cards.iter().enumerate() {
-                scan.add(parsed, space, self.scope.select(cards, hidden, is_searched));
-            }
-            scan.weigh(parsed);
-            scan
-        })
-    }
-
-    fn rank(
-        &self,
-        parsed: &ParsedQuery,
-        meaning: Option<&EncodedQuery>,
-        scans: [Scan<'_>; 2],
-        wanted: usize,
-        warning: Option<String>,
-    ) -> Result<Found> {
-        let read = |space: usize, passages: &[(Seq, TextHash)]| {
-            let mut tokens = HashMap::new();
-            let keep = |digest, bytes: &[u8]| drop(tokens.insert(digest, Signs::from_bytes(bytes)));
-            self.spaces[space].store.read(|tx| tx.each_vectors(passages, keep))?;
-            Ok(tokens)
-        };
-        let [ranked, archived] = scans.map(|mut scan| -> Result<_> {
-            if let Some(meaning) = meaning {
-                scan.compare(meaning);
-            }
-            let shortlist = shortlist::shortlist(&scan, parsed, meaning, wanted);
-            Ok(score::rank(
-                &scan,
-                parsed,
-                meaning,
-                &rerank::examine(&scan, parsed, meaning, shortlist, &read)?,
-            ))
-        });
-        Ok(Found {
-            ranked: ranked?,
-            archived: archived?,
-            topic: parsed.topic,
-            warnings: warning.into_iter().collect(),
-        })
-    }
 }
 
-/// The memories that the model in use cannot match by meaning.
-#[derive(Default)]
-struct Gaps {
-    /// Each with its space. They were written without a model, or by a process that died first.
-    unencoded: Vec<(usize, Seq)>,
-    passages: usize,
-    of_another_model: usize,
+/// Begins the first pass over each [`Part`].
+fn begin<'a>(spaces: &'a [Searched<'a>], parsed: &'a ParsedQuery) -> Result<[Passes<'a>; 2]> {
+    Ok([Passes::begin(spaces, parsed, Part::InUse)?, Passes::begin(spaces, parsed, Part::Archive)?])
 }
 
-impl Gaps {
-    fn of(scan: &Scan<'_>, model: TextHash) -> Self {
-        let mut gaps = Self::default();
-        if scan.is_encoded_by(model) {
-            return gaps;
-        }
-        let mut last = None;
-        for Entry { space, row, .. } in &scan.entries {
-            if row.model == Some(model) && row.unencoded == 0 {
-                continue;
-            }
-            // A file has a row for each passage.
-            let memory = (*space, row.card.seq);
-            let is_another = last.replace(memory) != Some(memory);
-            if row.model.is_some_and(|other| other != model) {
-                gaps.of_another_model += usize::from(is_another);
-            } else if row.unencoded > 0 {
-                gaps.unencoded.extend(is_another.then_some(memory));
-                gaps.passages += row.unencoded as usize;
-            }
-        }
-        gaps
-    }
-
-    /// Encodes what is missing if that is little, and says whether anything was stored.
-    fn fill(&self, spaces: &[Index<'_>]) -> bool {
-        let stored = |&&(space, seq): &&(usize, Seq)| spaces[space].embed_if_free(&[seq]).is_ok();
-        self.passages <= ENCODED_IN_PASSING && self.unencoded.iter().take_while(stored).count() > 0
-    }
-
-    fn warning(&self) -> Option<String> {
-        let (count, cause) = match (self.of_another_model, self.unencoded.len()) {
-            (0, 0) => return None,
-            (0, count) => (count, "for want of vectors"),
-            (changed, count) => (changed + count, "because the model has changed"),
-        };
-        let memories =
-            if count == 1 { "1 memory is".into() } else { format!("{count} memories are") };
-        Some(format!(
-            "{memories} matched by words only, {cause}; your data is safe: run `wellkept reindex`"
-        ))
-    }
+fn rank(
+    spaces: &[Searched<'_>],
+    parsed: &ParsedQuery,
+    meaning: Option<&EncodedQuery>,
+    passes: [Passes<'_>; 2],
+    wanted: usize,
+) -> Result<Found> {
+    let read = |space: usize, passages: &[(Seq, TextHash)]| spaces[space].view.tokens(passages);
+    let [ranked, archived] = passes.map(|passes| -> Result<_> {
+        let scan = passes.finish(meaning, wanted)?;
+        let shortlist = shortlist::shortlist(&scan, parsed, meaning, wanted);
+        let examined = rerank::examine(&scan, parsed, meaning, shortlist, &read)?;
+        Ok(score::rank(&scan, parsed, meaning, &examined))
+    });
+    Ok(Found { ranked: ranked?, archived: archived?, topic: parsed.topic, ..Found::default() })
 }

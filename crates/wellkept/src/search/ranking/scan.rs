@@ -1,11 +1,11 @@
-//! The first pass, over every card in scope: BM25, and the order of conversations.
+//! What the first pass finds: entries with their BM25, and the order of conversations.
 
 use std::{collections::HashMap, ops::Range};
 
 use super::analysis::{EncodedQuery, ParsedQuery};
 use crate::{
-    search::index::Row,
-    search::index::{Line, QueryVector, TextHash},
+    search::index::{Class, Line, QueryVector, Row, Tally, TextHash},
+    store::Seq,
 };
 
 /// BM25's `k1`: how soon repeating a word stops counting.
@@ -30,14 +30,16 @@ pub(super) struct Entry<'a> {
     pub(super) turn: Option<Turn>,
     /// It has a speaker, whom the query does not name.
     pub(super) is_anothers: bool,
+    /// A segment has it, and has counted it.
+    is_indexed: bool,
 }
 
 /// A conversation.
 #[derive(Default)]
 pub(super) struct Thread {
-    /// Its entries, in the order of their arrival.
-    turns: Vec<usize>,
-    /// How well all of them together have the query's words.
+    /// The position of each of its entries, and the entry; in order.
+    turns: Vec<(u32, usize)>,
+    /// How well all its turns together have the query's words.
     pub(super) words: f32,
 }
 
@@ -48,44 +50,113 @@ pub(super) struct Turn {
     pub(super) position: u32,
 }
 
-/// Everything in scope, measured against one query.
+/// Figures for all that is in scope, whether or not it becomes an entry.
+#[derive(Default)]
+pub(super) struct Census {
+    pub(super) rows: usize,
+    pub(super) turns: usize,
+    length: u64,
+    /// How many rows have each of the query's words.
+    pub(super) having: Vec<u32>,
+    /// Whether the query names anyone who speaks in them.
+    pub(super) names_speaker: bool,
+    unreadable: usize,
+    /// The models that their vectors are from, with `None` for passages that have none.
+    models: Vec<Option<TextHash>>,
+}
+
+impl Census {
+    pub(super) fn add(&mut self, class: &Class, Tally { rows, length }: Tally) {
+        self.rows += rows as usize;
+        self.turns += usize::from(class.is_turn) * rows as usize;
+        self.unreadable += usize::from(class.is_unreadable) * rows as usize;
+        self.length += u64::from(length);
+        let model = class.model.filter(|_| class.unencoded == 0);
+        if !self.models.contains(&model) {
+            self.models.push(model);
+        }
+    }
+
+    /// Whether every passage has a vector from `model`, as is usual.
+    pub(super) fn is_encoded_by(&self, model: TextHash) -> bool {
+        self.models.iter().all(|used| *used == Some(model))
+    }
+
+    /// Whether the model has seen a third of the rows or more, and could not read them.
+    pub(super) fn is_much_unreadable(&self) -> bool {
+        3 * self.unreadable >= self.rows.max(1)
+    }
+}
+
+/// The entries, measured against one query.
 #[derive(Default)]
 pub(super) struct Scan<'a> {
     pub(super) entries: Vec<Entry<'a>>,
     pub(super) threads: Vec<Thread>,
     /// How much each of the query's words counts. They add up to 1.
     pub(super) weights: Vec<f32>,
-    /// Whether the query names anyone who speaks in this space.
-    pub(super) names_speaker: bool,
+    pub(super) census: Census,
+    /// Each thread, by its space and its name.
+    thread_numbers: HashMap<(usize, TextHash), usize>,
     /// For each entry in turn, the query's words that it has, and how often.
     matches: Vec<(u32, u32)>,
-    total_length: u64,
     mean_length: f32,
     /// The query's vector, and the model that made it.
     query_vector: Option<(QueryVector, TextHash)>,
-    /// The models that the entries' vectors are from, with `None` for passages that have none.
-    models: Vec<Option<TextHash>>,
 }
 
 impl<'a> Scan<'a> {
-    pub(super) fn new(capacity: usize) -> Self {
-        Self { entries: Vec::with_capacity(capacity), ..Self::default() }
+    pub(super) fn new(parsed: &ParsedQuery, capacity: usize) -> Self {
+        let census = Census { having: vec![0; parsed.words.len()], ..Census::default() };
+        Self { entries: Vec::with_capacity(capacity), census, ..Self::default() }
     }
 
-    /// Matches one space's words, which needs no model and so goes on while the query is encoded.
+    /// Makes entries of one space's loose cards, and counts them.
     pub(super) fn add(
         &mut self,
         parsed: &ParsedQuery,
         space: usize,
         lines: impl Iterator<Item = Line<'a>>,
     ) {
-        let (mut threads, mut latest) = (HashMap::new(), None);
+        let (entries, matches) = (self.entries.len(), self.matches.len());
+        self.push(parsed, space, lines, false);
+        for Entry { row, is_anothers, .. } in &self.entries[entries..] {
+            self.census.add(&row.class, Tally { rows: 1, length: row.length });
+            self.census.names_speaker |= row.class.has_speaker && !is_anothers;
+        }
+        self.matches[matches..]
+            .iter()
+            .for_each(|&(word, _)| self.census.having[word as usize] += 1);
+    }
+
+    /// After [`Self::weigh`], makes entries of cards that segments have counted. Each thread of their
+    /// space then needs [`Self::complete_thread`].
+    pub(super) fn add_candidates(
+        &mut self,
+        parsed: &ParsedQuery,
+        space: usize,
+        lines: impl Iterator<Item = Line<'a>>,
+    ) {
+        let first = self.entries.len();
+        self.push(parsed, space, lines, true);
+        self.weigh_from(first);
+    }
+
+    fn push(
+        &mut self,
+        parsed: &ParsedQuery,
+        space: usize,
+        lines: impl Iterator<Item = Line<'a>>,
+        is_indexed: bool,
+    ) {
+        let mut latest = None;
         lines.for_each(|Line { row, speaker, terms, sketches }| {
             let turn = row.thread.map(|name| {
                 // Turns come in runs.
                 let known = latest.filter(|&(latest, _)| latest == name).map(|(_, thread)| thread);
-                let thread =
-                    known.unwrap_or_else(|| *threads.entry(name).or_insert(self.threads.len()));
+                let thread = known.unwrap_or_else(|| {
+                    *self.thread_numbers.entry((space, name)).or_insert(self.threads.len())
+                });
                 latest = Some((name, thread));
                 self.join(thread)
             });
@@ -97,22 +168,17 @@ impl<'a> Scan<'a> {
                 }
             }
             let matches = start as u32..self.matches.len() as u32;
-            let is_named = parsed.names(speaker);
-            let is_anothers = !is_named && !speaker.is_empty();
-            let model = row.model.filter(|_| row.unencoded == 0);
-            if !self.models.contains(&model) {
-                self.models.push(model);
-            }
-            self.names_speaker |= is_named;
-            self.total_length += u64::from(row.length);
+            let is_anothers = !speaker.is_empty() && !parsed.names(speaker);
+            let words = 0.0;
             self.entries.push(Entry {
                 space,
                 row,
                 sketches,
                 matches,
-                words: 0.0,
+                words,
                 turn,
                 is_anothers,
+                is_indexed,
             });
         });
     }
@@ -123,52 +189,62 @@ impl<'a> Scan<'a> {
             self.threads.push(Thread::default());
         }
         let turns = &mut self.threads[thread].turns;
-        turns.push(self.entries.len());
-        Turn { thread: thread as u32, position: turns.len() as u32 - 1 }
+        let position = turns.len() as u32;
+        turns.push((position, self.entries.len()));
+        Turn { thread: thread as u32, position }
     }
 
-    /// Works out BM25, once everything has been added.
+    /// Works out BM25, once everything has been counted.
     pub(super) fn weigh(&mut self, parsed: &ParsedQuery) {
-        let mut counts = vec![0; parsed.words.len()];
-        self.matches.iter().for_each(|&(word, _)| counts[word as usize] += 1);
-        self.weights = parsed.weights(&counts, self.entries.len());
-        self.mean_length = (self.total_length as f32 / self.entries.len() as f32).max(1.0);
-        for entry in 0..self.entries.len() {
+        self.weights = parsed.weights(&self.census.having, self.census.rows);
+        self.mean_length = (self.census.length as f32 / self.census.rows as f32).max(1.0);
+        self.weigh_from(0);
+        for thread in 0..self.threads.len() {
+            self.threads[thread].words =
+                self.words_together(self.threads[thread].turns.iter().map(|(_, entry)| *entry));
+        }
+    }
+
+    fn weigh_from(&mut self, first: usize) {
+        for entry in first..self.entries.len() {
             self.entries[entry].words =
                 self.strengths(entry).map(|(word, strength)| self.weights[word] * strength).sum();
         }
-        for thread in 0..self.threads.len() {
-            self.threads[thread].words =
-                self.words_together(self.threads[thread].turns.iter().copied());
-        }
     }
 
-    /// How many of the entries are turns of conversations.
-    pub(super) fn turns(&self) -> usize {
-        self.threads.iter().map(|thread| thread.turns.len()).sum()
+    /// The name and the number of each thread of a space.
+    pub(super) fn threads_of(&self, space: usize) -> Vec<(TextHash, usize)> {
+        let threads = self.thread_numbers.iter().filter(|((of, _), _)| *of == space);
+        threads.map(|((_, name), thread)| (*name, *thread)).collect()
+    }
+
+    /// Takes account of a thread's turns in segments: their memories in order, and how strongly they have
+    /// each of the query's words in all.
+    pub(super) fn complete_thread(&mut self, thread: usize, indexed: &[Seq], totals: Vec<f32>) {
+        let mut turns = std::mem::take(&mut self.threads[thread].turns);
+        turns.sort_by_key(|(_, entry)| self.entries[*entry].row.card.seq);
+        let mut loose = Vec::new();
+        for (position, number) in &mut turns {
+            let entry = &mut self.entries[*number];
+            *position =
+                (indexed.partition_point(|seq| *seq < entry.row.card.seq) + loose.len()) as u32;
+            entry.turn = Some(Turn { thread: thread as u32, position: *position });
+            loose.extend((!entry.is_indexed).then_some(*number));
+        }
+        self.threads[thread] = Thread { turns, words: self.words_with(totals, loose.into_iter()) };
     }
 
     /// From now on, entries have a cosine.
     pub(super) fn compare(&mut self, meaning: &EncodedQuery) {
         self.query_vector =
             meaning.query_vector.clone().map(|query_vector| (query_vector, meaning.model));
-        if !self.is_encoded_by(meaning.model) {
-            let foreign =
-                self.entries.iter_mut().filter(|entry| entry.row.model != Some(meaning.model));
+        if !self.census.is_encoded_by(meaning.model) {
+            let foreign = self
+                .entries
+                .iter_mut()
+                .filter(|entry| entry.row.class.model != Some(meaning.model));
             foreign.for_each(|entry| entry.sketches = &[]);
         }
-    }
-
-    /// Whether every passage has a vector from `model`, as is usual.
-    pub(super) fn is_encoded_by(&self, model: TextHash) -> bool {
-        self.models.iter().all(|used| *used == Some(model))
-    }
-
-    /// Whether the model has seen a third of the entries or more, and could not read them.
-    pub(super) fn is_much_unreadable(&self) -> bool {
-        let is_unreadable =
-            |entry: &&Entry<'_>| entry.row.unencoded == 0 && entry.sketches.is_empty();
-        3 * self.entries.iter().filter(is_unreadable).count() >= self.entries.len().max(1)
     }
 
     /// The best of an entry's passages, if the model has read any.
@@ -187,41 +263,49 @@ impl<'a> Scan<'a> {
     pub(super) fn vector_for(&self, row: &Row) -> Option<&QueryVector> {
         self.query_vector
             .as_ref()
-            .filter(|(_, model)| row.model == Some(*model))
+            .filter(|(_, model)| row.class.model == Some(*model))
             .map(|(query_vector, _)| query_vector)
     }
 
-    /// The query's words that an entry has, each with BM25's weight: 1 for once in a text of mean length.
+    /// The query's words that an entry has, each with its [`Self::strength`].
     pub(super) fn strengths(&self, entry: usize) -> impl Iterator<Item = (usize, f32)> {
         let Entry { matches, row, .. } = &self.entries[entry];
-        self.matches[matches.start as usize..matches.end as usize].iter().map(|&(word, count)| {
-            let length = (row.length as f32 / self.mean_length).min(LONGEST);
-            let damping = SATURATION * (1.0 - LENGTH_EFFECT + LENGTH_EFFECT * length);
-            (word as usize, (1.0 + SATURATION) * count as f32 / (count as f32 + damping))
-        })
+        let matches = self.matches[matches.start as usize..matches.end as usize].iter();
+        matches.map(|&(word, count)| (word as usize, self.strength(count, row.length)))
     }
 
-    /// The turns that are these steps later, or earlier, in an entry's conversation.
-    pub(super) fn around(&self, entry: usize, steps: &[isize]) -> impl Iterator<Item = usize> {
+    /// BM25's weight for having a word `count` times: 1 for once in a text of mean length.
+    pub(super) fn strength(&self, count: u32, length: u32) -> f32 {
+        let length = (length as f32 / self.mean_length).min(LONGEST);
+        let damping = SATURATION * (1.0 - LENGTH_EFFECT + LENGTH_EFFECT * length);
+        (1.0 + SATURATION) * count as f32 / (count as f32 + damping)
+    }
+
+    /// The entries that are these steps later, or earlier, in an entry's conversation.
+    pub(super) fn around(&self, entry: usize, steps: &[i32]) -> impl Iterator<Item = usize> {
         steps.iter().filter_map(move |&steps| {
             let Turn { thread, position } = self.entries[entry].turn?;
-            self.threads[thread as usize]
-                .turns
-                .get((position as usize).checked_add_signed(steps)?)
-                .copied()
+            let (turns, wanted) =
+                (&self.threads[thread as usize].turns, position.checked_add_signed(steps)?);
+            Some(turns[turns.binary_search_by_key(&wanted, |(position, _)| *position).ok()?].1)
         })
     }
 
     /// How well several entries, taken as one text, have the query's words: from 0 to 1.
     pub(super) fn words_together(&self, entries: impl Iterator<Item = usize>) -> f32 {
-        let mut totals = vec![0.0; self.weights.len()];
+        self.words_with(vec![0.0; self.weights.len()], entries)
+    }
+
+    /// The same, with some strength of each word to begin with.
+    fn words_with(&self, mut totals: Vec<f32>, entries: impl Iterator<Item = usize>) -> f32 {
         entries
             .flat_map(|entry| self.strengths(entry))
             .for_each(|(word, strength)| totals[word] += strength);
-        totals
-            .iter()
-            .zip(&self.weights)
-            .map(|(total, weight)| weight * total / (total + SATURATION))
-            .sum()
+        totals.iter().zip(&self.weights).map(|(total, weight)| weight * saturated(*total)).sum()
     }
+}
+
+/// What a word counts for in several texts together, from 0 to 1, given the sum of its strengths.
+pub(super) fn saturated(total: f32) -> f32 {
+    total / (total + SATURATION)
 }

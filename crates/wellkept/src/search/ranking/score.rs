@@ -10,7 +10,7 @@ use super::{
     analysis::{EncodedQuery, ParsedQuery},
     context,
     rerank::Match,
-    scan::Scan,
+    scan::{Census, Scan},
     shortlist,
     signals::Signals,
 };
@@ -61,12 +61,14 @@ pub(super) fn rank(
     }
     let leader = |entry| QueryVector::new(examined[&entry].passage?.vector);
     let leaders = shortlist::best(alone, LEADERS).into_iter().filter_map(leader).collect();
-    let ranker =
-        Ranker { scan, parsed, meaning, examined, thread_best, leaders, turns: scan.turns() };
+    let ranker = Ranker { scan, parsed, meaning, examined, thread_best, leaders };
 
     let mut ranked: Vec<_> =
         examined.iter().rev().map(|(&entry, close)| ranker.measure(entry, close)).collect();
-    ranked.sort_by(|left, right| right.points.total_cmp(&left.points));
+    let arrival = |entry: &Ranked| (entry.space, entry.seq);
+    ranked.sort_by(|left, right| {
+        right.points.total_cmp(&left.points).then(arrival(right).cmp(&arrival(left)))
+    });
     ranked
 }
 
@@ -77,7 +79,6 @@ struct Ranker<'a> {
     examined: &'a BTreeMap<usize, Match<'a>>,
     thread_best: HashMap<u32, f32>,
     leaders: Vec<QueryVector>,
-    turns: usize,
 }
 
 impl<'a> Ranker<'a> {
@@ -104,6 +105,7 @@ impl<'a> Ranker<'a> {
         let has_word =
             scan.strengths(number).any(|(word, _)| self.parsed.words[word].form == Form::Content);
         let trust = self.meaning.map_or(0.0, |meaning| meaning.trust);
+        let Census { rows, turns, .. } = scan.census;
         let passage = close.passage.map(|passage| passage.digest);
         Ranked {
             space: entry.space,
@@ -112,7 +114,7 @@ impl<'a> Ranker<'a> {
             points: signals.total(),
             signals,
             by_word_alone: has_word && (scan.estimate(number).is_none() || trust < READABLE),
-            crowd: if entry.turn.is_some() { self.turns } else { scan.entries.len() - self.turns },
+            crowd: if entry.turn.is_some() { turns } else { rows - turns },
         }
     }
 

@@ -28,6 +28,23 @@ const POOL: usize = 3;
 /// The best few turns bring their neighbours, since an answer may share nothing with the query.
 const WITH_NEIGHBOURS: usize = 24;
 
+/// The signals that are known of a row before its card is read.
+pub(super) struct Rough {
+    pub(super) words: f32,
+    pub(super) period: f32,
+    pub(super) speaker: f32,
+    /// Its conversation's words.
+    pub(super) thread: f32,
+}
+
+impl Rough {
+    pub(super) fn score(&self, meaning: Option<&EncodedQuery>, cosine: Option<f32>) -> f32 {
+        let Self { words, period, speaker, thread } = *self;
+        let cosine = EncodedQuery::blend(meaning, cosine, by_words(words));
+        cosine + 0.6 * words + 0.4 * period + 0.2 * speaker + 0.3 * thread
+    }
+}
+
 /// At least the `wanted` likeliest entries, by their numbers in the scan.
 pub(super) fn shortlist(
     scan: &Scan<'_>,
@@ -35,18 +52,20 @@ pub(super) fn shortlist(
     meaning: Option<&EncodedQuery>,
     wanted: usize,
 ) -> BTreeSet<usize> {
-    let blend = |cosine, entry: usize| {
-        EncodedQuery::blend(meaning, cosine, by_words(scan.entries[entry].words))
+    let cosine = |entry| {
+        EncodedQuery::blend(meaning, scan.cosine(entry), by_words(scan.entries[entry].words))
     };
-    let cosine = |entry| blend(scan.cosine(entry), entry);
     let rough = |number: usize, cosine: Option<f32>| {
         let entry = &scan.entries[number];
-        let period = parsed.period.map_or(0.0, |_| context::period(parsed, &entry.row.card.facts));
-        let speaker = context::speaker(scan, entry);
-        let thread = entry.turn.map_or(0.0, |turn| scan.threads[turn.thread as usize].words);
-        let score =
-            blend(cosine, number) + 0.6 * entry.words + 0.4 * period + 0.2 * speaker + 0.3 * thread;
-        (entry.words > 0.0 || cosine.is_some() || period > 0.0).then_some((score, number))
+        let facts = &entry.row.card.facts;
+        let rough = Rough {
+            words: entry.words,
+            period: parsed.period.map_or(0.0, |_| context::period(parsed, facts.day, &facts.dates)),
+            speaker: context::speaker(scan, entry.is_anothers),
+            thread: entry.turn.map_or(0.0, |turn| scan.threads[turn.thread as usize].words),
+        };
+        (rough.words > 0.0 || cosine.is_some() || rough.period > 0.0)
+            .then(|| (rough.score(meaning, cosine), number))
     };
     let places = wanted.max(TURNS);
     let mut leaders = [(); 2].map(|()| TopK::new(MEASURED_EXACTLY.max(POOL * places)));
@@ -78,36 +97,36 @@ pub(super) fn shortlist(
 }
 
 /// The entries with the highest scores, in order. Of equals, the later arrival comes first.
-pub(crate) fn best(mut scored: Vec<(f32, usize)>, count: usize) -> Vec<usize> {
+pub(crate) fn best<T: Ord>(mut scored: Vec<(f32, T)>, count: usize) -> Vec<T> {
     keep_best(&mut scored, count);
     scored.sort_unstable_by(order);
     scored.into_iter().map(|(_, entry)| entry).collect()
 }
 
-fn order(left: &(f32, usize), right: &(f32, usize)) -> Ordering {
+fn order<T: Ord>(left: &(f32, T), right: &(f32, T)) -> Ordering {
     right.0.total_cmp(&left.0).then(right.1.cmp(&left.1))
 }
 
 /// Drops all but the best `count`, and returns the highest score that was dropped.
-fn keep_best(scored: &mut Vec<(f32, usize)>, count: usize) -> Option<f32> {
+fn keep_best<T: Ord>(scored: &mut Vec<(f32, T)>, count: usize) -> Option<f32> {
     let dropped = (scored.len() > count).then(|| scored.select_nth_unstable_by(count, order).1.0);
     scored.truncate(count);
     dropped
 }
 
 /// Keeps the best of a stream of entries. Most are turned away by one comparison.
-pub(crate) struct TopK {
-    kept: Vec<(f32, usize)>,
+pub(crate) struct TopK<T> {
+    kept: Vec<(f32, T)>,
     count: usize,
     floor: f32,
 }
 
-impl TopK {
+impl<T: Ord> TopK<T> {
     pub(crate) fn new(count: usize) -> Self {
         Self { kept: Vec::new(), count, floor: f32::MIN }
     }
 
-    pub(crate) fn offer(&mut self, scored: (f32, usize)) {
+    pub(crate) fn offer(&mut self, scored: (f32, T)) {
         if scored.0 >= self.floor {
             self.kept.push(scored);
             if self.kept.len() >= 3 * self.count {
@@ -116,7 +135,13 @@ impl TopK {
         }
     }
 
-    pub(crate) fn finish(mut self) -> impl Iterator<Item = usize> {
+    /// The best first.
+    pub(crate) fn into_sorted(self) -> Vec<T> {
+        best(self.kept, self.count)
+    }
+
+    /// In no order.
+    pub(crate) fn finish(mut self) -> impl Iterator<Item = T> {
         keep_best(&mut self.kept, self.count);
         self.kept.into_iter().map(|(_, entry)| entry)
     }

@@ -4,7 +4,7 @@ use super::Seal;
 use crate::{
     domain::Result,
     store::{
-        Row, Topic, Value, WriteTx,
+        Row, Topic, Tx, Value, WriteTx,
         batch::{Batch, Cell},
         params,
     },
@@ -47,6 +47,7 @@ const OTHERS: &[(&str, &[(&str, Sort)])] = &[
     ("reviews", &[("note", Text)]),
     ("sync", &[("document", Text)]),
     ("tasks", &[("project", Name), ("slot", Name), ("summary", Text), ("document", Text)]),
+    ("totals", &[("project", Name)]),
     ("trusted", &[("repository", Name), ("digest", Name)]),
     ("upkeep", &[("habits", Text)]),
 ];
@@ -60,6 +61,10 @@ impl WriteTx<'_> {
             for (table, columns) in BY_MEMORY {
                 self.rewrite(table, columns, "AND seq >= ?2 AND seq < ?3", range)?;
             }
+        }
+        for id in self.segment_ids()? {
+            let range = params![id, Tx::last_page_of(id)];
+            self.rewrite("pages", &[("data", Bytes)], "AND page BETWEEN ?2 AND ?3", range)?;
         }
         OTHERS.iter().try_for_each(|(table, columns)| self.rewrite(table, columns, "", &[]))
     }

@@ -1,4 +1,6 @@
-//! Work that no command waits for: fetching the judge, and syncing.
+//! Work that no command waits for: fetching the judge, syncing and encoding.
+
+mod encoding;
 
 use std::{
     fs::{self, File},
@@ -11,6 +13,7 @@ use std::{
 
 use wellkept::{Error, Result, model::Judge};
 
+pub use self::encoding::{encode, encode_afterwards, resume_encoding};
 use crate::context::Context;
 
 /// Held by the one process of a home that waits for the download.

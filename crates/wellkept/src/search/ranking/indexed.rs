@@ -1,0 +1,261 @@
+//! The first pass over a space's segments: postings and cells lead to a few hundred cards, and only
+//! those become entries. The statistics are exact, so an entry scores as it would in a full scan.
+
+use super::{
+    analysis::{EncodedQuery, ParsedQuery},
+    context,
+    first_pass::{FirstPass, Searched},
+    scan::{self, Scan},
+    scope::Part,
+    shortlist::{Rough, TopK},
+};
+use crate::{
+    domain::Result,
+    search::index::{self, Class, Label, Page, Posting, RowId, Selected, Table},
+    store::Seq,
+};
+
+fn knob(name: &str, default: usize) -> usize {
+    std::env::var(name).ok().and_then(|value| value.parse().ok()).unwrap_or(default)
+}
+
+/// Of turns and of other rows, this many are read for their words and this many for their meaning.
+const BY_WORDS: usize = 60;
+const BY_MEANING: usize = 120;
+
+/// See [`index::probe`]. With 100,000 rows of one class, it visits one in eight.
+const BREADTH: f32 = 40.0;
+
+/// The best few turns bring all that stand near them. The rest bring those that have a word of the query.
+const WITH_NEIGHBOURS: usize = 24;
+const NEIGHBOURS: usize = 2;
+
+pub(super) struct IndexSearch<'a> {
+    space: &'a Searched<'a>,
+    parsed: &'a ParsedQuery,
+    part: Part,
+    selected: Vec<Selected<'a>>,
+    /// For each of the selected.
+    matches: Vec<Matches>,
+}
+
+/// What is known of one segment's rows without a model. A list that would be all zeros is empty.
+#[derive(Default)]
+struct Matches {
+    /// For each of the query's words.
+    postings: Vec<Vec<Posting>>,
+    /// The rows that have any of them, or are of the query's period.
+    rows: Vec<RowId>,
+    /// For each row.
+    words: Vec<f32>,
+    periods: Vec<f32>,
+    is_named: Vec<bool>,
+    /// For each conversation.
+    threads: Vec<f32>,
+}
+
+impl<'a> IndexSearch<'a> {
+    pub(super) fn new(
+        space: &'a Searched<'a>,
+        parsed: &'a ParsedQuery,
+        part: Part,
+    ) -> Result<Self> {
+        let selected = space.scope.select_indexed(&space.view, &space.hidden, part, |_| true)?;
+        Ok(Self { space, parsed, part, selected, matches: Vec::new() })
+    }
+
+    /// A first guess at how well a row matches.
+    fn rough(&self, scan: &Scan<'_>, place: usize, row: RowId) -> Rough {
+        let (selected, matches) = (&self.selected[place], &self.matches[place]);
+        let of_row = |values: &[f32]| values.get(row as usize).copied().unwrap_or_default();
+        let is_named = matches.is_named.get(row as usize) == Some(&true);
+        Rough {
+            words: of_row(&matches.words),
+            period: of_row(&matches.periods),
+            speaker: context::speaker(scan, selected.class(row).has_speaker && !is_named),
+            thread: selected.thread(row).map_or(0.0, |thread| matches.threads[thread]),
+        }
+    }
+
+    /// The memories whose cards are worth reading.
+    fn candidates(
+        &self,
+        scan: &Scan<'_>,
+        meaning: Option<&EncodedQuery>,
+        wanted: usize,
+    ) -> Result<Vec<Seq>> {
+        let lists = |count: usize| [(); 2].map(|()| TopK::new(count.max(2 * wanted)));
+        let (mut by_words, mut by_meaning) =
+            (lists(knob("KW", BY_WORDS)), lists(knob("KM", BY_MEANING)));
+        let offer = |lists: &mut [TopK<_>; 2], place: usize, row, cosine| {
+            let score = self.rough(scan, place, row).score(meaning, cosine);
+            lists[usize::from(self.selected[place].class(row).is_turn)]
+                .offer((score, (place, row)));
+        };
+        for (place, matches) in self.matches.iter().enumerate() {
+            matches.rows.iter().for_each(|row| offer(&mut by_words, place, *row, None));
+        }
+        if let Some(query) = meaning.and_then(|one| Some((one.query_vector.as_ref()?, one.model))) {
+            index::probe(
+                &self.space.view,
+                &self.selected,
+                query,
+                knob("KB", BREADTH as usize) as f32,
+                |place, row, cosine| {
+                    offer(&mut by_meaning, place, row, Some(cosine));
+                },
+            )?;
+        }
+
+        let mut seqs = Vec::new();
+        for list in [by_words, by_meaning].into_iter().flatten() {
+            for (rank, (place, row)) in list.into_sorted().into_iter().enumerate() {
+                let (selected, words) = (&self.selected[place], &self.matches[place].words);
+                let helps = |row: &RowId| rank < WITH_NEIGHBOURS || words[*row as usize] > 0.0;
+                let (before, after) = selected.around(row);
+                let near = before.take(NEIGHBOURS).chain(after.take(NEIGHBOURS)).filter(helps);
+                seqs.extend(near.chain([row]).map(|row| selected.seq(row)));
+            }
+        }
+        Ok(seqs)
+    }
+
+    /// Tells the scan of the turns in segments, so that each entry has its true place in its conversation.
+    fn complete_threads(&self, scan: &mut Scan<'_>) {
+        let threads = scan.threads_of(self.space.number);
+        let mut turns = vec![Vec::new(); threads.len()];
+        let mut totals = vec![vec![0.0; scan.weights.len()]; threads.len()];
+        for (selected, matches) in self.selected.iter().zip(&self.matches) {
+            let mut wanted = Vec::new();
+            for (place, (name, _)) in threads.iter().enumerate() {
+                let Some(thread) = selected.thread_named(*name) else { continue };
+                turns[place].extend(selected.turns(thread).map(|row| selected.seq(row)));
+                wanted.resize(selected.threads(), None);
+                wanted[thread] = Some(place);
+            }
+            let words = matches.postings.iter().enumerate().take_while(|_| !wanted.is_empty());
+            for (word, postings) in words {
+                for posting in postings {
+                    if let Some(place) = selected.thread(posting.row()).and_then(|own| wanted[own])
+                    {
+                        totals[place][word] += strength(scan, selected, *posting);
+                    }
+                }
+            }
+        }
+        for (((_, thread), turns), totals) in threads.into_iter().zip(turns).zip(totals) {
+            scan.complete_thread(thread, &turns, totals);
+        }
+    }
+}
+
+impl<'a> FirstPass<'a> for IndexSearch<'a> {
+    fn match_words(&mut self, scan: &mut Scan<'a>) -> Result<()> {
+        let (view, parsed) = (&self.space.view, self.parsed);
+        let terms = || parsed.terms().map(|(term, _)| term);
+        let names = || terms().map(|term| Label::Speaker(term).term());
+        let has_speakers = |one: &Selected<'_>| one.classes().any(|(class, _)| class.has_speaker);
+        let dated = parsed.period.iter().flat_map(|_| [Page::DAYS, Page::DATES]);
+        view.load(self.selected.iter().flat_map(|one| {
+            let fixed =
+                dated.clone().chain([Page::THREADS, Page::TURNS]).map(|page| (one.segment, page));
+            let names = has_speakers(one).then(names).into_iter().flatten();
+            fixed.chain(one.segment.pages_of(terms().chain(names)))
+        }))?;
+
+        let mut of_words = vec![Vec::new(); parsed.words.len()];
+        parsed.terms().for_each(|(term, word)| of_words[word].push(term));
+        for selected in &self.selected {
+            let postings = of_words.iter().map(|terms| selected.having(terms.iter().copied()));
+            let mut matches = Matches { postings: postings.collect(), ..Matches::default() };
+            for posting in
+                has_speakers(selected).then(|| selected.having(names())).into_iter().flatten()
+            {
+                matches.is_named.resize(selected.capacity(), false);
+                matches.is_named[posting.row() as usize] = true;
+            }
+            let census = &mut scan.census;
+            selected.classes().for_each(|(class, tally)| census.add(class, tally));
+            census.names_speaker |= !matches.is_named.is_empty();
+            for (having, postings) in census.having.iter_mut().zip(&matches.postings) {
+                *having += postings.len() as u32;
+            }
+            self.matches.push(matches);
+        }
+        Ok(())
+    }
+
+    fn weigh(&mut self, scan: &Scan<'a>) {
+        for (selected, matches) in self.selected.iter().zip(&mut self.matches) {
+            matches.weigh(scan, selected);
+            if self.parsed.period.is_some() {
+                matches.date(self.parsed, selected);
+            }
+        }
+    }
+
+    fn each_row(&self, wanted: &dyn Fn(&Class) -> bool, visit: &mut dyn FnMut(Seq, &Class)) {
+        for selected in
+            self.selected.iter().filter(|one| one.classes().any(|(class, _)| wanted(class)))
+        {
+            let rows = selected.rows().filter(|row| wanted(selected.class(*row)));
+            rows.for_each(|row| visit(selected.seq(row), selected.class(row)));
+        }
+    }
+
+    fn complete(
+        &self,
+        scan: &mut Scan<'a>,
+        meaning: Option<&EncodedQuery>,
+        wanted: usize,
+    ) -> Result<()> {
+        if self.selected.is_empty() {
+            return Ok(());
+        }
+        let Searched { number, view, scope, hidden, candidates } = self.space;
+        let cards = view.cards(self.candidates(scan, meaning, wanted)?)?;
+        let table = candidates[self.part as usize].get_or_init(|| Table::of(&cards));
+        scan.add_candidates(self.parsed, *number, scope.select(table.lines(), hidden, self.part));
+        self.complete_threads(scan);
+        Ok(())
+    }
+}
+
+impl Matches {
+    fn weigh(&mut self, scan: &Scan<'_>, selected: &Selected<'_>) {
+        self.words = vec![0.0; selected.capacity()];
+        self.threads = vec![0.0; selected.threads()];
+        let (mut totals, mut threads) = (self.threads.clone(), Vec::new());
+        for (postings, &weight) in self.postings.iter().zip(&scan.weights) {
+            for &posting in postings {
+                let (row, strength) = (posting.row(), strength(scan, selected, posting));
+                let words = &mut self.words[row as usize];
+                self.rows.extend((*words == 0.0).then_some(row));
+                *words += weight * strength;
+                if let Some(thread) = selected.thread(row) {
+                    threads.extend((totals[thread] == 0.0).then_some(thread));
+                    totals[thread] += strength;
+                }
+            }
+            for thread in threads.drain(..) {
+                self.threads[thread] +=
+                    weight * scan::saturated(std::mem::take(&mut totals[thread]));
+            }
+        }
+    }
+
+    fn date(&mut self, parsed: &ParsedQuery, selected: &Selected<'_>) {
+        self.periods = selected.days().map(|day| context::period(parsed, day, &[])).collect();
+        for (row, _) in selected.dates().filter(|(_, span)| context::speaks_of_period(parsed, span))
+        {
+            self.periods[row as usize] = 1.0;
+        }
+        let is_new =
+            |row: &RowId| self.periods[*row as usize] > 0.0 && self.words[*row as usize] == 0.0;
+        self.rows.extend(selected.rows().filter(is_new));
+    }
+}
+
+fn strength(scan: &Scan<'_>, selected: &Selected<'_>, posting: Posting) -> f32 {
+    scan.strength(posting.count(), selected.length(posting.row()))
+}
