@@ -1,9 +1,11 @@
 //! A small recurrent network over an encoder's token vectors.
 
+use rten_simd::SimdUnaryOp;
 use rten_tensor::{NdTensor, prelude::*};
+use rten_vecmath::{Sigmoid, Tanh};
 use wellkept::model::Token;
 
-use crate::transformer::Adapter;
+use crate::transformer::{Adapter, Panels, Rows, Table};
 
 /// Brings the values of a unit vector to about the size of 1.
 const SCALE: f32 = 20.0;
@@ -12,7 +14,7 @@ const SCALE: f32 = 20.0;
 /// tokens in each direction.
 pub(super) struct Head {
     project: Dense,
-    embeddings: NdTensor<f32, 2>,
+    embeddings: Table,
     forward: Gru,
     backward: Gru,
     token: Dense,
@@ -30,10 +32,8 @@ impl Head {
         let tensor = |part: &str| {
             file.tensor(&format!("{name}.{part}")).expect("the built-in file has every tensor")
         };
-        let dense = |matrix: &str, bias: &str| Dense {
-            matrix: tensor(matrix).into_data(),
-            bias: tensor(bias).into_data(),
-        };
+        let dense =
+            |matrix: &str, bias: &str| Dense::new(&tensor(matrix), tensor(bias).into_data());
         let layer = |part| dense(&format!("{part}.weight"), &format!("{part}.bias"));
         let gru = |suffix| {
             let side = |side| {
@@ -46,7 +46,9 @@ impl Head {
         };
         Self {
             project: layer("project"),
-            embeddings: tensor("embed.weight"),
+            embeddings: file
+                .table(&format!("{name}.embed.weight"))
+                .expect("the built-in file has every tensor"),
             forward: gru(""),
             backward: gru("_reverse"),
             token: layer("token"),
@@ -54,28 +56,43 @@ impl Head {
         }
     }
 
-    /// `None` if there are no tokens.
+    /// `None` if there are no tokens, or their vectors have another length than the head reads.
     pub fn run(&self, text: &str, tokens: &[Token]) -> Option<Logits> {
-        let inputs: Vec<_> = tokens.iter().map(|token| self.input(text, token)).collect();
-        let mut states = self.forward.run(inputs.iter());
-        for (state, backward) in states.iter_mut().rev().zip(self.backward.run(inputs.iter().rev()))
+        if tokens.is_empty() || tokens.iter().any(|token| token.vector.len() != self.project.inputs)
         {
+            return None;
+        }
+        let inputs = self.inputs(text, tokens);
+        let mut states = self.forward.run(&inputs, 0..tokens.len());
+        let backward = self.backward.run(&inputs, (0..tokens.len()).rev());
+        for (state, backward) in states.iter_mut().rev().zip(backward) {
             state.extend(backward);
         }
-        let column = |place: usize| states.iter().map(move |state| state[place]);
-        let width = states.first()?.len();
-        let greatest = (0..width).map(|place| column(place).fold(f32::MIN, f32::max));
-        let mean = (0..width).map(|place| column(place).sum::<f32>() / states.len() as f32);
-        let text = self.text.apply(&greatest.chain(mean).collect::<Vec<_>>());
-        Some(Logits { tokens: states.iter().map(|state| self.token.apply(state)).collect(), text })
+        let (mut greatest, mut mean) = (states[0].clone(), vec![0.0; states[0].len()]);
+        for state in &states {
+            for ((greatest, mean), value) in greatest.iter_mut().zip(&mut mean).zip(state) {
+                *greatest = value.max(*greatest);
+                *mean += value / tokens.len() as f32;
+            }
+        }
+        let text = self.text.apply(&[greatest, mean].concat()).pop()?;
+        Some(Logits { tokens: self.token.apply(&states.concat()), text })
     }
 
-    fn input(&self, text: &str, token: &Token) -> Vec<f32> {
-        let scaled: Vec<_> = token.vector.iter().map(|value| value * SCALE).collect();
-        let spelling = text.get(token.span.clone()).unwrap_or_default().to_lowercase();
-        let row = fnv(&spelling) as usize % self.embeddings.size(0);
-        let projected = self.project.apply(&scaled).into_iter().map(|value| value.max(0.0));
-        projected.chain(self.embeddings.slice(row).iter().copied()).collect()
+    /// A row for each token.
+    fn inputs(&self, text: &str, tokens: &[Token]) -> Vec<f32> {
+        let mut scaled = Vec::with_capacity(tokens.len() * self.project.inputs);
+        for token in tokens {
+            scaled.extend(token.vector.iter().map(|value| value * SCALE));
+        }
+        let mut inputs = Vec::with_capacity(tokens.len() * self.forward.input.inputs);
+        for (token, projected) in tokens.iter().zip(self.project.apply(&scaled)) {
+            let spelling = text.get(token.span.clone()).unwrap_or_default().to_lowercase();
+            let row = fnv(&spelling) as usize % self.embeddings.rows;
+            inputs.extend(projected.iter().map(|value| value.max(0.0)));
+            inputs.extend(self.embeddings.row(row));
+        }
+        inputs
     }
 }
 
@@ -86,42 +103,53 @@ struct Gru {
 }
 
 impl Gru {
-    fn run<'a>(&self, inputs: impl Iterator<Item = &'a Vec<f32>>) -> Vec<Vec<f32>> {
-        let width = self.state.bias.len() / 3;
-        let step = |state: &mut Vec<f32>, input: &Vec<f32>| {
-            let (new, old) = (self.input.apply(input), self.state.apply(state));
-            for (place, value) in state.iter_mut().enumerate() {
-                let [reset, update] =
-                    [place, width + place].map(|row| sigmoid(new[row] + old[row]));
-                let candidate = (new[2 * width + place] + reset * old[2 * width + place]).tanh();
+    /// The state after each row of `inputs`, as they are read in this `order`.
+    fn run(&self, inputs: &[f32], order: impl Iterator<Item = usize>) -> Vec<Vec<f32>> {
+        let (width, mut inputs) = (self.state.inputs, self.input.apply(inputs));
+        let step = |state: &mut Vec<f32>, token: usize| {
+            let old = self.state.apply(state).pop()?;
+            let (gates, candidates) = inputs[token].split_at_mut(2 * width);
+            gates.iter_mut().zip(&old).for_each(|(gate, old)| *gate += old);
+            Sigmoid {}.map_mut(gates);
+            let (resets, updates) = gates.split_at(width);
+            for ((candidate, reset), old) in
+                candidates.iter_mut().zip(resets).zip(&old[2 * width..])
+            {
+                *candidate += reset * old;
+            }
+            Tanh {}.map_mut(candidates);
+            for ((value, update), candidate) in state.iter_mut().zip(updates).zip(&*candidates) {
                 *value = candidate + update * (*value - candidate);
             }
             Some(state.clone())
         };
-        inputs.scan(vec![0.0; width], step).collect()
+        order.scan(vec![0.0; width], step).collect()
     }
 }
 
 struct Dense {
-    /// A row for each output.
-    matrix: Vec<f32>,
+    matrix: Panels,
     bias: Vec<f32>,
+    inputs: usize,
 }
 
 impl Dense {
-    fn apply(&self, input: &[f32]) -> Vec<f32> {
-        let rows = self.matrix.chunks_exact(input.len()).zip(&self.bias);
-        rows.map(|(row, bias)| dot(row, input) + bias).collect()
+    /// `rows` has one for each output.
+    fn new(rows: &NdTensor<f32, 2>, bias: Vec<f32>) -> Self {
+        let (mut matrix, inputs) = (Panels::default(), rows.size(1));
+        matrix.set_columns(Rows::new(&rows.to_slice(), inputs));
+        Self { matrix, bias, inputs }
     }
-}
 
-/// Every width here is a multiple of 16, and so many separate sums let the compiler use vectors.
-fn dot(one: &[f32], other: &[f32]) -> f32 {
-    let mut sums = [0.0; 16];
-    for (one, other) in one.as_chunks::<16>().0.iter().zip(other.as_chunks::<16>().0) {
-        sums = std::array::from_fn(|lane| sums[lane] + one[lane] * other[lane]);
+    /// The outputs for each row of `inputs`.
+    fn apply(&self, inputs: &[f32]) -> Vec<Vec<f32>> {
+        let (inputs, stride) = (Rows::new(inputs, self.inputs), Panels::padded(self.bias.len()));
+        let mut products = vec![0.0; inputs.count * stride];
+        self.matrix.multiply(inputs, &mut products);
+        let biased =
+            |row: &[f32]| row.iter().zip(&self.bias).map(|(sum, bias)| sum + bias).collect();
+        products.chunks_exact(stride).map(biased).collect()
     }
-    sums.iter().sum()
 }
 
 pub(super) fn sigmoid(logit: f32) -> f32 {

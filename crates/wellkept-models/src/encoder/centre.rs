@@ -58,9 +58,13 @@ impl Centre {
 }
 
 pub(super) fn mean<'a>(vectors: impl Iterator<Item = &'a Vec<f32>>) -> Vec<f32> {
-    let vectors: Vec<_> = vectors.collect();
-    let at = |at| vectors.iter().map(|vector| vector[at]).sum::<f32>() / vectors.len() as f32;
-    (0..vectors.first().map_or(0, |first| first.len())).map(at).collect()
+    let (mut sums, mut count) = (Vec::new(), 0.0);
+    for vector in vectors {
+        sums.resize(vector.len(), 0.0);
+        sums.iter_mut().zip(vector).for_each(|(sum, value)| *sum += value);
+        count += 1.0;
+    }
+    sums.into_iter().map(|sum: f32| sum / count).collect()
 }
 
 /// `vector` less its projection on `common`.

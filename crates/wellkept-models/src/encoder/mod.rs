@@ -6,7 +6,9 @@ mod network;
 mod pooling;
 mod runtime;
 mod source;
+mod tokenizer;
 mod vocabulary;
+mod word_pieces;
 
 use std::sync::Arc;
 

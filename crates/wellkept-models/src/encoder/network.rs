@@ -1,11 +1,7 @@
 //! Runs a loaded model: text to tokens, tokens to vectors, vectors to one for the text.
 
-use std::{fmt::Display, fs, path::Path, thread};
+use std::{fmt::Display, thread};
 
-use tokenizers::{
-    DecoderWrapper, NormalizerWrapper, PostProcessorWrapper, PreTokenizerWrapper, Tokenizer,
-    TokenizerImpl, TruncationParams, models::wordpiece::WordPiece,
-};
 use wellkept::{
     Error, Result,
     model::{Encoding, Purpose, Token},
@@ -17,17 +13,15 @@ use super::{
     pooling::Pooling,
     runtime::Runtime,
     source::DEFAULT_IDENTITY,
+    tokenizer::{self, Tokenizer},
     vocabulary::Vocabulary,
 };
 use crate::loading::unreadable;
 
-/// Sentence models are trained on no more than this. Passages are shorter; only a long query is cut.
-const MOST_TOKENS: usize = 256;
-
 pub(super) struct Network {
     centre: Option<Centre>,
     runtime: Runtime,
-    tokenizer: Tokenizer,
+    tokenizer: Box<dyn Tokenizer>,
     pooling: Pooling,
     prefixes: Prefixes,
     vocabulary: Vocabulary,
@@ -35,9 +29,9 @@ pub(super) struct Network {
 
 impl Network {
     pub fn load(folder: &Folder) -> Result<Self> {
-        // The two take about as long as each other, and every fresh process waits for both.
+        // Every fresh process waits for both.
         let (tokenizer, runtime) = thread::scope(|scope| {
-            let tokenizer = scope.spawn(|| load_tokenizer(&folder.tokenizer));
+            let tokenizer = scope.spawn(|| tokenizer::load(&folder.tokenizer));
             let runtime = Runtime::load(folder);
             (tokenizer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), runtime)
         });
@@ -59,7 +53,7 @@ impl Network {
     pub fn encode(&self, text: &str, purpose: Purpose) -> Result<Encoding> {
         let prefix =
             if purpose == Purpose::Query { &self.prefixes.query } else { &self.prefixes.passage };
-        let input = self.tokenizer.encode(format!("{prefix}{text}"), true).map_err(failed)?;
+        let input = self.tokenizer.tokens(&format!("{prefix}{text}"), true).map_err(failed)?;
         let vectors = self.runtime.run(input.get_ids())?;
         let pooled = self.pooling.apply(&vectors);
         // The model's own markers have empty spans, and are dropped here with the prefix.
@@ -68,33 +62,13 @@ impl Network {
             .map(|((start, end), vector)| {
                 Token::new(start.saturating_sub(prefix.len())..end - prefix.len(), vector)
             });
-        let known = self.vocabulary.known_share(&self.tokenizer, text);
+        let known = self.vocabulary.known_share(&*self.tokenizer, text);
         let encoding = Encoding::new(pooled, tokens.collect(), known);
         Ok(match &self.centre {
             Some(centre) => centre.remove(encoding),
             None => encoding,
         })
     }
-}
-
-pub(super) fn load_tokenizer(path: &Path) -> tokenizers::Result<Tokenizer> {
-    type Bert = TokenizerImpl<
-        WordPiece,
-        NormalizerWrapper,
-        PreTokenizerWrapper,
-        PostProcessorWrapper,
-        DecoderWrapper,
-    >;
-    let json = fs::read_to_string(path)?;
-    // Left to find the type out, the library copies the vocabulary three times.
-    let mut tokenizer =
-        serde_json::from_str::<Bert>(&json).map(Tokenizer::from).or_else(|_| json.parse())?;
-    tokenizer.with_padding(None);
-    tokenizer.with_truncation(Some(TruncationParams {
-        max_length: MOST_TOKENS,
-        ..Default::default()
-    }))?;
-    Ok(tokenizer)
 }
 
 pub(super) fn failed(cause: impl Display) -> Error {

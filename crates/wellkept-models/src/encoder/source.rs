@@ -14,7 +14,7 @@ use wellkept::{Error, Result};
 use super::{
     DEFAULT_MODEL,
     folder::{self, CONFIG, Folder, POOLING, PROMPTS, SAFETENSORS, TOKENIZER, WEIGHTS},
-    network::load_tokenizer,
+    tokenizer,
 };
 use crate::hub::{self, Hub, Pinned, PinnedFile, Revision};
 
@@ -99,7 +99,7 @@ fn download(hub: &Hub, name: &str) -> io::Result<PathBuf> {
 /// Whether `copy` parses as what the file `name` should be. A mirror may state no size or hash.
 fn is_well_formed(name: &str, copy: &Path) -> bool {
     match name {
-        TOKENIZER => load_tokenizer(copy).is_ok(),
+        TOKENIZER => tokenizer::load(copy).is_ok(),
         SAFETENSORS => Weights::open(copy, None).is_ok(),
         POOLING | PROMPTS | CONFIG => fs::read_to_string(copy).is_ok_and(|text| {
             serde_json::from_str::<Map<_, Value>>(text.trim_start_matches('\u{feff}'))

@@ -5,10 +5,11 @@
 //! German or Spanish in fragments too, and then rates every such text as like every other.
 
 use std::{collections::HashMap, sync::OnceLock};
+
+use unicode_script::{Script, UnicodeScript};
 use wellkept::text;
 
-use tokenizers::Tokenizer;
-use unicode_script::{Script, UnicodeScript};
+use super::tokenizer::Tokenizer;
 
 /// A model trained on a script has at least this many entries for it in its vocabulary.
 const ENTRIES_OF_A_KNOWN_SCRIPT: usize = 1000;
@@ -23,26 +24,26 @@ pub(super) struct Vocabulary(OnceLock<HashMap<Script, usize>>);
 impl Vocabulary {
     /// The share of the letters of `text`, by bytes, that are in a known script. Bytes weigh a Chinese character
     /// as three Latin letters, which is near to what it says. An English model knows nothing of another language.
-    pub fn known_share(&self, tokenizer: &Tokenizer, text: &str) -> f32 {
+    pub fn known_share(&self, tokenizer: &dyn Tokenizer, text: &str) -> f32 {
         if !text::may_be_english(text) && self.is_only_english(tokenizer) {
             return 0.0;
         }
         let (mut known, mut all) = (0, 0);
         for letter in text.chars().filter(|letter| letter.is_alphabetic()) {
             all += letter.len_utf8();
-            if self.knows(tokenizer, letter.script()) {
+            if letter.is_ascii() || self.knows(tokenizer, letter.script()) {
                 known += letter.len_utf8();
             }
         }
         if all == 0 { 1.0 } else { known as f32 / all as f32 }
     }
 
-    fn is_only_english(&self, tokenizer: &Tokenizer) -> bool {
-        let is_whole = |word| tokenizer.encode(word, false).is_ok_and(|tokens| tokens.len() == 1);
+    fn is_only_english(&self, tokenizer: &dyn Tokenizer) -> bool {
+        let is_whole = |word| tokenizer.tokens(word, false).is_ok_and(|tokens| tokens.len() == 1);
         ENGLISH_WORDS.into_iter().all(is_whole) && !self.knows(tokenizer, Script::Cyrillic)
     }
 
-    fn knows(&self, tokenizer: &Tokenizer, script: Script) -> bool {
+    fn knows(&self, tokenizer: &dyn Tokenizer, script: Script) -> bool {
         matches!(script, Script::Latin | Script::Common | Script::Inherited)
             || self
                 .0
@@ -52,14 +53,10 @@ impl Vocabulary {
     }
 }
 
-fn count(tokenizer: &Tokenizer) -> HashMap<Script, usize> {
+fn count(tokenizer: &dyn Tokenizer) -> HashMap<Script, usize> {
     let mut entries = HashMap::new();
-    for (entry, id) in tokenizer.get_vocab(false) {
-        // A vocabulary of bytes spells other scripts in Latin letters, so an entry must be decoded to be judged.
-        if !entry.is_ascii()
-            && let Ok(text) = tokenizer.decode(&[id], true)
-            && let Some(letter) = text.chars().find(|letter| letter.is_alphabetic())
-        {
+    for entry in tokenizer.entries_beyond_ascii() {
+        if let Some(letter) = entry.chars().find(|letter| letter.is_alphabetic()) {
             *entries.entry(letter.script()).or_default() += 1;
         }
     }

@@ -2,12 +2,7 @@
 
 use std::{io, ops::Range};
 
-use rayon::prelude::*;
-use rten_simd::SimdOp;
-use rten_tensor::Matrix;
-use rten_vecmath::Softmax;
-
-use super::{Scratch, Weights, layers::multiply, linear::Linear};
+use super::{Panels, Rows, Scratch, Weights, linear::Linear, threads::in_parts, vectors::softmax};
 
 pub(super) struct Attention {
     pub query: Linear,
@@ -20,8 +15,8 @@ pub(super) struct Attention {
 pub(super) struct Head<'a> {
     /// Which of the model's dimensions are this head's.
     pub dimensions: Range<usize>,
-    pub queries: Matrix<'a>,
-    pub keys: Matrix<'a>,
+    pub queries: Rows<'a>,
+    pub keys: Rows<'a>,
 }
 
 impl Attention {
@@ -32,44 +27,74 @@ impl Attention {
     }
 
     /// `texts` are the rows of each text in `hidden`. `adjust` gets a head's products of queries and
-    /// keys, a row for each query, and leaves them as the softmax should see them.
+    /// keys, a [padded](Panels::padded) row for each query, and returns their scale for the softmax.
     pub fn apply(
         &self,
         hidden: &[f32],
         texts: &[Range<usize>],
         scratch: &mut Scratch,
-        adjust: impl Fn(&Head<'_>, &mut [f32]) + Sync,
+        adjust: impl Fn(&Head<'_>, &mut [f32]) -> f32 + Sync,
     ) {
-        let Scratch { integers, queries, keys, values, attended, .. } = scratch;
-        self.query.apply(hidden, queries, integers);
-        self.key.apply(hidden, keys, integers);
-        self.value.apply(hidden, values, integers);
-        let width = self.value.outputs();
-        let head_width = width / self.heads;
-        let [queries, keys, values] = [queries, keys, values]
-            .map(|rows| Matrix::from_data([rows.len() / width, width], rows.as_slice()));
+        let Scratch { input, queries, keys, values, heads, attended, .. } = scratch;
+        let width = self.value.outputs;
+        input.set(hidden, width);
+        self.query.apply(input, queries);
+        self.key.apply(input, keys);
+        self.value.apply(input, values);
 
-        let tasks = (0..texts.len() * self.heads).into_par_iter().map(|task| {
-            let (rows, first) = (texts[task / self.heads].clone(), task % self.heads * head_width);
-            let part = (rows.clone(), first..first + head_width);
-            let head = Head {
-                dimensions: part.1.clone(),
-                queries: queries.slice(part.clone()),
-                keys: keys.slice(part.clone()),
-            };
-            let mut scores = multiply(head.queries, head.keys.transposed());
-            adjust(&head, &mut scores);
-            for row in scores.chunks_exact_mut(rows.len()) {
-                Softmax::new_mut(row).dispatch();
+        let head_width = width / self.heads;
+        let stride = Panels::padded(head_width);
+        let per_head = hidden.len() / width * stride;
+        heads.resize(self.heads * per_head, 0.0);
+        in_parts(heads, per_head, |first, heads| {
+            let mut room = Room::default();
+            for (number, output) in (first..).zip(heads.chunks_exact_mut(per_head)) {
+                let dimensions = number * head_width..(number + 1) * head_width;
+                for text in texts {
+                    let [queries, keys, values] = [&*queries, keys, values].map(|all| Rows {
+                        values: &all[text.start * width + dimensions.start..],
+                        stride: width,
+                        count: text.len(),
+                        width: head_width,
+                    });
+                    let head = Head { dimensions: dimensions.clone(), queries, keys };
+                    room.attend(&head, values, &adjust, &mut output[text.start * stride..]);
+                }
             }
-            let shares = Matrix::from_data([rows.len(); 2], scores.as_slice());
-            (multiply(shares, values.slice(part.clone())), part)
         });
+
         attended.resize(hidden.len(), 0.0);
-        for (mixed, (rows, columns)) in tasks.collect::<Vec<_>>() {
-            for (row, mixed) in rows.zip(mixed.chunks_exact(head_width)) {
-                attended[row * width..][columns.clone()].copy_from_slice(mixed);
+        for (number, head) in heads.chunks_exact(per_head).enumerate() {
+            for (row, part) in attended.chunks_exact_mut(width).zip(head.chunks_exact(stride)) {
+                row[number * head_width..][..head_width].copy_from_slice(&part[..head_width]);
             }
         }
+    }
+}
+
+/// Memory that one head after another uses.
+#[derive(Default)]
+struct Room {
+    panels: Panels,
+    scores: Vec<f32>,
+}
+
+impl Room {
+    fn attend(
+        &mut self,
+        head: &Head<'_>,
+        values: Rows<'_>,
+        adjust: impl Fn(&Head<'_>, &mut [f32]) -> f32,
+        output: &mut [f32],
+    ) {
+        let Self { panels, scores } = self;
+        let (tokens, stride) = (values.count, Panels::padded(values.count));
+        scores.resize(tokens * stride, 0.0);
+        panels.set_columns(head.keys);
+        panels.multiply(head.queries, scores);
+        let scale = adjust(head, scores);
+        softmax(scores, stride, tokens, scale);
+        panels.set_rows(values);
+        panels.multiply(Rows { values: scores, stride, count: tokens, width: tokens }, output);
     }
 }

@@ -2,6 +2,7 @@
 
 use std::io;
 
+use parking_lot::Mutex;
 use serde::Deserialize;
 
 use super::{
@@ -10,8 +11,14 @@ use super::{
     layers::{FeedForward, Norm},
 };
 
+/// Fewer multiplications take a millisecond or two, and waking other threads would cost what they save.
+const WORTH_SHARING: usize = 1 << 30;
+
+/// The scratch memory that is kept after many texts were encoded at once.
+const MOST_SPARE: usize = 8;
+
 /// What a model's `config.json` says of it.
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 pub(crate) struct Config {
     model_type: String,
     hidden_act: Option<String>,
@@ -29,6 +36,18 @@ pub(crate) struct Config {
 }
 
 impl Config {
+    /// That of all-MiniLM-L6-v2.
+    pub fn mini_lm() -> Self {
+        Self {
+            model_type: "bert".into(),
+            hidden_size: 384,
+            intermediate_size: 1536,
+            num_hidden_layers: 6,
+            num_attention_heads: 12,
+            ..Self::default()
+        }
+    }
+
     /// Fails with what it asks for that is not implemented.
     pub fn check(&self) -> io::Result<()> {
         let choices: [(_, &[&str]); 3] = [
@@ -60,6 +79,9 @@ pub(crate) struct Bert {
     first_position: usize,
     embedding_norm: Norm,
     layers: Vec<(Attention, FeedForward)>,
+    weights_per_layer: usize,
+    /// What earlier texts have used.
+    spare: Mutex<Vec<Scratch>>,
 }
 
 impl Bert {
@@ -92,33 +114,51 @@ impl Bert {
                 _ => config.pad_token_id.unwrap_or(1) + 1,
             },
             embeddings,
-            weights,
+            weights: weights.finish_loading(),
+            weights_per_layer: config.hidden_size
+                * (4 * config.hidden_size + 2 * config.intermediate_size),
+            spare: Mutex::default(),
         })
+    }
+
+    /// Whether a text of this length should be encoded inside a pool of threads.
+    pub fn needs_pool(&self, tokens: usize) -> bool {
+        tokens * self.layers.len() * self.weights_per_layer >= WORTH_SHARING
+            || self.layers.iter().any(|(_, feed_forward)| feed_forward.needs_pool())
     }
 
     /// A vector for each of `ids`.
     pub fn encode(&self, ids: &[u32]) -> io::Result<Vec<Vec<f32>>> {
         let table = |name| format!("{}.{name}_embeddings.weight", self.embeddings);
-        let mut hidden = self.weights.rows(&table("word"), ids.iter().map(|&id| id as usize))?;
+        let mut hidden = self.weights.look_up(&table("word"), ids)?;
         let places = self.first_position..self.first_position + ids.len();
         let positions = self.weights.rows(&table("position"), places)?;
         let segment = self.weights.rows(&table("token_type"), 0..1)?;
-        for ((value, position), segment) in
-            hidden.iter_mut().zip(positions).zip(segment.iter().cycle())
-        {
-            *value += position + segment;
+        let width = self.embedding_norm.width();
+        for (row, position) in hidden.chunks_exact_mut(width).zip(positions.chunks_exact(width)) {
+            for ((value, position), segment) in row.iter_mut().zip(position).zip(&segment) {
+                *value += position + segment;
+            }
         }
         self.embedding_norm.apply(&mut hidden);
 
-        let (mut scratch, text) = (Scratch::default(), 0..ids.len());
+        let (mut scratch, text) = (self.spare.lock().pop().unwrap_or_default(), 0..ids.len());
         for (attention, feed_forward) in &self.layers {
-            attention.apply(&hidden, std::slice::from_ref(&text), &mut scratch, |head, scores| {
-                let scale = (head.dimensions.len() as f32).sqrt().recip();
-                scores.iter_mut().for_each(|score| *score *= scale);
+            attention.apply(&hidden, std::slice::from_ref(&text), &mut scratch, |head, _| {
+                (head.dimensions.len() as f32).sqrt().recip()
             });
             feed_forward.apply(&mut hidden, &mut scratch);
         }
-        Ok(hidden.chunks(self.embedding_norm.width()).map(<[f32]>::to_vec).collect())
+        let mut spare = self.spare.lock();
+        spare.push(scratch);
+        spare.truncate(MOST_SPARE);
+        drop(spare);
+
+        // Normalising spreads a value that is not a number over its row.
+        if hidden.iter().step_by(width).any(|value| !value.is_finite()) {
+            return Err(io::Error::other("its weights are damaged"));
+        }
+        Ok(hidden.chunks(width).map(<[f32]>::to_vec).collect())
     }
 }
 

@@ -6,14 +6,16 @@
 use std::{io, ops::Range};
 
 use rten_simd::SimdOp;
-use rten_tensor::{NdTensor, prelude::*};
+use rten_tensor::{Matrix, NdTensor, prelude::*};
 use rten_vecmath::Softmax;
 
 use super::{
-    Scratch, Shape, Weights,
+    Panels, Rows, Scratch, Shape, Weights,
     attention::{Attention, Head},
-    layers::{FeedForward, Norm, gelu, multiply},
-    linear::{Integers, Linear},
+    layers::{FeedForward, Norm, multiply},
+    linear::Linear,
+    quantised::Input,
+    vectors::gelu,
 };
 
 const WORDS: &str = "deberta.embeddings.word_embeddings.weight";
@@ -48,10 +50,11 @@ impl Deberta {
         let reach = ZERO_DISTANCE + 1 - Self::MOST_TOKENS..ZERO_DISTANCE + Self::MOST_TOKENS;
         let mut distances = weights.rows(DISTANCES, reach)?;
         Norm::load(&weights, "deberta.encoder", shape)?.apply(&mut distances);
-        let mut integers = Integers::default();
+        let mut input = Input::default();
+        input.set(&distances, weights.size(DISTANCES)?[1]);
         let layers = (0..shape.layers).map(|number| {
             let name = format!("deberta.encoder.layer.{number}");
-            Layer::load(&mut weights, &name, shape, &distances, &mut integers)
+            Layer::load(&mut weights, &name, shape, &mut input)
         });
         let layers = layers.collect::<io::Result<_>>()?;
         Ok(Self {
@@ -59,13 +62,13 @@ impl Deberta {
             layers,
             pooler: Linear::load(&mut weights, "pooler.dense")?,
             classifier: Linear::load(&mut weights, "classifier")?,
-            weights,
+            weights: weights.finish_loading(),
         })
     }
 
     /// The probability of each label for each text, in a row. A text has 1 to [`Self::MOST_TOKENS`] tokens.
     pub fn classify(&self, texts: &[Vec<u32>], scratch: &mut Scratch) -> io::Result<Vec<f32>> {
-        let mut hidden = self.weights.rows(WORDS, texts.iter().flatten().map(|&id| id as usize))?;
+        let mut hidden = self.weights.look_up(WORDS, &texts.concat())?;
         self.embedding_norm.apply(&mut hidden);
         let mut rows: Vec<Range<usize>> = Vec::new();
         for text in texts {
@@ -78,9 +81,9 @@ impl Deberta {
         };
 
         for (number, layer) in (1..).zip(&self.layers) {
-            layer.attention.apply(&hidden, &rows, scratch, |head, scores| {
-                layer.add_distances(head, scores);
-            });
+            layer
+                .attention
+                .apply(&hidden, &rows, scratch, |head, scores| layer.add_distances(head, scores));
             // The classifier reads only a text's first token.
             if number == self.layers.len() {
                 (hidden, scratch.attended) =
@@ -90,10 +93,10 @@ impl Deberta {
         }
 
         let mut probabilities = Vec::new();
-        self.pooler.apply(&hidden, &mut scratch.inner, &mut scratch.integers);
+        self.pooler.apply(scratch.input.set(&hidden, width), &mut scratch.inner);
         gelu(&mut scratch.inner);
-        self.classifier.apply(&scratch.inner, &mut probabilities, &mut scratch.integers);
-        for row in probabilities.chunks_exact_mut(self.classifier.outputs()) {
+        self.classifier.apply(scratch.input.set(&scratch.inner, width), &mut probabilities);
+        for row in probabilities.chunks_exact_mut(self.classifier.outputs) {
             Softmax::new_mut(row).dispatch();
         }
         Ok(probabilities)
@@ -105,15 +108,14 @@ impl Layer {
         weights: &mut Weights,
         name: &str,
         shape: Shape,
-        distances: &[f32],
-        integers: &mut Integers,
+        distances: &mut Input,
     ) -> io::Result<Self> {
         let names =
             ["query", "key", "value"].map(|part| format!("{name}.attention.self.{part}_proj"));
         let attention = Attention::load(weights, names, shape.heads)?;
         let mut project = |projection: &Linear| {
-            let (mut rows, width) = (Vec::new(), projection.outputs());
-            projection.apply(distances, &mut rows, integers);
+            let (mut rows, width) = (Vec::new(), projection.outputs);
+            projection.apply(distances, &mut rows);
             NdTensor::from_data([rows.len() / width, width], rows).transposed().to_tensor()
         };
         Ok(Self {
@@ -125,21 +127,25 @@ impl Layer {
     }
 
     /// Adds each query's product with the distance to the key, and each key's with the same distance.
-    fn add_distances(&self, head: &Head<'_>, scores: &mut [f32]) {
-        let [tokens, width] = head.queries.shape();
+    /// Returns the scale of the sums.
+    fn add_distances(&self, head: &Head<'_>, scores: &mut [f32]) -> f32 {
+        let Rows { count: tokens, width, .. } = head.queries;
         let reach = Deberta::MOST_TOKENS - tokens..Deberta::MOST_TOKENS + tokens - 1;
         let (distances, part) = (reach.len(), (head.dimensions.clone(), reach));
-        let by_query = multiply(head.queries, self.distance_keys.slice(part.clone()));
-        let by_key = multiply(head.keys, self.distance_queries.slice(part));
-        // A score is the sum of three products, each of `width` terms.
-        let scale = ((3 * width) as f32).sqrt().recip();
-        for (query, row) in scores.chunks_exact_mut(tokens).enumerate() {
-            for (key, score) in row.iter_mut().enumerate() {
+        let [queries, keys] = [head.queries, head.keys].map(|rows| {
+            Matrix::from_slice_with_strides([tokens, width], rows.values, [rows.stride, 1])
+                .expect("a head's rows lie within the batch")
+        });
+        let by_query = multiply(queries, self.distance_keys.slice(part.clone()));
+        let by_key = multiply(keys, self.distance_queries.slice(part));
+        for (query, row) in scores.chunks_exact_mut(Panels::padded(tokens)).enumerate() {
+            for (key, score) in row[..tokens].iter_mut().enumerate() {
                 let distance = query + tokens - 1 - key;
                 *score +=
                     by_query[query * distances + distance] + by_key[key * distances + distance];
-                *score *= scale;
             }
         }
+        // A score is the sum of three products, each of `width` terms.
+        ((3 * width) as f32).sqrt().recip()
     }
 }

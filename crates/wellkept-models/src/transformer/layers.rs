@@ -2,16 +2,15 @@
 
 use std::io;
 
-use rayon::prelude::*;
 use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions};
-use rten_simd::{SimdOp, SimdUnaryOp};
 use rten_tensor::{Matrix, prelude::*};
-use rten_vecmath::{Gelu, Normalize, NormalizeOptions, Sum, SumSquareSub};
 
-use super::{Scratch, Shape, Weights, linear::Linear};
-
-/// Enough values to be worth handing to another thread.
-const VALUES_PER_TASK: usize = 16 << 10;
+use super::{
+    Scratch, Shape, Weights,
+    linear::Linear,
+    threads::in_parts,
+    vectors::{gelu, normalise},
+};
 
 /// Layer normalisation.
 pub(super) struct Norm {
@@ -34,18 +33,7 @@ impl Norm {
     }
 
     pub fn apply(&self, rows: &mut [f32]) {
-        for row in rows.chunks_exact_mut(self.width()) {
-            let mean = Sum::new(row).dispatch() / row.len() as f32;
-            let variance = SumSquareSub::new(row, mean).dispatch() / row.len() as f32;
-            let options = NormalizeOptions {
-                pre_scale_bias: mean,
-                scale: (variance + self.epsilon).sqrt().recip(),
-                element_scale: Some(&self.scale),
-                element_bias: Some(&self.shift),
-                ..Default::default()
-            };
-            Normalize::new_mut(row, options).dispatch();
-        }
+        normalise(rows, &self.scale, &self.shift, self.epsilon);
     }
 }
 
@@ -72,18 +60,19 @@ impl FeedForward {
 
     /// Turns the layer's input `hidden` into its output, after its attention has used `scratch`.
     pub fn apply(&self, hidden: &mut [f32], scratch: &mut Scratch) {
-        let Scratch { integers, attended, inner, .. } = scratch;
-        self.projection.add(attended, hidden, integers);
+        let Scratch { input, attended, inner, .. } = scratch;
+        self.projection.add(input.set(attended, self.projection.inputs), hidden);
         self.projection_norm.apply(hidden);
-        self.up.apply(hidden, inner, integers);
-        gelu(inner);
-        self.down.add(inner, hidden, integers);
+        self.up.apply(input.set(hidden, self.up.inputs), inner);
+        in_parts(inner, self.up.outputs, |_, rows| gelu(rows));
+        self.down.add(input.set(inner, self.down.inputs), hidden);
         self.output_norm.apply(hidden);
     }
-}
 
-pub(super) fn gelu(values: &mut [f32]) {
-    values.par_chunks_mut(VALUES_PER_TASK).for_each(|values| Gelu {}.map_mut(values));
+    /// Its matrices have every size that the layer's others have.
+    pub fn needs_pool(&self) -> bool {
+        self.up.needs_pool() || self.down.needs_pool()
+    }
 }
 
 pub(super) fn multiply(left: Matrix<'_>, right: Matrix<'_>) -> Vec<f32> {

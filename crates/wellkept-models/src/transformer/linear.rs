@@ -1,108 +1,144 @@
-//! A matrix and a bias, multiplied in 8-bit integers.
-//!
-//! Against 32-bit floats that takes two thirds of the time and a quarter of the memory. Each output has a
-//! scale of its own, and so has each token, which keeps a text's result apart from its batch.
+//! A matrix and a bias, multiplied in 8-bit integers, which is quicker than floats and a quarter of the memory.
 
 use std::io;
 
 use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedBMatrix, QuantParams};
-use rten_simd::SimdOp;
 use rten_tensor::Matrix;
-use rten_vecmath::MinMax;
 
-use super::Weights;
-
-/// Some processors add two products in 16 bits, which larger weights would overflow. All keep to
-/// this limit, so that they compute the same sums.
-const LARGEST_WEIGHT: f32 = 64.0;
+use super::{
+    Weights,
+    quantised::{Input, Quantised},
+};
+#[cfg(target_arch = "x86_64")]
+use super::{threads::in_parts, vnni};
 
 type Gemm = GemmExecutor<u8, i8, i32>;
 
 pub(super) struct Linear {
-    matrix: PackedBMatrix<i8>,
-    scales: Vec<f32>,
-    bias: Vec<f32>,
-    inputs: usize,
+    kernel: Kernel,
+    pub inputs: usize,
+    pub outputs: usize,
 }
 
-/// Scratch memory for the two sides of a multiplication.
-#[derive(Default)]
-pub(super) struct Integers {
-    input: Vec<u8>,
-    sums: Vec<i32>,
+/// Both give the same results, to the bit.
+enum Kernel {
+    #[cfg(target_arch = "x86_64")]
+    Vnni(vnni::Matrix),
+    Portable(Portable),
 }
 
 impl Linear {
     pub fn load(weights: &mut Weights, name: &str) -> io::Result<Self> {
         let bias = weights.vector(&format!("{name}.bias"))?;
-        let floats = weights.matrix(&format!("{name}.weight"))?;
-        let inputs = floats.len() / bias.len();
-        let (mut integers, mut scales) = (Vec::with_capacity(floats.len()), Vec::new());
-        for row in floats.chunks_exact(inputs) {
-            let (least, most) = MinMax::new(row).dispatch();
-            let steps = LARGEST_WEIGHT / most.max(-least).max(f32::EPSILON);
-            integers.extend(row.iter().map(|weight| nearest_byte(weight * steps).cast_signed()));
-            scales.push(steps.recip());
-        }
-        let matrix = Matrix::from_data([bias.len(), inputs], integers.as_slice());
-        Ok(Self { matrix: Gemm::new().prepack_b(matrix.transposed()), scales, bias, inputs })
+        Ok(Self::new(weights.matrix(&format!("{name}.weight"))?, bias))
     }
 
-    pub fn outputs(&self) -> usize {
-        self.bias.len()
+    fn new(weights: &Quantised, bias: Vec<f32>) -> Self {
+        let (inputs, outputs) = (weights.integers.len() / bias.len(), bias.len());
+        #[cfg(target_arch = "x86_64")]
+        if let Some(matrix) = vnni::Matrix::new(weights, &bias) {
+            return Self { kernel: Kernel::Vnni(matrix), inputs, outputs };
+        }
+        Self { kernel: Kernel::Portable(Portable::new(weights, bias)), inputs, outputs }
+    }
+
+    /// Outside a pool, `rten` would start one with a thread for each core of the machine.
+    pub fn needs_pool(&self) -> bool {
+        matches!(self.kernel, Kernel::Portable(_))
     }
 
     /// Overwrites `output` with a row for each row of `input`.
-    pub fn apply(&self, input: &[f32], output: &mut Vec<f32>, integers: &mut Integers) {
-        output.clear();
-        output.resize(input.len() / self.inputs * self.outputs(), 0.0);
-        self.add(input, output, integers);
+    pub fn apply(&self, input: &mut Input, output: &mut Vec<f32>) {
+        output.resize(input.scales.len() * self.outputs, 0.0);
+        self.multiply(input, output, false);
     }
 
     /// Adds the result to `output`.
-    pub fn add(&self, input: &[f32], output: &mut [f32], integers: &mut Integers) {
-        integers.input.clear();
-        let rows = input.chunks_exact(self.inputs);
-        let (scales, zeros): (Vec<_>, Vec<_>) =
-            rows.map(|row| quantize(row, &mut integers.input)).unzip();
-        let input = Matrix::from_data([scales.len(), self.inputs], integers.input.as_slice());
-        let options =
-            GemmOptions { a_quant: Some(QuantParams { zero_point: &zeros }), ..Default::default() };
-        integers.sums.resize(output.len(), 0);
+    pub fn add(&self, input: &mut Input, output: &mut [f32]) {
+        self.multiply(input, output, true);
+    }
+
+    fn multiply(&self, input: &mut Input, output: &mut [f32], adds: bool) {
+        match &self.kernel {
+            #[cfg(target_arch = "x86_64")]
+            Kernel::Vnni(matrix) => in_parts(output, self.outputs, |first_row, output| {
+                matrix.multiply(input, first_row, output, adds);
+            }),
+            Kernel::Portable(matrix) => matrix.multiply(input, output, adds),
+        }
+    }
+}
+
+/// `rten`'s kernels, which there are for every processor.
+struct Portable {
+    matrix: PackedBMatrix<i8>,
+    scales: Vec<f32>,
+    bias: Vec<f32>,
+}
+
+impl Portable {
+    fn new(Quantised { integers, scales }: &Quantised, bias: Vec<f32>) -> Self {
+        let matrix =
+            Matrix::from_data([integers.len() / bias.len(), bias.len()], integers.as_slice());
+        Self { matrix: Gemm::new().prepack_b(matrix), scales: scales.clone(), bias }
+    }
+
+    fn multiply(&self, input: &mut Input, output: &mut [f32], adds: bool) {
+        let bytes =
+            Matrix::from_data([input.scales.len(), self.matrix.rows()], input.bytes.as_slice());
+        let a_quant = Some(QuantParams { zero_point: &input.zeros });
+        let sums = &mut input.sums;
+        sums.resize(output.len(), 0);
         Gemm::new()
             .gemm(
-                &mut integers.sums,
-                GemmInputA::Unpacked(input),
+                sums,
+                GemmInputA::Unpacked(bytes),
                 GemmInputB::Packed(&self.matrix),
-                options,
+                GemmOptions { a_quant, ..Default::default() },
             )
             .expect("the output has a row for each row of the input");
 
-        let rows =
-            output.chunks_exact_mut(self.outputs()).zip(integers.sums.chunks_exact(self.outputs()));
-        for ((output, sums), row_scale) in rows.zip(scales) {
+        let rows = output.chunks_exact_mut(self.bias.len()).zip(sums.chunks_exact(self.bias.len()));
+        for ((output, sums), row_scale) in rows.zip(&input.scales) {
             let columns = self.scales.iter().zip(&self.bias);
             for ((output, &sum), (scale, bias)) in output.iter_mut().zip(sums).zip(columns) {
-                *output += sum as f32 * row_scale * scale + bias;
+                let value = sum as f32 * row_scale * scale + bias;
+                *output = if adds { *output + value } else { value };
             }
         }
     }
 }
 
-/// Appends `row` to `bytes`. Returns the size of a step, and the byte for zero.
-fn quantize(row: &[f32], bytes: &mut Vec<u8>) -> (f32, u8) {
-    let (least, most) = MinMax::new(row).dispatch();
-    let (least, most) = (least.min(0.0), most.max(f32::EPSILON));
-    let scale = (most - least) / f32::from(u8::MAX);
-    let (steps, zero) = (scale.recip(), (-least / scale).round());
-    bytes.extend(row.iter().map(|value| nearest_byte((value * steps + zero).clamp(0.0, 255.0))));
-    (scale, zero as u8)
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::transformer::noise;
 
-/// The low byte of the integer nearest to `value`.
-///
-/// A float of this size has no fraction, so the addition rounds. Unlike `round` and `as`, it becomes
-/// vector instructions on every processor.
-fn nearest_byte(value: f32) -> u8 {
-    (value + 1.5 * (1 << 23) as f32).to_bits() as u8
+    /// Whole panels and not, with each remainder of rows, alone and in a pool.
+    #[test]
+    fn every_kernel_gives_the_same_results_which_are_close_to_those_of_floats() {
+        let pool = rten::ThreadPool::with_num_threads(3);
+        for (inputs, outputs) in [(36, 128), (35, 64), (32, 3)] {
+            let (floats, bias) = (noise(inputs * outputs), noise(outputs));
+            let mut weights = Quantised::default();
+            weights.set(&floats, inputs);
+            let chosen = Linear::new(&weights, bias.clone());
+            let portable = Portable::new(&weights, bias.clone());
+            for count in 1..=20 {
+                let (rows, mut input) = (noise(count * inputs), Input::default());
+                let (mut found, mut expected) = (vec![9.0; 5], vec![9.0; count * outputs]);
+                chosen.apply(input.set(&rows, inputs), &mut found);
+                portable.multiply(&mut input, &mut expected, false);
+                for (place, found) in found.iter().enumerate() {
+                    let (row, column) = (place / outputs, place % outputs);
+                    let terms = rows[row * inputs..].iter().zip(&floats[column * inputs..]);
+                    let exact: f32 = terms.take(inputs).map(|(a, b)| a * b).sum();
+                    assert!((exact + bias[column] - found).abs() < 0.1);
+                }
+                pool.run(|| chosen.add(&mut input, &mut found));
+                portable.multiply(&mut input, &mut expected, true);
+                assert_eq!(found, expected);
+            }
+        }
+    }
 }

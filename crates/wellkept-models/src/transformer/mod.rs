@@ -1,4 +1,4 @@
-//! Transformer encoders that run straight from safetensors files, on `rten`'s kernels.
+//! Transformer encoders that run straight from a file of weights, with no graph.
 //!
 //! A batch is one matrix with a row for each token, the texts one after another. So there is no
 //! padding and no mask, and a text's result does not depend on the others.
@@ -10,12 +10,22 @@ mod bert;
 mod deberta;
 mod layers;
 mod linear;
+mod onnx;
+mod panels;
+mod quantised;
+mod safetensors;
+mod threads;
+mod vectors;
+#[cfg(target_arch = "x86_64")]
+mod vnni;
 mod weights;
 
 pub(crate) use self::{
     bert::{Bert, Config},
     deberta::Deberta,
-    weights::{Adapter, Weights},
+    panels::{Panels, Rows},
+    safetensors::{Adapter, Table},
+    weights::Weights,
 };
 
 /// The figures that a model's `config.json` states and its tensors do not.
@@ -29,12 +39,20 @@ pub(crate) struct Shape {
 /// Memory that one layer and one batch after another use. Fresh pages cost as much as the arithmetic.
 #[derive(Default)]
 pub(crate) struct Scratch {
-    integers: linear::Integers,
+    input: quantised::Input,
     queries: Vec<f32>,
     keys: Vec<f32>,
     values: Vec<f32>,
+    /// What each head has attended to, one head after another.
+    heads: Vec<f32>,
     /// The result of the last attention.
     attended: Vec<f32>,
     /// The wide middle of a feed-forward network.
     inner: Vec<f32>,
+}
+
+/// Values between -1 and 1 that differ from one length to another.
+#[cfg(test)]
+fn noise(length: usize) -> Vec<f32> {
+    (length..2 * length).map(|place| ((place * place) as f64).sin() as f32).collect()
 }

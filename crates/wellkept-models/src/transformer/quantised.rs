@@ -1,0 +1,73 @@
+//! The two sides of a multiplication in 8-bit integers.
+
+use fearless_simd::{Level, dispatch};
+
+use super::vectors::{ROUNDER, range};
+
+/// Some processors add two products in 16 bits, which larger weights would overflow. All keep to
+/// this limit, so that they compute the same sums.
+const LARGEST_WEIGHT: f32 = 64.0;
+
+/// A matrix with a row for each input, and a scale for each output.
+#[derive(Default)]
+pub(super) struct Quantised {
+    pub integers: Vec<i8>,
+    pub scales: Vec<f32>,
+}
+
+impl Quantised {
+    /// `floats` has a row of `inputs` values for each output.
+    pub fn set(&mut self, floats: &[f32], inputs: usize) {
+        let outputs = floats.len() / inputs;
+        let Self { integers, scales } = self;
+        integers.resize(floats.len(), 0);
+        scales.clear();
+        dispatch!(Level::new(), simd => for (output, row) in floats.chunks_exact(inputs).enumerate() {
+            let (least, most) = range(simd, row);
+            let steps = LARGEST_WEIGHT / most.max(-least).max(f32::EPSILON);
+            for (integers, weight) in integers.chunks_exact_mut(outputs).zip(row) {
+                integers[output] = nearest_byte(weight * steps).cast_signed();
+            }
+            scales.push(steps.recip());
+        });
+    }
+}
+
+/// A row of bytes for each token. Each has a scale of its own, which keeps a text's result apart from its batch.
+#[derive(Default)]
+pub(super) struct Input {
+    pub bytes: Vec<u8>,
+    /// The size of a step in each row.
+    pub scales: Vec<f32>,
+    /// The byte for zero in each row.
+    pub zeros: Vec<u8>,
+    /// Room for a product, if a kernel needs it.
+    pub sums: Vec<i32>,
+}
+
+impl Input {
+    pub fn set(&mut self, rows: &[f32], width: usize) -> &mut Self {
+        self.bytes.resize(rows.len(), 0);
+        self.scales.clear();
+        self.zeros.clear();
+        let rows = rows.chunks_exact(width).zip(self.bytes.chunks_exact_mut(width));
+        dispatch!(Level::new(), simd => for (row, bytes) in rows {
+            let (least, most) = range(simd, row);
+            let scale = (most.max(f32::EPSILON) - least) / f32::from(u8::MAX);
+            let (steps, zero) = (scale.recip(), (-least / scale).round());
+            for (byte, value) in bytes.iter_mut().zip(row) {
+                *byte = nearest_byte((value * steps + zero).clamp(0.0, 255.0));
+            }
+            self.scales.push(scale);
+            self.zeros.push(zero as u8);
+        });
+        self
+    }
+}
+
+/// The low byte of the integer nearest to `value`. Unlike `round` and `as`, it becomes vector
+/// instructions on every processor.
+#[inline(always)]
+fn nearest_byte(value: f32) -> u8 {
+    (value + ROUNDER).to_bits() as u8
+}
