@@ -12,7 +12,7 @@ from typing import Any
 ENCODED = 1000
 
 # What differs in a copy. The other columns, vectors included, are as in the original.
-NEW_ID = "substr(id, 1, 9) || printf('%03d', :copy)"
+NEW_ID = "substr(id, 2, 9) || printf('%03d', :copy)"
 CHANGED = {
     "seq": "seq + :copy * :last",
     "id": NEW_ID,

@@ -2,6 +2,7 @@
 //! modules cover what a script cannot say.
 #![allow(clippy::unwrap_used)]
 
+mod background;
 mod claude_code;
 mod concurrency;
 mod console;

@@ -134,7 +134,8 @@ impl<'a> Subject<'a> {
         };
         if let Some(query) = self.vector.as_ref().zip(self.line.row.class.model) {
             let selected = select(true)?;
-            let visit = |place: usize, row, cosine| offer(cosine, selected[place].seq(row));
+            let visit =
+                |place: usize, _: &Class, row, cosine| offer(cosine, selected[place].seq(row));
             index::probe(view, &selected, query, BREADTH, visit)?;
         }
 

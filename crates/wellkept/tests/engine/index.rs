@@ -253,16 +253,20 @@ fn omitted(space: &Space) -> usize {
 fn a_briefing_that_reads_only_the_latest_still_counts_all_and_favours_what_is_used() {
     let store = Store::new();
     let space = person(&store.open());
-    remember(&space, "The anchor chain is rusty");
-    write(&space, json!({"text": "The gate code is seven", "expires": "2026-03-05T00:00:00Z"}));
-    write(&space, json!({"text": "Tea is at four", "key": "tea"}));
+    let first = [
+        json!({"text": "The anchor chain is rusty"}),
+        json!({"text": "The gate code is seven", "expires": "2026-03-05T00:00:00Z"}),
+        json!({"text": "Tea is at four", "key": "tea"}),
+    ];
+    import(&space, &first.map(|line| line.to_string()).join("\n"));
     store.set_time("2026-03-06T10:00:00Z");
     import(&space, &notes(600));
     for _ in 0..4 {
         recalled(&space, "anchor chain");
     }
     let text = crate::support::briefing(&space);
-    assert!(text.contains("anchor chain") && text.contains("Locker 599") && !text.contains("Tea"));
+    let has = ["anchor chain", "Locker 599", "at four"].map(|words| text.contains(words));
+    assert_eq!(has, [true, true, false], "{text}");
     let shown = text.matches("\n- [").count();
     assert_eq!(shown + omitted(&space), 602);
 

@@ -1,6 +1,8 @@
 //! What recall gives beside the ranking: the last conversation, open tasks' decisions, and word that
 //! something waits for the user.
 
+use std::cell::LazyCell;
+
 use super::{Hit, placing::Placed};
 use crate::{
     domain::{Draft, Kind, Memory, Result, Source},
@@ -81,10 +83,11 @@ pub(super) fn waiting_matches(cx: &Context, search: &Search<'_>) -> Result<usize
     if search.query.strict {
         return Ok(0);
     }
+    let coverage = LazyCell::new(|| wording::coverage_of(search.text));
     let matches = |record: &&Record| {
         cx.caller.is_in_project_of(&record.memory)
             && record.memory.kind.is_claim()
-            && wording::coverage(search.text, &record.memory.text) >= 2.0 * MATCHING_SHARE
+            && coverage(&record.memory.text) >= 2.0 * MATCHING_SHARE
     };
     Ok(cx.read(|tx| tx.latest_held())?.iter().filter(matches).count())
 }

@@ -60,8 +60,13 @@ pub(crate) fn overlap(one: &str, other: &str) -> f32 {
 
 /// The share of the content words of `query` that `text` has, from 0 to 1.
 pub(crate) fn coverage(query: &str, text: &str) -> f32 {
-    let [query, text] = [query, text].map(content_terms);
-    query.intersection(&text).count() as f32 / query.len().max(1) as f32
+    coverage_of(query)(text)
+}
+
+/// The same, for many texts.
+pub(crate) fn coverage_of(query: &str) -> impl Fn(&str) -> f32 + use<> {
+    let query = content_terms(query);
+    move |text| query.intersection(&content_terms(text)).count() as f32 / query.len().max(1) as f32
 }
 
 /// Whether two texts differ in little but their grammar and the order of their words.

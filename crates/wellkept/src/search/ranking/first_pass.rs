@@ -26,8 +26,8 @@ pub(super) trait FirstPass<'a> {
     /// Shows `visit` the memory and the class of each row in scope whose class is `wanted`.
     fn each_row(&self, wanted: &dyn Fn(&Class) -> bool, visit: &mut dyn FnMut(Seq, &Class));
 
-    /// Adds whatever else the scan needs to find the best `wanted`.
-    fn complete(&self, _: &mut Scan<'a>, _: Option<&EncodedQuery>, _wanted: usize) -> Result<()> {
+    /// Adds whatever else the scan needs.
+    fn complete(&self, _: &mut Scan<'a>, _: Option<&EncodedQuery>) -> Result<()> {
         Ok(())
     }
 }
@@ -50,9 +50,10 @@ impl Searched<'_> {
         &'a self,
         parsed: &'a ParsedQuery,
         part: Part,
+        wanted: usize,
     ) -> Result<[Box<dyn FirstPass<'a> + 'a>; 2]> {
         let scan = FullScan { space: self, parsed, part };
-        Ok([Box::new(scan), Box::new(IndexSearch::new(self, parsed, part)?)])
+        Ok([Box::new(scan), Box::new(IndexSearch::new(self, parsed, part, wanted)?)])
     }
 }
 
@@ -89,17 +90,18 @@ pub(super) struct Passes<'a> {
 }
 
 impl<'a> Passes<'a> {
-    /// Does all that needs no model.
+    /// Does all that needs no model, towards finding the best `wanted`.
     pub(super) fn begin(
         spaces: &'a [Searched<'a>],
         parsed: &'a ParsedQuery,
         part: Part,
+        wanted: usize,
     ) -> Result<Self> {
         let loose = spaces.iter().map(|space| space.view.loose.len());
         let mut scan = Scan::new(parsed, if part == Part::InUse { loose.sum() } else { 0 });
         let mut passes = Vec::new();
         for space in spaces {
-            passes.extend(space.passes(parsed, part)?);
+            passes.extend(space.passes(parsed, part, wanted)?);
         }
         passes.iter_mut().try_for_each(|pass| pass.match_words(&mut scan))?;
         scan.weigh(parsed);
@@ -120,13 +122,9 @@ impl<'a> Passes<'a> {
         }
     }
 
-    /// The scan, with at least the best `wanted` among its entries.
-    pub(super) fn finish(
-        mut self,
-        meaning: Option<&EncodedQuery>,
-        wanted: usize,
-    ) -> Result<Scan<'a>> {
-        self.passes.iter().try_for_each(|pass| pass.complete(&mut self.scan, meaning, wanted))?;
+    /// The scan, with all its entries.
+    pub(super) fn finish(mut self, meaning: Option<&EncodedQuery>) -> Result<Scan<'a>> {
+        self.passes.iter().try_for_each(|pass| pass.complete(&mut self.scan, meaning))?;
         meaning.inspect(|meaning| self.scan.compare(meaning));
         Ok(self.scan)
     }

@@ -5,6 +5,7 @@ use super::{
     analysis::{EncodedQuery, ParsedQuery},
     context,
     first_pass::{FirstPass, Searched},
+    rerank,
     scan::{self, Scan},
     scope::Part,
     shortlist::{Rough, TopK},
@@ -15,19 +16,16 @@ use crate::{
     store::Seq,
 };
 
-fn knob(name: &str, default: usize) -> usize {
-    std::env::var(name).ok().and_then(|value| value.parse().ok()).unwrap_or(default)
-}
-
-/// Of turns and of other rows, this many are read for their words and this many for their meaning.
-const BY_WORDS: usize = 60;
-const BY_MEANING: usize = 120;
+/// How many rows are read for their words, and how many for their meaning: of those that stand alone,
+/// and of turns.
+const BY_WORDS: [usize; 2] = [25, 50];
+const BY_MEANING: [usize; 2] = [60, 80];
 
 /// See [`index::probe`]. With 100,000 rows of one class, it visits one in eight.
 const BREADTH: f32 = 40.0;
 
 /// The best few turns bring all that stand near them. The rest bring those that have a word of the query.
-const WITH_NEIGHBOURS: usize = 24;
+const WITH_NEIGHBOURS: usize = 12;
 const NEIGHBOURS: usize = 2;
 
 pub(super) struct IndexSearch<'a> {
@@ -37,7 +35,13 @@ pub(super) struct IndexSearch<'a> {
     selected: Vec<Selected<'a>>,
     /// For each of the selected.
     matches: Vec<Matches>,
+    /// The rows that are best without a model, as [`BY_WORDS`] divides them.
+    by_words: [Vec<Place>; 2],
+    wanted: usize,
 }
+
+/// A segment's place among the selected, and a row of it.
+type Place = (usize, RowId);
 
 /// What is known of one segment's rows without a model. A list that would be all zeros is empty.
 #[derive(Default)]
@@ -52,6 +56,8 @@ struct Matches {
     is_named: Vec<bool>,
     /// For each conversation.
     threads: Vec<f32>,
+    /// The most that a row gains without a word of its own.
+    most_context: f32,
 }
 
 impl<'a> IndexSearch<'a> {
@@ -59,9 +65,18 @@ impl<'a> IndexSearch<'a> {
         space: &'a Searched<'a>,
         parsed: &'a ParsedQuery,
         part: Part,
+        wanted: usize,
     ) -> Result<Self> {
         let selected = space.scope.select_indexed(&space.view, &space.hidden, part, |_| true)?;
-        Ok(Self { space, parsed, part, selected, matches: Vec::new() })
+        Ok(Self {
+            space,
+            parsed,
+            part,
+            selected,
+            matches: Vec::new(),
+            by_words: Default::default(),
+            wanted,
+        })
     }
 
     /// A first guess at how well a row matches.
@@ -77,39 +92,40 @@ impl<'a> IndexSearch<'a> {
         }
     }
 
-    /// The memories whose cards are worth reading.
-    fn candidates(
+    fn lists(&self, counts: [usize; 2]) -> [TopK<Place>; 2] {
+        counts.map(|count| TopK::new(count.max(self.wanted)))
+    }
+
+    /// The rows that are best by words and meaning together, as [`BY_MEANING`] divides them.
+    fn by_meaning(
         &self,
         scan: &Scan<'_>,
         meaning: Option<&EncodedQuery>,
-        wanted: usize,
-    ) -> Result<Vec<Seq>> {
-        let lists = |count: usize| [(); 2].map(|()| TopK::new(count.max(2 * wanted)));
-        let (mut by_words, mut by_meaning) =
-            (lists(knob("KW", BY_WORDS)), lists(knob("KM", BY_MEANING)));
-        let offer = |lists: &mut [TopK<_>; 2], place: usize, row, cosine| {
-            let score = self.rough(scan, place, row).score(meaning, cosine);
-            lists[usize::from(self.selected[place].class(row).is_turn)]
-                .offer((score, (place, row)));
+    ) -> Result<[Vec<Place>; 2]> {
+        let mut best = self.lists(BY_MEANING);
+        let visit = |place: usize, class: &Class, row: RowId, cosine: f32| {
+            let (best, matches) = (&mut best[usize::from(class.is_turn)], &self.matches[place]);
+            // Most are turned away here, without a look at their row.
+            let at_most = EncodedQuery::blend(meaning, Some(cosine), rerank::by_words(0.0))
+                + matches.most_context;
+            if best.would_keep(at_most) || matches.words[row as usize] > 0.0 {
+                best.offer((
+                    self.rough(scan, place, row).score(meaning, Some(cosine)),
+                    (place, row),
+                ));
+            }
         };
-        for (place, matches) in self.matches.iter().enumerate() {
-            matches.rows.iter().for_each(|row| offer(&mut by_words, place, *row, None));
-        }
         if let Some(query) = meaning.and_then(|one| Some((one.query_vector.as_ref()?, one.model))) {
-            index::probe(
-                &self.space.view,
-                &self.selected,
-                query,
-                knob("KB", BREADTH as usize) as f32,
-                |place, row, cosine| {
-                    offer(&mut by_meaning, place, row, Some(cosine));
-                },
-            )?;
+            index::probe(&self.space.view, &self.selected, query, BREADTH, visit)?;
         }
+        Ok(best.map(TopK::into_sorted))
+    }
 
+    /// The memories whose cards are worth reading.
+    fn candidates(&self, scan: &Scan<'_>, meaning: Option<&EncodedQuery>) -> Result<Vec<Seq>> {
         let mut seqs = Vec::new();
-        for list in [by_words, by_meaning].into_iter().flatten() {
-            for (rank, (place, row)) in list.into_sorted().into_iter().enumerate() {
+        for list in self.by_words.iter().chain(&self.by_meaning(scan, meaning)?) {
+            for (rank, &(place, row)) in list.iter().enumerate() {
                 let (selected, words) = (&self.selected[place], &self.matches[place].words);
                 let helps = |row: &RowId| rank < WITH_NEIGHBOURS || words[*row as usize] > 0.0;
                 let (before, after) = selected.around(row);
@@ -191,7 +207,19 @@ impl<'a> FirstPass<'a> for IndexSearch<'a> {
             if self.parsed.period.is_some() {
                 matches.date(self.parsed, selected);
             }
+            let most = |values: &[f32]| values.iter().copied().fold(0.0, f32::max);
+            let (period, thread) = (most(&matches.periods), most(&matches.threads));
+            matches.most_context = Rough { words: 0.0, period, speaker: 0.0, thread }.context();
         }
+        let mut best = self.lists(BY_WORDS);
+        for (place, matches) in self.matches.iter().enumerate() {
+            for &row in &matches.rows {
+                let score = self.rough(scan, place, row).score(None, None);
+                best[usize::from(self.selected[place].class(row).is_turn)]
+                    .offer((score, (place, row)));
+            }
+        }
+        self.by_words = best.map(TopK::into_sorted);
     }
 
     fn each_row(&self, wanted: &dyn Fn(&Class) -> bool, visit: &mut dyn FnMut(Seq, &Class)) {
@@ -203,17 +231,12 @@ impl<'a> FirstPass<'a> for IndexSearch<'a> {
         }
     }
 
-    fn complete(
-        &self,
-        scan: &mut Scan<'a>,
-        meaning: Option<&EncodedQuery>,
-        wanted: usize,
-    ) -> Result<()> {
+    fn complete(&self, scan: &mut Scan<'a>, meaning: Option<&EncodedQuery>) -> Result<()> {
         if self.selected.is_empty() {
             return Ok(());
         }
         let Searched { number, view, scope, hidden, candidates } = self.space;
-        let cards = view.cards(self.candidates(scan, meaning, wanted)?)?;
+        let cards = view.cards(self.candidates(scan, meaning)?)?;
         let table = candidates[self.part as usize].get_or_init(|| Table::of(&cards));
         scan.add_candidates(self.parsed, *number, scope.select(table.lines(), hidden, self.part));
         self.complete_threads(scan);

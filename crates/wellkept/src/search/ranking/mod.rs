@@ -136,7 +136,7 @@ impl<'a> Search<'a> {
             thread::scope(|threads| {
                 let encoding = self.spaces[0].encoder.map(|one| threads.spawn(encode(one)));
                 let spaces = self.searched()?;
-                let (passes, other) = (begin(&spaces, parsed)?, meanwhile()?);
+                let (passes, other) = (begin(&spaces, parsed, wanted)?, meanwhile()?);
                 let encoded = encoding.map(|thread| {
                     thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
                 });
@@ -172,7 +172,7 @@ impl<'a> Search<'a> {
         let mut gaps = Gaps::of(&passes[0], meaning.model);
         let found = if gaps.fill(&self.spaces) {
             let spaces = &self.searched()?;
-            let passes = begin(spaces, parsed)?;
+            let passes = begin(spaces, parsed, wanted)?;
             gaps = Gaps::of(&passes[0], meaning.model);
             rank(spaces, parsed, Some(&meaning), passes, wanted)?
         } else {
@@ -196,7 +196,7 @@ impl<'a> Search<'a> {
         index::retrying(|| {
             let spaces = self.searched()?;
             let scan =
-                Passes::begin(&spaces, &parsed, Part::InUse)?.finish(meaning.as_ref(), wanted)?;
+                Passes::begin(&spaces, &parsed, Part::InUse, wanted)?.finish(meaning.as_ref())?;
             let scored =
                 scan.entries.iter().enumerate().filter_map(|(number, entry)| match baseline {
                     Baseline::Words => (entry.words > 0.0).then_some((entry.words, number)),
@@ -296,8 +296,15 @@ impl<'a> Search<'a> {
 }
 
 /// Begins the first pass over each [`Part`].
-fn begin<'a>(spaces: &'a [Searched<'a>], parsed: &'a ParsedQuery) -> Result<[Passes<'a>; 2]> {
-    Ok([Passes::begin(spaces, parsed, Part::InUse)?, Passes::begin(spaces, parsed, Part::Archive)?])
+fn begin<'a>(
+    spaces: &'a [Searched<'a>],
+    parsed: &'a ParsedQuery,
+    wanted: usize,
+) -> Result<[Passes<'a>; 2]> {
+    Ok([
+        Passes::begin(spaces, parsed, Part::InUse, wanted)?,
+        Passes::begin(spaces, parsed, Part::Archive, wanted)?,
+    ])
 }
 
 fn rank(
@@ -309,7 +316,7 @@ fn rank(
 ) -> Result<Found> {
     let read = |space: usize, passages: &[(Seq, TextHash)]| spaces[space].view.tokens(passages);
     let [ranked, archived] = passes.map(|passes| -> Result<_> {
-        let scan = passes.finish(meaning, wanted)?;
+        let scan = passes.finish(meaning)?;
         let shortlist = shortlist::shortlist(&scan, parsed, meaning, wanted);
         let examined = rerank::examine(&scan, parsed, meaning, shortlist, &read)?;
         Ok(score::rank(&scan, parsed, meaning, &examined))

@@ -112,15 +112,16 @@ struct Likely<'a> {
     passage: Passage<'a>,
     cosine: Option<f32>,
     /// The query's words that it has.
-    has: BTreeSet<usize>,
+    has: Vec<usize>,
 }
 
 fn likely_passages<'a>(scan: &Scan<'a>, parsed: &ParsedQuery, entry: usize) -> Vec<Likely<'a>> {
     let query_vector = scan.vector_for(scan.entries[entry].row);
-    let likely = |passage: Passage<'a>| Likely {
-        passage,
-        cosine: query_vector.and_then(|query_vector| query_vector.cosine(passage.vector)),
-        has: passage.terms.iter().filter_map(|&term| parsed.place(term)).collect(),
+    let likely = |passage: Passage<'a>| {
+        let mut has: Vec<_> = passage.terms.iter().filter_map(|&term| parsed.place(term)).collect();
+        has.sort_unstable();
+        has.dedup();
+        Likely { passage, cosine: query_vector.and_then(|own| own.cosine(passage.vector)), has }
     };
     let rough = |likely: &Likely<'_>| {
         likely.cosine.unwrap_or(UNRELATED)

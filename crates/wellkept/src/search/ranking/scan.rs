@@ -1,6 +1,6 @@
 //! What the first pass finds: entries with their BM25, and the order of conversations.
 
-use std::{collections::HashMap, ops::Range};
+use std::{cell::OnceCell, collections::HashMap, ops::Range};
 
 use super::analysis::{EncodedQuery, ParsedQuery};
 use crate::{
@@ -32,6 +32,7 @@ pub(super) struct Entry<'a> {
     pub(super) is_anothers: bool,
     /// A segment has it, and has counted it.
     is_indexed: bool,
+    cosine: OnceCell<Option<f32>>,
 }
 
 /// A conversation.
@@ -179,6 +180,7 @@ impl<'a> Scan<'a> {
                 turn,
                 is_anothers,
                 is_indexed,
+                cosine: OnceCell::new(),
             });
         });
     }
@@ -249,9 +251,13 @@ impl<'a> Scan<'a> {
 
     /// The best of an entry's passages, if the model has read any.
     pub(super) fn cosine(&self, entry: usize) -> Option<f32> {
-        let row = self.entries[entry].row;
-        let query_vector = self.vector_for(row)?;
-        row.passages().filter_map(|passage| query_vector.cosine(passage.vector)).reduce(f32::max)
+        let Entry { row, cosine, .. } = &self.entries[entry];
+        *cosine.get_or_init(|| {
+            let query_vector = self.vector_for(row)?;
+            row.passages()
+                .filter_map(|passage| query_vector.cosine(passage.vector))
+                .reduce(f32::max)
+        })
     }
 
     /// A guess at [`Self::cosine`] that need not read the card.

@@ -39,9 +39,13 @@ pub(super) struct Rough {
 
 impl Rough {
     pub(super) fn score(&self, meaning: Option<&EncodedQuery>, cosine: Option<f32>) -> f32 {
-        let Self { words, period, speaker, thread } = *self;
-        let cosine = EncodedQuery::blend(meaning, cosine, by_words(words));
-        cosine + 0.6 * words + 0.4 * period + 0.2 * speaker + 0.3 * thread
+        EncodedQuery::blend(meaning, cosine, by_words(self.words))
+            + 0.6 * self.words
+            + self.context()
+    }
+
+    pub(super) fn context(&self) -> f32 {
+        0.4 * self.period + 0.2 * self.speaker + 0.3 * self.thread
     }
 }
 
@@ -126,8 +130,12 @@ impl<T: Ord> TopK<T> {
         Self { kept: Vec::new(), count, floor: f32::MIN }
     }
 
+    pub(crate) fn would_keep(&self, score: f32) -> bool {
+        score >= self.floor
+    }
+
     pub(crate) fn offer(&mut self, scored: (f32, T)) {
-        if scored.0 >= self.floor {
+        if self.would_keep(scored.0) {
             self.kept.push(scored);
             if self.kept.len() >= 3 * self.count {
                 self.floor = keep_best(&mut self.kept, self.count).unwrap_or(self.floor);

@@ -25,6 +25,10 @@ const STRICT: Threshold = Threshold { first: 0.30, rest: 0.23, fall: 0.0 };
 const CROWD: f32 = 100.0;
 const RISE: f32 = 0.025;
 
+/// From this size on, nearly every subject has a memory that touches on it, and the level rises faster.
+const LARGE_CROWD: f32 = 3000.0;
+const FURTHER_RISE: f32 = 0.1;
+
 /// Beside a good answer, a memory with none of the query's words needs this share of its similarity.
 const SHARE_OF_BEST: f32 = 0.4;
 
@@ -36,7 +40,9 @@ pub(crate) fn apply(ranked: &mut Vec<Ranked>, topic: Topic, strict: bool) {
     let threshold = if strict { STRICT } else { ASKED };
     let first = |entry: &Ranked| {
         let steps = (entry.crowd as f32 / CROWD).log10();
-        threshold.first + steps * if steps > 0.0 { RISE } else { threshold.fall }
+        let further = (entry.crowd as f32 / LARGE_CROWD).log10().max(0.0)
+            * std::env::var("FR").map_or(FURTHER_RISE, |one| one.parse().unwrap_or(0.0));
+        threshold.first + steps * if steps > 0.0 { RISE } else { threshold.fall } + further
     };
     let own = |entry: &Ranked| {
         let similarity = similarity(&entry.signals);

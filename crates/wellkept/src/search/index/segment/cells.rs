@@ -65,8 +65,8 @@ fn regroup<'a>(cells: &[Vec<Member<'_>>], members: &[Member<'a>]) -> Vec<Vec<Mem
     cells
 }
 
-/// Shows `visit` the selected rows in the cells nearest to `query`: the place of their segment, the row,
-/// and an estimate of a passage's cosine.
+/// Shows `visit` the selected rows in the cells nearest to `query`, the nearest first: the place of their segment, the class,
+/// the row, and an estimate of a passage's cosine.
 ///
 /// Of a class with `n` selected rows it visits about `breadth` times the root of `n`. So the more a filter
 /// takes away, the more cells are searched, and a small class is searched whole.
@@ -75,7 +75,7 @@ pub(crate) fn probe(
     selected: &[Selected<'_>],
     (query, model): (&QueryVector, TextHash),
     breadth: f32,
-    mut visit: impl FnMut(usize, RowId, f32),
+    mut visit: impl FnMut(usize, &Class, RowId, f32),
 ) -> Result<()> {
     view.load_each(selected, &[Page::CENTROIDS])?;
     let mut classes = BTreeMap::<&Class, (u32, Vec<(f32, usize, Page)>)>::new();
@@ -92,22 +92,24 @@ pub(crate) fn probe(
         }
     }
     let mut nearest = Vec::new();
-    for (rows, mut cells) in classes.into_values() {
+    for (class, (rows, mut cells)) in classes {
         let count = (cells.len() as f32 * breadth / (rows as f32).sqrt()).ceil() as usize;
+        let order = |left: &(f32, _, _), right: &(f32, _, _)| right.0.total_cmp(&left.0);
         if count < cells.len() {
-            cells.select_nth_unstable_by(count, |left, right| right.0.total_cmp(&left.0));
+            cells.select_nth_unstable_by(count, order);
+            cells.truncate(count);
         }
-        nearest.extend(cells.into_iter().take(count).map(|(_, place, page)| (place, page)));
+        cells.sort_unstable_by(order);
+        nearest.extend(cells.into_iter().map(|(_, place, page)| (place, page, class)));
     }
-    nearest.sort_unstable();
-    view.load(nearest.iter().map(|&(place, page)| (selected[place].segment, page)))?;
+    view.load(nearest.iter().map(|&(place, page, _)| (selected[place].segment, page)))?;
     let mut estimates = Vec::new();
-    for (place, page) in nearest {
+    for (place, page, class) in nearest {
         let mut from = Reader(selected[place].segment.page(page));
         let rows = from.list().unwrap_or_default().iter().copied().map(RowId::from_le_bytes);
         query.estimate_each(from.0, &mut estimates);
         for (row, estimate) in rows.zip(&estimates).filter(|(row, _)| selected[place].has(*row)) {
-            visit(place, row, *estimate);
+            visit(place, class, row, *estimate);
         }
     }
     Ok(())
