@@ -143,6 +143,7 @@ impl Bert {
         self.embedding_norm.apply(&mut hidden);
 
         let (mut scratch, text) = (self.spare.lock().pop().unwrap_or_default(), 0..ids.len());
+        scratch.input.scaling = self.weights.scaling;
         for (attention, feed_forward) in &self.layers {
             attention.apply(&hidden, std::slice::from_ref(&text), &mut scratch, |head, _| {
                 (head.dimensions.len() as f32).sqrt().recip()

@@ -4,6 +4,8 @@
 //! padding and no mask, and a text's result does not depend on the others.
 //!
 //! Only `bert` and `deberta` know an architecture. The other parts are those of any model of BERT's family.
+//! `weights` reads what `safetensors` or `onnx` has found in a file. The arithmetic is in `linear` and
+//! `vnni` for bytes, and in `panels` and `vectors` for floats.
 
 mod attention;
 mod bert;

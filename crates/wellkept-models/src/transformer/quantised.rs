@@ -1,5 +1,7 @@
 //! The two sides of a multiplication in 8-bit integers.
 
+use std::iter::repeat_n;
+
 use fearless_simd::{Level, dispatch};
 
 use super::vectors::{ROUNDER, range};
@@ -33,9 +35,20 @@ impl Quantised {
     }
 }
 
-/// A row of bytes for each token. Each has a scale of its own, which keeps a text's result apart from its batch.
+/// Which values share a scale as they become bytes.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Scaling {
+    /// Those of a token, which keeps a text's result apart from its batch.
+    #[default]
+    Token,
+    /// All, as in an ONNX graph, whose results this comes closest to. Only for one text at a time.
+    Whole,
+}
+
+/// A row of bytes for each token.
 #[derive(Default)]
 pub(super) struct Input {
+    pub scaling: Scaling,
     pub bytes: Vec<u8>,
     /// The size of a step in each row.
     pub scales: Vec<f32>,
@@ -50,16 +63,17 @@ impl Input {
         self.bytes.resize(rows.len(), 0);
         self.scales.clear();
         self.zeros.clear();
-        let rows = rows.chunks_exact(width).zip(self.bytes.chunks_exact_mut(width));
-        dispatch!(Level::new(), simd => for (row, bytes) in rows {
-            let (least, most) = range(simd, row);
+        let length = if self.scaling == Scaling::Token { width } else { rows.len() };
+        let groups = rows.chunks_exact(length).zip(self.bytes.chunks_exact_mut(length));
+        dispatch!(Level::new(), simd => for (values, bytes) in groups {
+            let (least, most) = range(simd, values);
             let scale = (most.max(f32::EPSILON) - least) / f32::from(u8::MAX);
             let (steps, zero) = (scale.recip(), (-least / scale).round());
-            for (byte, value) in bytes.iter_mut().zip(row) {
+            for (byte, value) in bytes.iter_mut().zip(values) {
                 *byte = nearest_byte((value * steps + zero).clamp(0.0, 255.0));
             }
-            self.scales.push(scale);
-            self.zeros.push(zero as u8);
+            self.scales.extend(repeat_n(scale, length / width));
+            self.zeros.extend(repeat_n(zero as u8, length / width));
         });
         self
     }

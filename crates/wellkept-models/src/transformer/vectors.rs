@@ -2,6 +2,8 @@
 //!
 //! Whatever takes a `Simd` must be inlined into its `dispatch!`, or it is compiled without those instructions.
 
+use std::ops::Add;
+
 use fearless_simd::{Level, dispatch, prelude::*};
 
 /// Adding this rounds a small float, and leaves the integer in the low bits of the sum.
@@ -43,7 +45,7 @@ pub(super) fn softmax(rows: &mut [f32], width: usize, used: usize, scale: f32) {
     // A pass for each step lets the processor work on several short rows at once.
     dispatch!(Level::new(), simd => {
         for row in rows.chunks_exact_mut(width) {
-            let most = fold(simd, row, f32::MIN, #[inline(always)] |most, value| most.max(value)).reduce_max();
+            let most = fold(simd, row, f32::MIN, SimdBase::max).reduce_max();
             map(simd, row, #[inline(always)] |value| value - most);
         }
         map(simd, rows, #[inline(always)] |value| power_of_two(value * scale));
@@ -71,33 +73,13 @@ pub(super) fn normalise(rows: &mut [f32], scale: &[f32], shift: &[f32], epsilon:
 /// The least and the greatest of `values` and zero.
 #[inline(always)]
 pub(super) fn range<S: Simd>(simd: S, values: &[f32]) -> (f32, f32) {
-    let least = fold(
-        simd,
-        values,
-        0.0,
-        #[inline(always)]
-        |least, value| least.min(value),
-    );
-    let most = fold(
-        simd,
-        values,
-        0.0,
-        #[inline(always)]
-        |most, value| most.max(value),
-    );
-    (least.reduce_min(), most.reduce_max())
+    let least = fold(simd, values, 0.0, SimdBase::min).reduce_min();
+    (least, fold(simd, values, 0.0, SimdBase::max).reduce_max())
 }
 
 #[inline(always)]
 fn sum<S: Simd>(simd: S, values: &[f32]) -> f32 {
-    fold(
-        simd,
-        values,
-        0.0,
-        #[inline(always)]
-        |sum, value| sum + value,
-    )
-    .reduce_sum()
+    fold(simd, values, 0.0, Add::add).reduce_sum()
 }
 
 /// For exponents of at most zero. The result is never so small that multiplying by it would be slow.

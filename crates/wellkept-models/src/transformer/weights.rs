@@ -16,7 +16,7 @@ use super::{
     Adapter,
     layers::multiply_add,
     onnx,
-    quantised::Quantised,
+    quantised::{Quantised, Scaling},
     safetensors::{self, halves},
 };
 
@@ -29,6 +29,8 @@ pub(crate) struct Weights {
     /// By their names in PyTorch.
     tensors: HashMap<String, Tensor>,
     adapter: Option<Adapter>,
+    /// How the model expects its values to be rounded.
+    pub(super) scaling: Scaling,
     /// Each matrix passes through these, so that loading touches little fresh memory.
     floats: Vec<f32>,
     matrix: Quantised,
@@ -64,7 +66,7 @@ impl Weights {
     /// The tensors of an ONNX file with 8-bit weights. Its graph is not run.
     pub fn open_onnx(path: &Path) -> io::Result<Self> {
         let file = File::open(path)?;
-        Ok(Self::new(onnx::tensors(&file)?, file, None))
+        Ok(Self { scaling: Scaling::Whole, ..Self::new(onnx::tensors(&file)?, file, None) })
     }
 
     fn new(tensors: HashMap<String, Tensor>, file: File, adapter: Option<Adapter>) -> Self {
@@ -72,6 +74,7 @@ impl Weights {
             file: Mutex::new(file),
             tensors,
             adapter,
+            scaling: Scaling::Token,
             floats: Vec::new(),
             matrix: Quantised::default(),
         }
