@@ -112,7 +112,8 @@ mod tests {
         dot(one, other) / (dot(one, one) * dot(other, other)).sqrt()
     }
 
-    /// Release 0.1.0 stored the graph's vectors. Both round to bytes, each in its own way.
+    /// Release 0.1.0 stored the graph's vectors. Ours are the same, unless a value lies so close between two
+    /// bytes that it is rounded the other way. The longer the text, the likelier that is.
     #[test]
     fn the_default_models_vectors_are_interchangeable_with_those_of_its_graph() {
         let folder = default_model();
@@ -123,6 +124,7 @@ mod tests {
             ..Runtime::load(&folder).unwrap()
         };
         let tokenizer = tokenizer::load(&folder.tokenizer).unwrap();
+        let mut same = 0;
         for text in [
             "",
             "Lisbon",
@@ -137,7 +139,9 @@ mod tests {
             let by_token = ours.iter().zip(&graph).map(|(ours, graph)| cosine(ours, graph));
             let by_token = by_token.sum::<f32>() / graph.len() as f32;
             assert!(whole > 0.98 && by_token > 0.98, "{whole} and {by_token} for {text}");
+            same += usize::from(by_token > 0.9999);
         }
+        assert!(same >= 3, "{same}");
     }
 
     #[test]

@@ -137,7 +137,7 @@ impl Bert {
         let width = self.embedding_norm.width();
         for (row, position) in hidden.chunks_exact_mut(width).zip(positions.chunks_exact(width)) {
             for ((value, position), segment) in row.iter_mut().zip(position).zip(&segment) {
-                *value += position + segment;
+                *value = *value + segment + position;
             }
         }
         self.embedding_norm.apply(&mut hidden);

@@ -5,9 +5,9 @@
 
 use std::{io, ops::Range};
 
-use rten_simd::SimdOp;
+use rten_simd::{SimdOp, SimdUnaryOp};
 use rten_tensor::{Matrix, NdTensor, prelude::*};
-use rten_vecmath::Softmax;
+use rten_vecmath::{Gelu, Softmax};
 
 use super::{
     Panels, Rows, Scratch, Shape, Weights,
@@ -15,7 +15,6 @@ use super::{
     layers::{FeedForward, Norm, multiply},
     linear::Linear,
     quantised::Input,
-    vectors::gelu,
 };
 
 const WORDS: &str = "deberta.embeddings.word_embeddings.weight";
@@ -94,7 +93,7 @@ impl Deberta {
 
         let mut probabilities = Vec::new();
         self.pooler.apply(scratch.input.set(&hidden, width), &mut scratch.inner);
-        gelu(&mut scratch.inner);
+        Gelu {}.map_mut(&mut scratch.inner);
         self.classifier.apply(scratch.input.set(&scratch.inner, width), &mut probabilities);
         for row in probabilities.chunks_exact_mut(self.classifier.outputs) {
             Softmax::new_mut(row).dispatch();

@@ -3,14 +3,11 @@
 use std::io;
 
 use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions};
+use rten_simd::SimdUnaryOp;
 use rten_tensor::{Matrix, prelude::*};
+use rten_vecmath::Gelu;
 
-use super::{
-    Scratch, Shape, Weights,
-    linear::Linear,
-    threads::in_parts,
-    vectors::{gelu, normalise},
-};
+use super::{Scratch, Shape, Weights, linear::Linear, threads::in_parts, vectors::normalise};
 
 /// Layer normalisation.
 pub(super) struct Norm {
@@ -64,7 +61,7 @@ impl FeedForward {
         self.projection.add(input.set(attended, self.projection.inputs), hidden);
         self.projection_norm.apply(hidden);
         self.up.apply(input.set(hidden, self.up.inputs), inner);
-        in_parts(inner, self.up.outputs, |_, rows| gelu(rows));
+        in_parts(inner, self.up.outputs, |_, rows| Gelu {}.map_mut(rows));
         self.down.add(input.set(inner, self.down.inputs), hidden);
         self.output_norm.apply(hidden);
     }

@@ -102,7 +102,7 @@ impl Portable {
         for ((output, sums), row_scale) in rows.zip(&input.scales) {
             let columns = self.scales.iter().zip(&self.bias);
             for ((output, &sum), (scale, bias)) in output.iter_mut().zip(sums).zip(columns) {
-                let value = sum as f32 * row_scale * scale + bias;
+                let value = sum as f32 * (scale * row_scale) + bias;
                 *output = if adds { *output + value } else { value };
             }
         }

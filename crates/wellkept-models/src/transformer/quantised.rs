@@ -28,7 +28,7 @@ impl Quantised {
             let (least, most) = range(simd, row);
             let steps = LARGEST_WEIGHT / most.max(-least).max(f32::EPSILON);
             for (integers, weight) in integers.chunks_exact_mut(outputs).zip(row) {
-                integers[output] = nearest_byte(weight * steps).cast_signed();
+                integers[output] = low_byte(weight * steps + ROUNDER).cast_signed();
             }
             scales.push(steps.recip());
         });
@@ -41,7 +41,7 @@ pub(super) enum Scaling {
     /// Those of a token, which keeps a text's result apart from its batch.
     #[default]
     Token,
-    /// All, as in an ONNX graph, whose results this comes closest to. Only for one text at a time.
+    /// All, as in an ONNX graph, whose results this reproduces. Only for one text at a time.
     Whole,
 }
 
@@ -70,7 +70,7 @@ impl Input {
             let scale = (most.max(f32::EPSILON) - least) / f32::from(u8::MAX);
             let (steps, zero) = (scale.recip(), (-least / scale).round());
             for (byte, value) in bytes.iter_mut().zip(values) {
-                *byte = nearest_byte((value * steps + zero).clamp(0.0, 255.0));
+                *byte = low_byte((value * steps + ROUNDER + zero).clamp(ROUNDER, ROUNDER + 255.0));
             }
             self.scales.extend(repeat_n(scale, length / width));
             self.zeros.extend(repeat_n(zero as u8, length / width));
@@ -79,9 +79,9 @@ impl Input {
     }
 }
 
-/// The low byte of the integer nearest to `value`. Unlike `round` and `as`, it becomes vector
+/// The low byte of an integer that [`ROUNDER`] was added to. Unlike `round` and `as`, this becomes vector
 /// instructions on every processor.
 #[inline(always)]
-fn nearest_byte(value: f32) -> u8 {
-    (value + ROUNDER).to_bits() as u8
+fn low_byte(rounded: f32) -> u8 {
+    rounded.to_bits() as u8
 }

@@ -2,45 +2,24 @@
 //!
 //! Whatever takes a `Simd` must be inlined into its `dispatch!`, or it is compiled without those instructions.
 
-use std::ops::Add;
+use std::{
+    f32::consts::{LN_2, LOG2_E},
+    ops::Add,
+};
 
 use fearless_simd::{Level, dispatch, prelude::*};
 
 /// Adding this rounds a small float, and leaves the integer in the low bits of the sum.
 pub(super) const ROUNDER: f32 = 1.5 * (1 << 23) as f32;
 
-/// Further from zero than this, GELU is its input or zero.
-const GELU_REACH: f32 = 4.5;
-
-/// A polynomial for the normal distribution's tail beyond a distance, negated, with the highest power
-/// first. It gives GELU to within 0.00002, a thousandth of a step of the bytes that the result becomes.
-const GELU_TAIL: [f32; 10] = [
-    1.289_259_6e-5,
-    -3.049_805_6e-4,
-    2.969_380_7e-3,
-    -1.488_324_7e-2,
-    3.750_391_4e-2,
-    -2.815_949_3e-2,
-    -5.220_454_7e-2,
-    -1.675_757_7e-3,
-    0.397_844_13,
-    -0.499_744_42,
-];
-
-/// A polynomial for two to a power between -0.5 and 0.5, to within three parts in a million.
-const POWER_OF_TWO: [f32; 5] =
-    [0.009_569_998, 0.055_917_856, 0.240_247_47, 0.693_121_8, 0.999_999_3];
-
-pub(super) fn gelu(values: &mut [f32]) {
-    dispatch!(Level::new(), simd => map(simd, values, #[inline(always)] |value| {
-        let distance = value.abs().min(GELU_REACH);
-        polynomial(GELU_TAIL, distance).mul_add(distance, value.max(0.0))
-    }));
-}
+/// A polynomial for two to a power between -0.5 and 0.5, with the highest power first. It is as exact as
+/// a float: a larger error would round some later byte the other way, which the next layers magnify.
+const POWER_OF_TWO: [f32; 7] =
+    [1.535_334_6e-4, 1.339_888_5e-3, 9.618_438e-3, 0.055_503_324, 0.240_226_48, LN_2, 1.0];
 
 /// The softmax of `scale` times the first `used` values of each row. The others become nearly zero.
 pub(super) fn softmax(rows: &mut [f32], width: usize, used: usize, scale: f32) {
-    let scale = scale * std::f32::consts::LOG2_E;
+    let scale = scale * LOG2_E;
     rows.chunks_exact_mut(width).for_each(|row| row[used..].fill(f32::MIN));
     // A pass for each step lets the processor work on several short rows at once.
     dispatch!(Level::new(), simd => {
@@ -143,8 +122,8 @@ fn padded<S: Simd>(simd: S, values: &[f32], padding: f32) -> S::f32s {
 
 #[cfg(test)]
 mod tests {
-    use rten_simd::{SimdOp, SimdUnaryOp};
-    use rten_vecmath::{Gelu, Softmax};
+    use rten_simd::SimdOp;
+    use rten_vecmath::Softmax;
 
     use super::*;
     use crate::transformer::noise;
@@ -153,15 +132,6 @@ mod tests {
         for (found, expected) in found.iter().zip(expected) {
             assert!((found - expected).abs() < limit, "{found} is not {expected}");
         }
-    }
-
-    #[test]
-    fn gelu_is_close_to_the_exact_function() {
-        let mut found: Vec<_> = (-9000..=9000).map(|step| step as f32 / 500.0).collect();
-        let mut expected = found.clone();
-        gelu(&mut found);
-        Gelu {}.map_mut(&mut expected);
-        assert_close(&found, &expected, 1e-4);
     }
 
     #[test]

@@ -141,7 +141,8 @@ kernel!(
             let output = output[number * width..][..COLUMNS].as_chunks_mut::<LANES>().0;
             for ((output, &sum), columns) in output.iter_mut().zip(sums).zip(columns) {
                 let sum = i32x16::simd_from(simd, sum) - columns.totals * zero;
-                let mut value = sum.to_float::<f32x16<_>>() * scale * columns.scales + columns.bias;
+                let mut value =
+                    sum.to_float::<f32x16<_>>() * (columns.scales * scale) + columns.bias;
                 if adds {
                     value += f32x16::load_array(simd, *output);
                 }
