@@ -137,12 +137,13 @@ impl Bert {
         let width = self.embedding_norm.width();
         for (row, position) in hidden.chunks_exact_mut(width).zip(positions.chunks_exact(width)) {
             for ((value, position), segment) in row.iter_mut().zip(position).zip(&segment) {
-                *value += position + segment;
+                *value = *value + segment + position;
             }
         }
         self.embedding_norm.apply(&mut hidden);
 
         let (mut scratch, text) = (self.spare.lock().pop().unwrap_or_default(), 0..ids.len());
+        scratch.input.scaling = self.weights.scaling;
         for (attention, feed_forward) in &self.layers {
             attention.apply(&hidden, std::slice::from_ref(&text), &mut scratch, |head, _| {
                 (head.dimensions.len() as f32).sqrt().recip()
