@@ -46,7 +46,10 @@ pub(crate) fn names_error(text: &str, lines: &[&str]) -> Option<Closeness> {
         let mut words = tokeniser::words(text);
         words.retain(|word| word.form != Form::Variant);
         let is_telling = |run: &&[Word]| {
-            let is_apart = |pair: &[Word]| text[pair[0].span.end..pair[1].span.start].contains(' ');
+            // In a script without spaces, the pairs of characters that stand for words overlap.
+            let is_apart = |pair: &[Word]| {
+                text.get(pair[0].span.end..pair[1].span.start).is_none_or(|gap| gap.contains(' '))
+            };
             let content = || run.iter().filter(|word| word.form == Form::Content);
             let is_particular = |word: &Word| {
                 let written = &text[word.span.clone()];
@@ -101,5 +104,12 @@ mod tests {
         ] {
             assert_eq!(names_error(text, &lines).is_some(), is_named, "{text}");
         }
+    }
+
+    #[test]
+    fn an_error_in_a_script_without_spaces_is_named() {
+        let lines = error_lines("错误：连接被拒绝");
+        assert!(names_error("出现连接被拒绝时，先启动数据库", &lines).is_some());
+        assert!(names_error("每周五备份数据库", &lines).is_none());
     }
 }
