@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
 """Kills the binary with SIGKILL at random moments, and checks the store after every kill.
 
-The kills are spread over writes, imports, upkeep, erasure and migration. Only a kill that found
-the process still running is counted. The exit status is 1 at the first acknowledged write that is
-missing, erased text that is back, or store that does not open.
+The kills are spread over writes, imports, upkeep, erasure, migration, judging, sync and sealing.
+Only a kill that found the process still running is counted. The exit status is 1 at the first
+acknowledged write that is missing, erased text that is back, store that does not open, or killed
+job that a second run does not finish. Judging fetches the default model and the judge.
 """
 
 import argparse
@@ -19,7 +20,7 @@ import tempfile
 import threading
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -43,13 +44,24 @@ class Store:
     def __init__(self, binary: Path, folder: Path, rng: random.Random) -> None:
         self.binary, self.folder, self.rng = binary, folder, rng
         self.home = folder / "home"
+        self.variables = {"WELLKEPT_MODEL": "none"}
         self.promised: set[str] = set()
         self.erased: set[str] = set()
+        self.others: list[Store] = []
+
+    def another(self) -> "Store":
+        """A new home, for a job that would leave this one unfit for the other jobs."""
+        self.others.append(Store(self.binary, Path(tempfile.mkdtemp(dir=self.folder)), self.rng))
+        return self.others[-1]
+
+    def acknowledged(self) -> int:
+        return len(self.promised.union(*(other.promised for other in self.others)))
 
     def start(self, *arguments: str) -> subprocess.Popen[str]:
+        inherited = {name: value for name, value in os.environ.items() if "WELLKEPT" not in name}
         return subprocess.Popen(
-            [self.binary, "--home", self.home, "--global", "--model", "none", "--json", *arguments],
-            env={name: value for name, value in os.environ.items() if "WELLKEPT" not in name},
+            [self.binary, "--home", self.home, "--global", "--json", *arguments],
+            env=inherited | self.variables,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -66,20 +78,24 @@ class Store:
     def texts(self, count: int) -> list[str]:
         return [f"Parcel p{self.rng.getrandbits(48):x} was delivered" for _ in range(count)]
 
-    def import_file(self, texts: Sequence[str], kind: str) -> str:
+    def import_file(self, lines: Iterable[dict[str, str]]) -> str:
         path = self.folder / "import.jsonl"
-        path.write_text("".join(json.dumps({"text": text, "kind": kind}) + "\n" for text in texts))
+        path.write_text("".join(json.dumps(line) + "\n" for line in lines))
         return str(path)
 
     def stock(self, count: int, kind: str) -> None:
         """Adds memories that have been idle for years, so that upkeep has work to do."""
         texts = self.texts(count)
-        self.run("import", self.import_file(texts, kind), "--now", LONG_AGO)
+        lines = ({"text": text, "kind": kind} for text in texts)
+        self.run("import", self.import_file(lines), "--now", LONG_AGO)
         self.promised.update(texts)
 
-    def check(self) -> None:
+    def check_integrity(self) -> None:
         if not self.run("doctor")[0]["ok"]:
             sys.exit("doctor finds the store damaged")
+
+    def check(self) -> None:
+        self.check_integrity()
         export = self.run("export")
         if lost := self.promised - {line.get("text") for line in export}:
             sys.exit(f"{len(lost)} acknowledged writes are lost")
@@ -135,7 +151,8 @@ def writes(store: Store, killer: Killer) -> None:
 
 def imports(store: Store, killer: Killer) -> None:
     texts = store.texts(600)
-    child = store.start("import", store.import_file(texts, "episode"))
+    lines = ({"text": text, "kind": "episode"} for text in texts)
+    child = store.start("import", store.import_file(lines))
     if killer.interrupt("imports", child):
         store.promised.update(texts)
 
@@ -175,6 +192,61 @@ def migration(store: Store, killer: Killer) -> None:
     killer.interrupt("migration", store.start("list", "--limit", "1"))
 
 
+def judging(store: Store, killer: Killer) -> None:
+    """Each project has a fact and its successor, so that every verdict is known beforehand."""
+    store, pairs = store.another(), 30
+    said = {"I live in Berlin": "2025-01-10", "I moved to Lisbon": "2025-04-10"}
+    lines = (
+        {"text": text, "at": at, "project": f"p{number}"}
+        for number in range(pairs)
+        for text, at in said.items()
+    )
+    store.run("import", store.import_file(lines))
+    del store.variables["WELLKEPT_MODEL"]
+    store.run("reindex")
+    killer.interrupt("judging", store.start("upkeep"))
+    store.run("upkeep")
+    found = Counter((line["text"], line["status"]) for line in store.run("export"))
+    if found != {("I live in Berlin", "archived"): pairs, ("I moved to Lisbon", "active"): pairs}:
+        sys.exit(f"a verdict or a memory is lost: {found}")
+    store.variables["WELLKEPT_MODEL"] = "none"
+    store.check_integrity()
+
+
+def sync(store: Store, killer: Killer) -> None:
+    """The run that is killed has both to receive and to send."""
+    desk, laptop = store.another(), store.another()
+    shared = str(desk.folder / "shared")
+    desk.stock(300, "fact")
+    laptop.stock(300, "fact")
+    desk.run("sync", shared)
+    killer.interrupt("sync", laptop.start("sync", shared))
+    laptop.check()
+    for machine in (desk, laptop, desk):
+        if warnings := machine.run("sync", shared)[0]["warnings"]:
+            sys.exit(f"the sync folder is damaged: {warnings}")
+    desk.promised = laptop.promised = desk.promised | laptop.promised
+    desk.check()
+    laptop.check()
+
+
+def sealing(store: Store, killer: Killer) -> None:
+    """Encrypts a store that has a backup and a sync folder."""
+    store = store.another()
+    shared = store.folder / "shared"
+    store.stock(300, "fact")
+    store.run("backup")
+    store.run("sync", str(shared))
+    store.variables["WELLKEPT_KEY"] = store.run("key", "create")[0]["key"]
+    killer.interrupt("sealing", store.start("encrypt"))
+    store.check()
+    store.run("encrypt")
+    store.check()
+    for path in [*store.home.rglob("*"), *shared.rglob("*")]:
+        if path.is_file() and b" was delivered" in path.read_bytes():
+            sys.exit(f"plain text is left in {path.name}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--binary", type=Path, default=Path("target/release/wellkept"))
@@ -184,7 +256,7 @@ def main() -> None:
 
     rng = random.Random(arguments.seed)
     killer = Killer(rng)
-    jobs = [writes, imports, upkeep, erasure, migration]
+    jobs = [writes, imports, upkeep, erasure, migration, judging, sync, sealing]
     checked = 0
     while killer.kills.total() < arguments.kills:
         with tempfile.TemporaryDirectory() as folder:
@@ -193,7 +265,7 @@ def main() -> None:
             while killer.kills.total() < enough:
                 min(jobs, key=lambda job: killer.kills[job.__name__])(store, killer)
                 store.check()
-            checked += len(store.promised)
+            checked += store.acknowledged()
     spread = ", ".join(f"{count} in {job}" for job, count in killer.kills.items())
     print(f"{killer.kills.total()} kills ({spread}); all {checked} acknowledged writes were kept")
 
