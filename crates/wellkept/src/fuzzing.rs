@@ -4,14 +4,31 @@
 use jiff::{ZonedDateTime, civil::date, tz::TimeZone};
 
 use crate::{
-    domain::{Conditions, Draft, Role},
-    features::{capture::CaptureRequest, team::TeamFile, transfer::formats::Reader},
-    language::{dates, guard, text, tokeniser, wording},
+    domain::{Conditions, Draft, Role, model::list_in_reply},
+    features::{
+        anchors,
+        capture::CaptureRequest,
+        files, project, sync, task,
+        team::TeamFile,
+        transfer::{
+            self,
+            formats::{Content, Item, Reader},
+        },
+    },
+    language::{dates, guard, naming, text, tokeniser, wording},
     policy::{Caller, path::FilePath},
 };
 
-/// A path that is accepted stays beneath the root, and has one spelling.
+/// A path that is accepted stays beneath the root, and has one spelling. A git remote loses its
+/// credentials.
 pub fn paths(spelled: &str) {
+    files::fuzzing::command(spelled);
+    text::local_path(spelled);
+    let remote = project::normalise_remote(&format!("https://user:HIDDEN@{spelled}"));
+    assert!(
+        spelled.to_lowercase().contains("hidden") || !remote.unwrap_or_default().contains("hidden")
+    );
+    project::normalise_remote(spelled);
     let Ok(path) = FilePath::parse(spelled) else { return };
     let path = path.as_str();
     let mut names = path.split('/');
@@ -53,10 +70,34 @@ pub fn guard(said: &str) {
 /// Whatever is wrong with a file is an item, under any name that hints at a format.
 pub fn importers(input: &[u8]) {
     let reader = Reader { text_bytes: 200, ..Reader::default() };
+    let caller = caller();
+    let mut take = |item: Item| {
+        if let Content::Line(line) = item.content {
+            transfer::fuzzing::line(&caller, &line);
+        }
+        Ok(())
+    };
     for name in ["a", "a.json", "a.jsonl", "a.md", "a.csv", "a.txt", "a.mdc", "a.af"] {
-        assert!(reader.read(name, input, &mut |_| Ok(())).is_ok());
+        assert!(reader.read(name, input, &mut take).is_ok());
     }
-    let _ = CaptureRequest::read(input);
+    task::fuzzing::harness_file(&String::from_utf8_lossy(input));
+}
+
+/// Taking out what a host has injected never adds to a message.
+pub fn transcripts(input: &[u8]) {
+    let Ok((conversation, _)) = CaptureRequest::read(input) else { return };
+    for message in conversation.messages {
+        assert!(wording::without_injected(&message.content).len() <= message.content.len());
+    }
+}
+
+/// The input is read as a whole file, and line by line as if its checksum were right.
+pub fn sync_files(input: &[u8]) {
+    sync::fuzzing::file(input);
+    let caller = caller();
+    for line in String::from_utf8_lossy(input).lines() {
+        sync::fuzzing::update(&caller, line);
+    }
 }
 
 fn caller() -> Caller {
@@ -74,15 +115,27 @@ pub fn team_files(text: &str) {
     assert!(again.is_ok_and(|again| (again.kind, again.why) == (memory.kind, memory.why)));
 }
 
-/// What is taken from a prompt was in it.
+/// What is taken from a prompt, a command, an error or a model's reply was in it.
 pub fn prompts(prompt: &str) {
+    let gist = wording::gist(prompt).into_iter().flat_map(|gist| gist.own);
+    let mut parts = (gist.chain(wording::own_paragraphs(prompt)))
+        .chain(wording::finding(prompt))
+        .chain(wording::proposal(prompt))
+        .chain(naming::error_lines(prompt))
+        .chain(anchors::mentions(prompt).map(|(_, name)| name));
+    assert!(parts.all(|part| prompt.contains(part)));
+    let _ = list_in_reply::<serde_json::Value>(prompt);
     assert!(wording::standing_instructions(prompt).iter().all(|rule| prompt.contains(rule)));
     assert!(tokeniser::words(prompt).iter().all(|word| prompt.get(word.span.clone()).is_some()));
     assert!(text::sentences(prompt).all(|sentence| prompt.contains(sentence)));
     wording::trigger(prompt);
     wording::is_small_talk(prompt);
-    if let Some((older, newer)) = prompt.split_once('\n') {
-        wording::differ_in_particulars(older, newer);
+    let (memory, action) = prompt.split_once('\n').unwrap_or((prompt, prompt));
+    wording::differ_in_particulars(memory, action);
+    naming::names_path(memory, action);
+    naming::names_error(memory, &naming::error_lines(action));
+    for command in naming::Script::parse(action).commands {
+        command.named_in(memory);
     }
 }
 
@@ -94,6 +147,22 @@ mod tests {
     fn pieces() -> Vec<String> {
         let lines = include_str!("fuzzing.dict").lines();
         lines.map(|line| serde_json::from_str(&line.replace("\\x", "\\u00")).unwrap()).collect()
+    }
+
+    /// A seed that is no longer accepted would leave the fuzzer outside the format.
+    #[test]
+    fn the_seeds_in_our_own_formats_pass_the_gate() {
+        let seed = |name| {
+            let seeds = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fuzz/seeds");
+            std::fs::read_to_string(format!("{seeds}/{name}.jsonl")).unwrap()
+        };
+        let caller = super::caller();
+        for name in ["sync_files/memory", "sync_files/task", "sync_files/small"] {
+            assert!(seed(name).lines().all(|line| super::sync::fuzzing::update(&caller, line)));
+        }
+        for name in ["importers/memory", "importers/task"] {
+            assert!(seed(name).lines().all(|line| super::transfer::fuzzing::line(&caller, line)));
+        }
     }
 
     proptest! {
@@ -115,6 +184,8 @@ mod tests {
             super::guard(&input);
             super::importers(input.as_bytes());
             super::prompts(&input);
+            super::sync_files(input.as_bytes());
+            super::transcripts(input.as_bytes());
             super::team_files(&format!("---\nwhy: {input}\n---\n{input}"));
         }
     }

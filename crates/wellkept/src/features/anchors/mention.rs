@@ -10,7 +10,7 @@ const LONGEST_NAME: usize = 256;
 const SHORTEST_SYMBOL: usize = 3;
 
 /// What `text` may name, in order, with repeats.
-pub(super) fn mentions(text: &str) -> impl Iterator<Item = (AnchorKind, &str)> {
+pub(crate) fn mentions(text: &str) -> impl Iterator<Item = (AnchorKind, &str)> {
     text.split('`').enumerate().flat_map(|(place, span)| {
         let quoted = place % 2 == 1 && !span.trim().contains(char::is_whitespace);
         let words = tokeniser::written(span).filter(|word| word.len() <= LONGEST_NAME);

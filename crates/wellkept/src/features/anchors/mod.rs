@@ -13,6 +13,8 @@ mod search;
 mod tests;
 mod workspace;
 
+#[cfg(any(test, fuzzing))]
+pub(crate) use self::mention::mentions;
 pub use self::workspace::{Anchored, Workspace};
 pub(crate) use self::{
     context::{after_edit, can_check, check, mark_all, note},

@@ -6,7 +6,8 @@
 mod change;
 mod command;
 mod edit;
-
+#[cfg(any(test, fuzzing))]
+pub(crate) mod fuzzing;
 mod view;
 
 use serde::{Deserialize, Serialize};

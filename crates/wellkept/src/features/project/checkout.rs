@@ -150,7 +150,7 @@ fn remote_address(config: &Config) -> Option<String> {
 
 /// The part of an address that is the same whichever way the repository is reached. Projects are
 /// stored under it, so it must never change.
-fn normalise_remote(address: &str) -> Option<String> {
+pub(crate) fn normalise_remote(address: &str) -> Option<String> {
     let address = address.to_lowercase();
     let (host, path) = match address.split_once("://") {
         Some(("file", _)) => return None,

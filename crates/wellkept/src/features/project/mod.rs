@@ -9,6 +9,8 @@ use std::{collections::BTreeMap, path::Path};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+#[cfg(any(test, fuzzing))]
+pub(crate) use self::checkout::normalise_remote;
 pub use self::marks::Marks;
 pub(crate) use self::{
     checkout::{Checkout, git_command},

@@ -7,6 +7,8 @@
 mod compact;
 mod file;
 mod folder;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod fuzzing;
 mod machine;
 mod receive;
 mod run;

@@ -6,16 +6,14 @@
 mod brief;
 mod close;
 mod features;
-
+#[cfg(any(test, fuzzing))]
+pub(crate) mod fuzzing;
 mod harness;
-
 mod progress;
 mod request;
 mod resume;
-
 mod show;
 mod sources;
-
 mod update;
 
 pub(crate) use self::{

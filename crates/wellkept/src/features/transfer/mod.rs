@@ -4,6 +4,8 @@ mod edited;
 mod export;
 mod folder;
 pub mod formats;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod fuzzing;
 mod import;
 mod line;
 mod markdown;
