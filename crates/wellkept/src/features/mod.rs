@@ -21,7 +21,6 @@ pub(crate) mod idempotency;
 pub(crate) mod judge;
 mod last_time;
 mod own_rules;
-
 mod present;
 pub(crate) mod project;
 pub(crate) mod read;

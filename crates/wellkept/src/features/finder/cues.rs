@@ -41,6 +41,16 @@ pub(super) fn speaks_for_many(clause: &str) -> bool {
     has(["we", "our", "us"]) && !has(["i", "my", "me"])
 }
 
+/// Whether `sentence` is about the speaker, and has no word that points back to another.
+pub(super) fn stands_alone(sentence: &str) -> bool {
+    const POINTING: &str =
+        "it its that this these those there then he him his she her they them their one both";
+    let sentence = sentence.to_lowercase();
+    let mut words = tokeniser::alphanumeric_runs(&sentence);
+    matches!(words.next(), Some("i" | "my"))
+        && words.all(|word| !POINTING.split(' ').any(|pointing| pointing == word))
+}
+
 /// The statements in one prompt that tell, correct or confirm.
 pub(super) fn worth_keeping(prompt: &str) -> Vec<Cued<'_>> {
     let mut found = Vec::new();
@@ -101,6 +111,18 @@ pub(super) fn without_request(sentence: &str) -> &str {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_sentence_that_points_back_does_not_stand_alone() {
+        for (sentence, is_alone) in [
+            ("I'm allergic to sesame.", true),
+            ("My sister is a nurse.", true),
+            ("I moved there in May.", false),
+            ("His name is Rex.", false),
+        ] {
+            assert_eq!(stands_alone(sentence), is_alone, "{sentence}");
+        }
+    }
 
     #[test]
     fn statements_are_kept_whole_and_without_the_request() {

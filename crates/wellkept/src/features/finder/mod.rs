@@ -5,6 +5,8 @@
 
 mod cues;
 
+use std::ops::Range;
+
 use self::cues::Cued;
 use super::Context;
 use crate::{
@@ -95,15 +97,37 @@ fn classify<'a>(cx: &Context, message: &'a str) -> Result<Found<'a>> {
         if encoding.known > READABLE {
             let reading = classifier.read(paragraph, &encoding);
             found.accepts |= reading.accepts && paragraphs.len() == 1;
-            found.findings.extend(reading.clauses.iter().filter_map(|one| finding(paragraph, one)));
+            for clause in &reading.clauses {
+                let spans = statements(paragraph, clause).into_iter();
+                found.findings.extend(spans.filter_map(|span| finding(paragraph, span, clause)));
+            }
         }
     }
     Ok(found)
 }
 
+/// The classifier runs neighbours of one sort together, as in "I live in Berlin. I am vegan." They
+/// are parted, so that one can change without the other.
+fn statements(paragraph: &str, Clause { span, statement, .. }: &Clause) -> Vec<Range<usize>> {
+    let (mut spans, mut start, mut end) = (Vec::new(), span.start, span.start);
+    let is_personal = matches!(statement, Statement::Profile | Statement::Preference);
+    let words = paragraph.get(span.clone()).filter(|_| is_personal).unwrap_or_default();
+    for sentence in text::sentences(words) {
+        let begins = end + paragraph[end..].find(sentence).unwrap_or_default();
+        if end > start && cues::stands_alone(sentence) {
+            spans.push(start..end);
+            start = begins;
+        }
+        end = begins + sentence.len();
+    }
+    spans.push(start..span.end);
+    spans
+}
+
 fn finding<'a>(
     paragraph: &'a str,
-    Clause { span, statement, is_sure, .. }: &Clause,
+    span: Range<usize>,
+    Clause { statement, is_sure, .. }: &Clause,
 ) -> Option<Finding<'a>> {
     let words = cues::without_request(paragraph.get(span.clone())?.trim());
     let (mut around, mut end) = (span.clone(), 0);
