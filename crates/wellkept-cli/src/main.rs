@@ -6,6 +6,7 @@ mod commands;
 mod config;
 mod context;
 mod conversations;
+mod help;
 mod hook;
 mod hosts;
 mod inputs;
@@ -35,7 +36,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Long-term memory for AI agents that stays true.
 #[derive(Parser)]
-#[command(name = "wellkept", version, max_term_width = 100, after_help = EXAMPLES)]
+#[command(name = "wellkept", version, max_term_width = help::WIDTH, after_help = EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -44,8 +45,11 @@ struct Cli {
 }
 
 const EXAMPLES: &str = "Examples:
+  wellkept connect claude-code
   wellkept remember \"Deploys go to staging first\" --why \"A direct deploy broke checkout\"
-  wellkept recall \"how do we release?\"";
+  wellkept recall \"how do we release?\"
+
+`wellkept help COMMAND` explains one command.";
 
 fn main() -> ExitCode {
     // Giving freed memory back at once takes a fifth off the peak.
@@ -63,7 +67,13 @@ fn main() -> ExitCode {
 }
 
 fn parse() -> Result<Cli, clap::Error> {
-    let matches = Cli::command().try_get_matches()?;
+    // Laying out the groups takes time, so it is done only when help is shown.
+    let matches = Cli::command().try_get_matches().or_else(|error| match error.kind() {
+        ErrorKind::DisplayHelp | ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => {
+            help::grouped(Cli::command()).try_get_matches()
+        }
+        _ => Err(error),
+    })?;
     let typed = |name: &str| {
         let is_typed = matches.value_source(name) == Some(ValueSource::CommandLine);
         matches.get_one::<String>(name).filter(|_| is_typed)
@@ -100,6 +110,8 @@ fn start_logging(cli: &Cli) {
         Command::Serve(serve) => {
             (layer.json().flatten_event(true).with_span_list(false).boxed(), serve.log_level())
         }
+        // Opening the store would advise running this very command.
+        Command::Encrypt(_) => (layer.boxed(), Level::ERROR),
         _ => (layer.boxed(), Level::WARN),
     };
     let level = if cli.globals.verbose { Level::DEBUG } else { level };

@@ -53,19 +53,22 @@ use wellkept::Result;
 
 use crate::context::Context;
 
-/// Declares the commands in the order of `--help`. Each takes its description from its `Cmd`, and
-/// its `run` returns `()` or an exit code of its own.
+/// Declares the commands as `--help` lists them. Each is named like its module and takes its
+/// description from its `Cmd`, whose `run` returns `()` or an exit code of its own.
 macro_rules! commands {
-    ($($name:ident($module:ident),)+) => {
+    ($($heading:literal { $($name:ident($module:ident),)+ })+) => {
+        /// The headings of `--help`, and the commands under each.
+        pub const GROUPS: &[(&str, &[&str])] = &[$(($heading, &[$(stringify!($module)),+])),+];
+
         #[derive(Subcommand)]
         pub enum Command {
-            $($name(Box<$module::Cmd>),)+
+            $($($name(Box<$module::Cmd>),)+)+
         }
 
         impl Command {
             pub fn run(self, context: &Context) -> Result<ExitCode> {
                 match self {
-                    $(Self::$name(command) => command.run(context).map(Termination::report),)+
+                    $($(Self::$name(command) => command.run(context).map(Termination::report),)+)+
                 }
             }
         }
@@ -73,49 +76,63 @@ macro_rules! commands {
 }
 
 commands! {
-    Connect(connect),
-    Disconnect(disconnect),
-    Remember(remember),
-    Recall(recall),
-    Briefing(briefing),
-    List(list),
-    Show(show),
-    Edit(edit),
-    History(history),
-    Changes(changes),
-    Forget(forget),
-    Restore(restore),
-    Erase(erase),
-    Review(review),
-    Task(task),
-    Files(files),
-    Tool(tool),
-    Learn(learn),
-    Capture(capture),
-    Upkeep(upkeep),
-    Verify(verify),
-    Sync(sync),
-    Share(share),
-    Unshare(unshare),
-    Trust(trust),
-    Import(import),
-    Export(export),
-    Backup(backup),
-    Stats(stats),
-    Audit(audit),
-    Policy(policy),
-    Project(project),
-    Mcp(mcp),
-    Hook(hook),
-    Token(token),
-    User(user),
-    Serve(serve),
-    Key(key),
-    Encrypt(encrypt),
-    Copy(copy),
-    Distribute(distribute),
-    Eval(eval),
-    Reindex(reindex),
-    Doctor(doctor),
-    Completions(completions),
+    "Everyday commands" {
+        Connect(connect),
+        Remember(remember),
+        Recall(recall),
+        List(list),
+        Forget(forget),
+        Review(review),
+    }
+    "Look and correct" {
+        Briefing(briefing),
+        Show(show),
+        History(history),
+        Changes(changes),
+        Edit(edit),
+        Restore(restore),
+        Erase(erase),
+    }
+    "Conversations, tasks and files" {
+        Learn(learn),
+        Capture(capture),
+        Task(task),
+        Files(files),
+    }
+    "Other machines, teams and tools" {
+        Sync(sync),
+        Share(share),
+        Unshare(unshare),
+        Trust(trust),
+        Import(import),
+        Export(export),
+    }
+    "Keep it in order" {
+        Doctor(doctor),
+        Stats(stats),
+        Upkeep(upkeep),
+        Verify(verify),
+        Backup(backup),
+        Project(project),
+        Reindex(reindex),
+        Eval(eval),
+        Audit(audit),
+        Policy(policy),
+    }
+    "Run a server" {
+        Serve(serve),
+        Token(token),
+        User(user),
+        Key(key),
+        Encrypt(encrypt),
+        Copy(copy),
+        Distribute(distribute),
+    }
+    "Hosts and shells" {
+        Disconnect(disconnect),
+        Mcp(mcp),
+        Hook(hook),
+        Tool(tool),
+        Completions(completions),
+    }
 }

@@ -14,6 +14,7 @@ mod erasure;
 mod eval;
 #[cfg(target_os = "linux")]
 mod faults;
+mod help;
 mod hook;
 mod judge;
 mod learning;
