@@ -8,7 +8,7 @@ use wellkept::{Error, ErrorCode, Result, Settings, text};
 use wellkept_models::RemoteSettings;
 use wellkept_server::http::ServerSettings;
 
-use crate::replace::replace;
+use crate::replace::{create_private_folder, replace};
 
 /// Far more than any real file of settings.
 const LARGEST: usize = 1 << 20;
@@ -77,7 +77,8 @@ pub fn switch_on_learning(path: &Path) -> Result<()> {
         .parse()
         .map_err(|_| Error::invalid(format!("{} is not valid TOML; correct it", path.display())))?;
     document.entry("hooks").or_insert_with(toml_edit::table)["learn"] = toml_edit::value(true);
-    replace(path, &document.to_string(), true)
+    (path.parent().map_or(Ok(()), create_private_folder))
+        .and_then(|()| replace(path, &document.to_string(), true))
         .map_err(|cause| Error::io(format!("cannot write {}", path.display()), cause))
 }
 

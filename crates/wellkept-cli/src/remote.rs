@@ -4,6 +4,8 @@ use std::{collections::BTreeMap, io::Write, path::Path};
 
 use wellkept::{Error, ErrorCode, Result, text};
 
+use crate::{context::variable, replace::create_private_folder};
+
 /// In the home folder: tokens by the URL of their server.
 const FILE: &str = "tokens.json";
 
@@ -12,7 +14,7 @@ const LARGEST: usize = 1 << 20;
 
 /// The token for `url`: `WELLKEPT_TOKEN`, or else the one that `connect` has kept.
 pub fn token(home: &Path, url: &str) -> Result<String> {
-    if let Some(token) = std::env::var("WELLKEPT_TOKEN").ok().filter(|token| !token.is_empty()) {
+    if let Some(token) = variable("WELLKEPT_TOKEN") {
         return Ok(token);
     }
     read(home)?.remove(key(url)).ok_or_else(|| {
@@ -29,10 +31,7 @@ pub fn keep_token(home: &Path, url: &str) -> Result<Option<String>> {
     let token = token(home, url)?;
     let replaced = tokens.insert(key(url).to_owned(), token.clone()).filter(|old| *old != token);
     let write = || {
-        let mut folder = std::fs::DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
-        folder.recursive(true).create(home)?;
+        create_private_folder(home)?;
         // Only its owner can read a temporary file.
         let mut file = tempfile::NamedTempFile::new_in(home)?;
         writeln!(file, "{:#}", serde_json::json!(tokens))?;

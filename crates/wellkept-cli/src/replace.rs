@@ -41,6 +41,14 @@ pub fn replace(path: &Path, text: &str, private: bool) -> io::Result<()> {
     Ok(())
 }
 
+/// Makes `folder` and those above it that are missing, for their owner alone.
+pub fn create_private_folder(folder: &Path) -> io::Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)
+}
+
 /// Settings are often links into a repository of dotfiles. The target need not exist yet.
 fn behind_links(path: &Path) -> PathBuf {
     let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));

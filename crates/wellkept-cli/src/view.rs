@@ -10,6 +10,17 @@ pub fn safe(text: &str) -> String {
     text::printable(text).into_owned()
 }
 
+/// The same, with no line ends.
+pub fn one_line(text: &str) -> String {
+    safe(text).replace('\n', " ")
+}
+
+/// Each count that is not zero with its words, such as "2 merged".
+pub fn tally(counts: &[(usize, &str)]) -> Vec<String> {
+    let counts = counts.iter().filter(|(count, _)| *count > 0);
+    counts.map(|(count, what)| format!("{count} {what}")).collect()
+}
+
 /// `count` things, such as "1 memory" or "2 memories".
 pub fn counted(count: usize, one: &str, many: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { many })
@@ -155,7 +166,7 @@ pub fn indent(text: &str) -> String {
 }
 
 pub fn heading(memory: &Memory) -> String {
-    safe(&memory.heading()).replace('\n', " ")
+    one_line(&memory.heading())
 }
 
 fn dates(memory: &Memory) -> Option<String> {

@@ -77,20 +77,18 @@ impl Input {
                 view::detail("supersedes", &format!("{}  {}", old.id, view::heading(old)))
             }));
         }
-        let mut summary = format!(
+        let read = format!(
             "{}{} read, {} {done}",
             if self.dry_run { "dry run: " } else { "" },
             view::counted(captured.turns, "turn", "turns"),
             captured.proposals.len()
         );
-        let counts = [
+        let counts = view::tally(&[
             (captured.unchanged, "already known"),
             (captured.episodes, "stored whole"),
             (captured.masked, "with a secret masked"),
-        ];
-        let counts = counts.iter().filter(|(count, _)| *count > 0);
-        summary.extend(counts.map(|(count, what)| format!(", {count} {what}")));
-        lines.push(summary);
+        ]);
+        lines.push([vec![read], counts].concat().join(", "));
         lines.join("\n")
     }
 }

@@ -86,7 +86,7 @@ impl Cmd {
         let found = Connection::open(host, scope)?;
         let mut warnings = launch.doubts();
         warnings.extend(host.caveats(scope));
-        warnings.extend(self.needless_flags());
+        warnings.extend(self.needless_flags(context));
 
         let mut offers = Vec::new();
         let mut offer =
@@ -176,7 +176,7 @@ impl Cmd {
         output::ask(&format!("Wellkept can {}\nGo ahead?", view::safe(&offer.action)))
     }
 
-    fn needless_flags(&self) -> Vec<String> {
+    fn needless_flags(&self, context: &Context) -> Vec<String> {
         let Host { title, permit, auto_memory, .. } = self.target.host;
         let mut warnings = Vec::new();
         if self.allow_tools && permit.is_none() {
@@ -186,6 +186,9 @@ impl Cmd {
             warnings.push(format!(
                 "--learn does nothing for {title}, whose conversations Wellkept cannot read"
             ));
+        } else if self.learn && context.url().is_some() {
+            let advice = "set `learn = true` under [hooks] in the server's config.toml";
+            warnings.push(format!("--learn does nothing with a server; {advice}"));
         }
         if self.disable_auto_memory && auto_memory.is_none() {
             warnings.push(format!("--disable-auto-memory does nothing for {title}"));

@@ -199,7 +199,7 @@ fn cells(scores: &Scores) -> [String; 8] {
 }
 
 fn miss(miss: &Miss) -> String {
-    let quote = |text: &str| view::safe(&text::shorten(text, QUOTED_BYTES).replace('\n', " "));
+    let quote = |text: &str| view::one_line(&text::shorten(text, QUOTED_BYTES));
     let mut text = format!("\n{}: {}\n", quote(&miss.case), style(quote(&miss.query)).bold());
     text.extend(miss.missing.iter().map(|memory| format!("  missing   {}\n", quote(memory))));
     text.extend(miss.returned.iter().map(|memory| format!("  returned  {}\n", quote(memory))));

@@ -1,4 +1,3 @@
-use crate::background;
 use std::net::SocketAddr;
 
 use clap::Args;
@@ -7,7 +6,11 @@ use tracing::Level;
 use wellkept::{NewToken, Result, Role};
 use wellkept_server::http::Server;
 
-use crate::{context::Context, output::Output};
+use crate::{
+    background,
+    context::{Context, variable},
+    output::Output,
+};
 
 /// Serve the console, MCP and the HTTP API
 ///
@@ -46,7 +49,6 @@ impl Cmd {
         }
         let engine = context.engine()?;
         let mut server = Server::bind(engine.clone(), settings)?;
-
         background::fetch_judge_here(context);
 
         let url = server.url();
@@ -58,9 +60,9 @@ impl Cmd {
         if self.embedded {
             let mut token = NewToken::new(context.space_id()?, Role::Person);
             token.any_user = true;
-            let chosen = std::env::var("WELLKEPT_EMBEDDED_TOKEN").ok();
-            let chosen = chosen.as_deref().filter(|secret| !secret.is_empty());
-            first_line["token"] = engine.create_temporary_token(&token, chosen)?.secret.into();
+            let chosen = variable("WELLKEPT_EMBEDDED_TOKEN");
+            let issued = engine.create_temporary_token(&token, chosen.as_deref())?;
+            first_line["token"] = issued.secret.into();
             server = server.embedded();
         } else if context.globals.database.is_none() {
             // Replicas' output goes to logs that many read, so only a personal store has the link.

@@ -50,7 +50,7 @@ impl Cmd {
 
 fn describe(report: &UpkeepReport, dry_run: bool) -> String {
     let row = |retired: &wellkept::Retired| {
-        let heading = view::safe(&retired.heading).replace('\n', " ");
+        let heading = view::one_line(&retired.heading);
         let (kind, because) = (style(retired.kind).dim(), style(&retired.because).yellow());
         format!("{}  {kind:<9} {heading}  ({because})", style(retired.id).cyan())
     };
@@ -65,20 +65,18 @@ fn describe(report: &UpkeepReport, dry_run: bool) -> String {
         lines.push(format!("and {} more", archived - lines.len()));
     }
     let summaries = view::counted(report.summaries, "summary", "summaries");
-    let counts = [
-        (report.superseded, "superseded".to_owned()),
-        (report.merged, "merged".into()),
-        (report.marked, "marked as outdated".into()),
-        (report.unjudged, "still to be judged".into()),
-        (report.expired, "expired".into()),
-        (report.idle, "idle".into()),
-        (report.over_cap, "over the cap".into()),
-        (report.condensed, format!("condensed into {summaries}")),
-        (report.stale, "stale".into()),
-        (report.proposed, "with an answer proposed".into()),
-    ];
-    let counts = counts.iter().filter(|(count, _)| *count > 0);
-    let counts: Vec<_> = counts.map(|(count, what)| format!("{count} {what}")).collect();
+    let counts = view::tally(&[
+        (report.superseded, "superseded"),
+        (report.merged, "merged"),
+        (report.marked, "marked as outdated"),
+        (report.unjudged, "still to be judged"),
+        (report.expired, "expired"),
+        (report.idle, "idle"),
+        (report.over_cap, "over the cap"),
+        (report.condensed, &format!("condensed into {summaries}")),
+        (report.stale, "stale"),
+        (report.proposed, "with an answer proposed"),
+    ]);
     let outcome = if counts.is_empty() { "nothing changed".into() } else { counts.join(", ") };
     lines.push(if dry_run { format!("dry run: {outcome}") } else { outcome });
     lines.join("\n")

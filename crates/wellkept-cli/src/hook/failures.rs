@@ -2,7 +2,7 @@
 //! own, since the store may be what failed, and it never holds any of a prompt.
 
 use std::{
-    fs::{self, DirBuilder, File, OpenOptions},
+    fs::{self, File, OpenOptions},
     io::{self, Write},
     path::{Path, PathBuf},
 };
@@ -11,7 +11,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use wellkept::{Error, ErrorCode, Result, text};
 
-use crate::{context::Context, output::Output};
+use crate::{context::Context, output::Output, replace::create_private_folder};
 
 const FILE: &str = "hook-failures.jsonl";
 
@@ -70,14 +70,9 @@ fn now(context: &Context) -> Timestamp {
 
 /// Opens a file in the home, and makes it and its folders for their owner alone if they are missing.
 pub(super) fn create_private(options: &mut OpenOptions, path: &Path) -> io::Result<File> {
-    let mut folder = DirBuilder::new();
     #[cfg(unix)]
-    {
-        use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
-        folder.mode(0o700);
-        options.mode(0o600);
-    }
-    path.parent().map_or(Ok(()), |home| folder.recursive(true).create(home))?;
+    std::os::unix::fs::OpenOptionsExt::mode(options, 0o600);
+    path.parent().map_or(Ok(()), create_private_folder)?;
     options.create(true).open(path)
 }
 

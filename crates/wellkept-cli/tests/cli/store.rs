@@ -44,3 +44,12 @@ fn the_home_is_private_to_its_owner() {
         assert_eq!(path.metadata().unwrap().mode() & 0o077, 0, "{path:?}");
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_home_that_connect_makes_is_private() {
+    use std::os::unix::fs::MetadataExt;
+    let sandbox = Sandbox::without_model();
+    sandbox.json(&["connect", "claude-code", "--learn"]);
+    assert_eq!(sandbox.home().metadata().unwrap().mode() & 0o777, 0o700);
+}

@@ -122,6 +122,13 @@ fn other_formats_are_read_on_the_client() {
 }
 
 #[test]
+fn connecting_to_a_server_says_where_learning_is_switched_on() {
+    let server = Server::start();
+    let report = Machine::new(&server, "person").json(&["connect", "claude-code", "--learn"]);
+    assert!(report["warnings"].to_string().contains("the server's config.toml"), "{report}");
+}
+
+#[test]
 fn a_connected_host_reaches_the_server_without_any_variable() {
     let server = Server::start();
     let machine = Machine::new(&server, "person");
