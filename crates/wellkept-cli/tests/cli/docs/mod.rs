@@ -1,10 +1,13 @@
 //! The manual says only what is so.
 
+mod examples;
+mod shell;
+
 use std::path::{Path, PathBuf};
 
 use regex::Regex;
 
-use crate::support::{BINARY, Sandbox};
+use crate::support::Sandbox;
 
 fn root() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
@@ -34,80 +37,34 @@ fn every_link_and_path_exists() {
     assert_eq!(missing, Vec::<PathBuf>::new());
 }
 
-/// What the manual's commands take for granted.
-const SCENE: &str = r#"
-    wellkept() { "$0" "$@"; }
-    first() { grep -oP "\"$1\":\"\K[^\"]+" | sed -n 1p; }
-    mkdir -p ~/notes
-    echo "Tea is at four" > ~/notes/tea.md
-    echo '{"results": [{"memory": "Likes tea"}]}' > mem0.json
-    echo '{"namespace": ["a"], "key": "k", "value": {}}' > store.jsonl
-    echo '[{"role": "user", "content": "Remember that I row"}]' > conversation.json
-    echo '[{"description": "Sign in", "passes": false}]' > feature_list.json
-    printf '{"command": "create", "path": "/memories/%s.md", "file_text": "x"}\n' plan clients/a |
-        wellkept tool
-    wellkept task start migration --goal "Move the data"
-    ID=$(wellkept remember "Lunch is at noon" --json | first id)
-"#;
-
-/// A block that needs a server, a database or another program is not run; its flags are checked.
 #[test]
-fn the_manuals_commands_work() {
-    let block = Regex::new(r"(?s)```sh\n(.*?)```").unwrap();
-    let command = Regex::new(r"(?m)^wellkept [^#\n]+").unwrap();
-    let needs_more =
-        Regex::new(r"(?m)…|^wellkept serve|^(?:cargo|pip|bench|scripts|claude|\()").unwrap();
+fn every_link_to_a_heading_has_one() {
+    let link = Regex::new(r"\]\(([^):#]*)#([^)]+)\)").unwrap();
+    let anchor = |heading: &str| {
+        let words = heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
+        words.replace(|letter: char| !letter.is_alphanumeric() && !"-_".contains(letter), "")
+    };
+    let mut missing = Vec::new();
     for page in pages() {
-        let mut script = String::new();
-        for found in block.captures_iter(&read(&page)) {
-            if needs_more.is_match(&found[1]) {
-                script.extend(
-                    command.find_iter(&found[1]).map(|line| format!("{} --help\n", line.as_str())),
-                );
-                continue;
+        for found in link.captures_iter(&read(&page)) {
+            let target =
+                if found[1].is_empty() { page.clone() } else { page.with_file_name(&found[1]) };
+            if !read(target).lines().any(|line| line.starts_with('#') && anchor(line) == found[2]) {
+                missing.push(format!("{page:?}: {}", &found[0]));
             }
-            script += &found[1]
-                .replace(
-                    "revoke ID",
-                    "revoke $(wellkept token list --tenant acme --json | first id)",
-                )
-                .replace(" NAME", " $(wellkept backup list --json | first name)")
-                .replace(" ID", " $ID");
-        }
-        if !script.is_empty() {
-            let sandbox = Sandbox::without_model();
-            let mut shell = sandbox.program("bash");
-            shell.env("WELLKEPT_NOW", "2026-03-04").args([
-                "-ec",
-                &format!("{SCENE}{script}"),
-                BINARY,
-            ]);
-            let output = shell.output().unwrap();
-            assert!(
-                output.status.success(),
-                "{page:?}: {}",
-                String::from_utf8_lossy(&output.stderr)
-            );
         }
     }
+    assert_eq!(missing, [""; 0]);
 }
 
 #[test]
-fn the_readme_session_prints_what_it_shows() {
-    let sandbox = Sandbox::new();
+fn the_readme_lists_every_page() {
     let readme = read("README.md");
-    let commands = readme.lines().filter_map(|line| line.strip_prefix("$ wellkept "));
-    let script: String = commands.map(|command| format!("\"$0\" {command}\n")).collect();
-    let output = sandbox.program("bash").args(["-ec", &script, BINARY]).output().unwrap();
-    assert!(output.status.success(), "{output:?}");
-    let ids = Regex::new(r"\b[a-z][0-9][0-9a-z]{10}\b").unwrap();
-    let session = readme.split("```console\n").nth(1).unwrap().split("```").next().unwrap();
-    let shown: String =
-        session.split_inclusive('\n').filter(|line| !line.starts_with("$ ")).collect();
-    assert_eq!(
-        ids.replace_all(&String::from_utf8_lossy(&output.stdout), "ID"),
-        ids.replace_all(&shown, "ID")
-    );
+    let is_listed = |page: &PathBuf| {
+        let page = page.strip_prefix(root()).unwrap().display().to_string();
+        page == "README.md" || readme.contains(&format!("]({page})"))
+    };
+    assert_eq!(pages().iter().find(|page| !is_listed(page)), None);
 }
 
 #[test]
