@@ -42,6 +42,12 @@ def silence(answers: Answers) -> float:
     return statistics.mean(not hits for relevant, hits in answers if not relevant)
 
 
+def agreement(answers: Answers, others: Answers) -> float:
+    """The share of the others' hits that these have too."""
+    ids = [[{hit["id"] for hit in hits} for _, hits in each] for each in (answers, others)]
+    return statistics.mean(len(own & other) / len(other) for own, other in zip(*ids, strict=True) if other)
+
+
 def main() -> None:
     arguments = read_arguments("Compares the index with a full scan.")
     indexed = store(arguments, DISTINCT)
@@ -52,12 +58,15 @@ def main() -> None:
 
     print("| | locomo | work | silence | work, `--strict` | silence, `--strict` |")
     print("|---|--:|--:|--:|--:|--:|")
+    nearest = []
     for name, home in (("full scan", scanned), ("index", indexed)):
         command = stores.command(arguments.binary, home)
         figures = [recall(ask(command, talks, limit=10))]
         for answers in (ask(command, work, limit=5, strict=strict) for strict in (False, True)):
             figures += [recall(answers), silence(answers)]
         print(f"| {name} | {' | '.join(f'{figure:.3f}' for figure in figures)} |")
+        nearest.append(ask(command, work, limit=5, nearest=True))
+    print(f"\nOf the scan's five nearest for work, the index has {agreement(*nearest[::-1]):.3f}.")
 
 
 if __name__ == "__main__":

@@ -81,7 +81,7 @@ use crate::domain::{Error, Result};
 pub(crate) enum Access {
     /// Sees one snapshot and never waits for a writer.
     Read,
-    /// Waits its turn; once committed, survives a power loss.
+    /// Waits its turn; its commit waits for the disk.
     Write,
     /// Waits its turn, but writes only what can be made again, so it does not wait for the disk.
     Derive,

@@ -24,5 +24,5 @@ pub(crate) use self::{
         asks_to_keep, is_cut_by_quotation, is_one_off, is_small_talk, standing_instructions,
         trigger,
     },
-    terms::{are_close, coverage, differ_in_particulars, is_rewording, overlap},
+    terms::{are_close, coverage, coverage_of, differ_in_particulars, is_rewording, overlap},
 };

@@ -21,8 +21,8 @@ use crate::{
 const BY_WORDS: [usize; 2] = [25, 50];
 const BY_MEANING: [usize; 2] = [60, 80];
 
-/// See [`index::probe`]. With 100,000 rows of one class, it visits one in eight.
-const BREADTH: f32 = 40.0;
+/// See [`index::probe`]. With 100,000 rows of one class, it visits one in ten.
+const BREADTH: f32 = 32.0;
 
 /// The best few turns bring all that stand near them. The rest bring those that have a word of the query.
 const WITH_NEIGHBOURS: usize = 12;

@@ -91,7 +91,7 @@ impl<'a> Folder<'a> {
         Ok(Draft(path))
     }
 
-    /// Makes a draft the newest backup, in one step that survives a power loss.
+    /// Makes a draft the newest backup, in one step that waits for the disk.
     pub(super) fn publish(
         &self,
         draft: &Draft,
