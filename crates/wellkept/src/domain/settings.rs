@@ -95,7 +95,7 @@ pub struct SearchSettings {
 
 impl Default for SearchSettings {
     fn default() -> Self {
-        Self { index_above: std::env::var("KNOB").map_or(8192, |one| one.parse().unwrap_or(1)) }
+        Self { index_above: 8192 }
     }
 }
 

@@ -12,22 +12,23 @@ struct Threshold {
     rest: f32,
     /// How far the first level falls with each tenfold step down from [`CROWD`].
     fall: f32,
+    /// How much faster it rises beyond [`LARGE_CROWD`].
+    further: f32,
 }
 
 /// Someone asked, and can pass over a poor hit more easily than guess at a missing one.
-const ASKED: Threshold = Threshold { first: 0.225, rest: 0.16, fall: 0.04 };
+const ASKED: Threshold = Threshold { first: 0.225, rest: 0.16, fall: 0.04, further: 0.05 };
 
 /// Nobody asked, so a poor hit is noise in every prompt.
-const STRICT: Threshold = Threshold { first: 0.30, rest: 0.23, fall: 0.0 };
+const STRICT: Threshold = Threshold { first: 0.30, rest: 0.23, fall: 0.0, further: 0.08 };
 
 /// Among many memories, some resemble any query by chance. So beyond a crowd of this size, the
 /// first level rises with each tenfold growth.
 const CROWD: f32 = 100.0;
 const RISE: f32 = 0.025;
 
-/// From this size on, nearly every subject has a memory that touches on it, and the level rises faster.
+/// From this size on, nearly every subject has a memory that touches on it.
 const LARGE_CROWD: f32 = 3000.0;
-const FURTHER_RISE: f32 = 0.1;
 
 /// Beside a good answer, a memory with none of the query's words needs this share of its similarity.
 const SHARE_OF_BEST: f32 = 0.4;
@@ -40,8 +41,7 @@ pub(crate) fn apply(ranked: &mut Vec<Ranked>, topic: Topic, strict: bool) {
     let threshold = if strict { STRICT } else { ASKED };
     let first = |entry: &Ranked| {
         let steps = (entry.crowd as f32 / CROWD).log10();
-        let further = (entry.crowd as f32 / LARGE_CROWD).log10().max(0.0)
-            * std::env::var("FR").map_or(FURTHER_RISE, |one| one.parse().unwrap_or(0.0));
+        let further = (entry.crowd as f32 / LARGE_CROWD).log10().max(0.0) * threshold.further;
         threshold.first + steps * if steps > 0.0 { RISE } else { threshold.fall } + further
     };
     let own = |entry: &Ranked| {
