@@ -73,7 +73,13 @@ pub use features::{
     verify::{Verification, VerifyReport},
 };
 #[doc(hidden)]
-pub use features::{activity, anchors::Workspace, tenant::Credential};
+pub use features::{
+    activity,
+    anchors::Workspace,
+    browse::{Browse, Overview},
+    review::ThirdAnswer,
+    tenant::Credential,
+};
 /// The library whose types stand for dates and times here.
 pub use jiff;
 pub use language::render::wrap;

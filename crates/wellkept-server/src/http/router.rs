@@ -8,7 +8,7 @@ use std::{
 use axum::{
     Router,
     extract::{MatchedPath, Request, State},
-    http::{HeaderValue, Method, StatusCode, header},
+    http::{HeaderMap, HeaderValue, Method, StatusCode, header},
     middleware::{self, Next},
     response::{IntoResponse, Response},
     routing::{MethodFilter, get, on, post},
@@ -59,12 +59,14 @@ pub(super) fn router(app: Arc<App>) -> Router {
         router = router.merge(console::router());
     }
     router
-        .fallback(async || {
-            Refusal::new(ErrorCode::NotFound, "there is no such route; /openapi.json lists them")
+        .fallback(async |State(app): State<Arc<App>>, headers: HeaderMap| {
+            let message = "there is no such route; /openapi.json lists them";
+            console::stray(&app, &headers, Refusal::new(ErrorCode::NotFound, message))
         })
-        .method_not_allowed_fallback(async || {
-            Refusal::new(ErrorCode::Invalid, "this route takes another method; see `Allow`")
-                .with_status(StatusCode::METHOD_NOT_ALLOWED)
+        .method_not_allowed_fallback(async |State(app): State<Arc<App>>, headers: HeaderMap| {
+            let refusal =
+                Refusal::new(ErrorCode::Invalid, "this route takes another method; see `Allow`");
+            console::stray(&app, &headers, refusal.with_status(StatusCode::METHOD_NOT_ALLOWED))
         })
         .layer(middleware::from_fn_with_state(app.clone(), oversee))
         .with_state(app)

@@ -34,14 +34,20 @@ impl Visitor {
                 ))
             })?);
         }
+        let visitor = Self::within_rate(app, space)?;
+        let (project, parent) = (header(header::PROJECT)?, header(header::PARENT)?);
+        Ok(Self { project, parent, checkout: header(header::CHECKOUT)?, ..visitor })
+    }
+
+    /// The caller who was let into `space`, unless they ask too often.
+    pub(super) fn within_rate(app: &App, space: Space) -> Result<Self> {
         let caller = (space.actor().to_owned(), space.id().clone());
         if app.rate.as_ref().is_some_and(|rate| rate.check_key(&caller).is_err()) {
             let rate = app.settings.rate;
             let message = format!("more than {rate} requests a second (`server.rate`); slow down");
             return Err(Error::new(ErrorCode::RateLimited, message));
         }
-        let (project, parent) = (header(header::PROJECT)?, header(header::PARENT)?);
-        Ok(Self { space, project, parent, checkout: header(header::CHECKOUT)? })
+        Ok(Self { space, project: None, parent: None, checkout: None })
     }
 
     pub(super) fn tenant(&self) -> &str {
@@ -96,16 +102,31 @@ pub(super) async fn authenticate(
             return Err(Error::new(ErrorCode::Unauthenticated, message));
         }
     };
-    let (trace, issuer) =
-        (trace::CURRENT.get(), app.issuer.clone().filter(|_| oidc::is_jwt(&token)));
+    identify(app, user, credential_of(app, token)).await
+}
+
+/// What a token stands for. Finding that out may wait for the issuer, so it is left to a worker.
+pub(super) fn credential_of(
+    app: &App,
+    token: String,
+) -> impl FnOnce() -> Result<Credential> + use<> {
+    let issuer = app.issuer.clone().filter(|_| oidc::is_jwt(&token));
+    move || match issuer {
+        Some(issuer) => issuer.verify(&token),
+        None => Ok(Credential::Token(token)),
+    }
+}
+
+/// The space that a credential opens. The log and the record of access learn who is asking.
+pub(super) async fn identify(
+    app: &App,
+    user: Option<String>,
+    credential: impl FnOnce() -> Result<Credential> + Send + 'static,
+) -> Result<Space> {
+    let trace = trace::CURRENT.get();
     let request = trace.request.clone();
-    let space = app.run_anonymous(move |engine| {
-        let credential = match issuer {
-            Some(issuer) => issuer.verify(&token)?,
-            None => Credential::Token(token),
-        };
-        engine.admit(&credential, user.as_deref(), request)
-    });
+    let space =
+        app.run_anonymous(move |engine| engine.admit(&credential()?, user.as_deref(), request));
     let space = space.await?;
     trace.caller.get_or_init(|| space.clone());
     tracing::Span::current().record("tenant", space.id().tenant()).record("token", space.actor());

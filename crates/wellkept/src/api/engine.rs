@@ -7,6 +7,8 @@ use std::{
     sync::Arc,
 };
 
+use jiff::Timestamp;
+
 use super::Space;
 use crate::{
     domain::{
@@ -74,6 +76,19 @@ impl Engine {
         request: Arc<Request>,
     ) -> Result<Space> {
         tenant::admit(&self.0, credential, named_user, Some(request)).map(Space)
+    }
+
+    /// Opens a console session for a credential that was admitted. Returns its secret, of which only a
+    /// hash is kept, and when it runs out.
+    #[doc(hidden)]
+    pub fn open_session(&self, credential: &Credential) -> Result<(String, Timestamp)> {
+        tenant::open_session(&self.0, credential)
+    }
+
+    /// Ends a console session, on every server at once.
+    #[doc(hidden)]
+    pub fn close_session(&self, secret: &str) -> Result<()> {
+        tenant::close_session(&self.0, secret)
     }
 
     /// Makes a token that works on every server with this store. Only a hash of it is kept.

@@ -20,6 +20,7 @@ mod rivals;
 mod rows;
 mod task;
 mod team;
+mod undo;
 mod write;
 
 use jiff::Timestamp;
@@ -33,9 +34,10 @@ pub(crate) use self::{
     maintain::{Condense, MarkAnchors, MoveProject, Retire},
     quote::Quote,
     replicate::{Arrivals, Receive, Received, Update, outgoing},
-    review::{Advise, Answer, Quarantine},
+    review::{Advise, Answer, KeepBoth, Quarantine},
     task::{ExportedTask, WriteTask},
     team::{DropMirror, Mirror, SetTrust, Share},
+    undo::{Snapshot, Standing, Undo},
     write::{Write, Written},
 };
 use crate::{

@@ -75,6 +75,31 @@ impl Change for Answer {
     }
 }
 
+/// Puts a proposal into use beside the memory that it would have replaced, which keeps the key.
+pub(crate) struct KeepBoth(pub(crate) Flag);
+
+impl Change for KeepBoth {
+    type Applied = Record;
+
+    fn act(&self) -> Act<'_> {
+        Act::Curate("approve")
+    }
+
+    fn apply(self, _: Verdict, commit: &mut Commit<'_>) -> Result<Record> {
+        let Self(item) = self;
+        let mut proposal = commit.tx.linked_memory(item.seq)?;
+        (proposal.memory.key, proposal.memory.replaces) = (None, None);
+        let record = release(commit, proposal)?;
+        // A closed item keeps the judge from ending one with the other.
+        let other = item.other.filter(|other| *other != record.seq);
+        if other.is_some() {
+            let settled = Flag::new(Reason::Contradiction, record.seq, other, commit.now);
+            commit.tx.put_flag(&Flag { open: false, ..settled })?;
+        }
+        Ok(record)
+    }
+}
+
 /// Puts a pending memory into use: as the next version of what it replaces, or as itself.
 fn release(commit: &mut Commit<'_>, Record { seq, memory }: Record) -> Result<Record> {
     commit.tx.delete_flag(memory.id)?;

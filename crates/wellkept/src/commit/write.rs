@@ -5,7 +5,7 @@ use super::{
     gate::{self, Secrets},
 };
 use crate::{
-    domain::{Anchor, Draft, Hold, Id, Kind, Memory, Outcome, Reason, Result, Status},
+    domain::{Anchor, Draft, Hold, Id, Kind, Memory, Outcome, Reason, Result, Status, Writer},
     policy::{
         Caller,
         authority::{Act, Intent, Verdict},
@@ -184,10 +184,17 @@ impl Change for Write {
 
     fn apply(self, verdict: Verdict, commit: &mut Commit<'_>) -> Result<Written> {
         let Self { new, stored, repeats, is_imported, .. } = self;
+        let is_persons_rule = (new.kind, new.writer) == (Kind::Rule, Writer::Person)
+            && verdict == Verdict::Allow
+            && !is_imported;
         if let Some(stored) = &stored {
             commit.require_free_key(&new, stored, !repeats)?;
         }
         let written = match stored {
+            // A rule does more than a fact in the same words, so it is not known yet.
+            Some(stored) if repeats && is_persons_rule && stored.memory.kind == Kind::Fact => {
+                make_rule(commit, stored, &new)
+            }
             Some(stored) if repeats => {
                 // An entry with no date may have been said at any time.
                 let is_said_again = !(is_imported && new.undated);
@@ -254,6 +261,13 @@ pub(super) fn settle(
 fn has_revision(commit: &mut Commit<'_>, stored: &Record, value: &Memory) -> Result<bool> {
     let alike = commit.tx.versions_like(stored.seq, value, true)?;
     Ok(alike.iter().any(|old| merge::same_value(old, value)))
+}
+
+fn make_rule(commit: &mut Commit<'_>, fact: Record, rule: &Memory) -> Result<Written> {
+    let mut memory =
+        Memory { kind: Kind::Rule, writer: rule.writer, ..merge::reinforce(&fact.memory, rule) };
+    gate::screen(&mut memory, &commit.caller.settings.limits, Secrets::Refuse)?;
+    Ok(Written::new(Outcome::Updated, commit.revise(&fact, memory)?))
 }
 
 fn repeat(

@@ -54,6 +54,8 @@ impl Backups {
         let now = self.0.clock.now().timestamp();
         let restored =
             copies.restore(backup, now, &|copy, missed| clean_up::replay(&self.0, copy, missed))?;
+        // Some of the backup's sessions may have been signed out of since.
+        self.0.database.delete_all_sessions()?;
         self.rotate(copies.as_ref());
         Ok(restored)
     }

@@ -29,16 +29,7 @@ pub(crate) fn once<Reply: Serialize + DeserializeOwned>(
     request: &[u8],
     work: impl FnOnce(Context) -> Result<Reply>,
 ) -> Result<Reply> {
-    check_name("idempotency key", key)?;
-    let now = cx.caller.now().timestamp();
-    let attempt = Arc::new(Attempt {
-        // A person's reply may show what an agent must not see, so roles do not share keys.
-        name: labelled_digest(cx.caller.role.as_str(), key.as_bytes()),
-        digest: labelled_digest(cx.caller.project.as_deref().unwrap_or_default(), request),
-        number: random().cast_signed(),
-        at: now,
-        horizon: now.checked_sub(KEY_LIFE).unwrap_or(Timestamp::MIN),
-    });
+    let attempt = Arc::new(attempt(cx, key, request)?);
     if let Some(reply) = earlier_reply(cx, &attempt)? {
         return Ok(reply);
     }
@@ -52,6 +43,28 @@ pub(crate) fn once<Reply: Serialize + DeserializeOwned>(
         tracing::warn!(%error, "a write succeeded, but its reply was not kept for a repeat");
     }
     Ok(reply)
+}
+
+/// The reply that was kept for `key`; `None` if the key is free.
+pub(super) fn reply_to<Reply: DeserializeOwned>(
+    cx: &Context,
+    key: &str,
+    request: &[u8],
+) -> Result<Option<Reply>> {
+    earlier_reply(cx, &attempt(cx, key, request)?)
+}
+
+fn attempt(cx: &Context, key: &str, request: &[u8]) -> Result<Attempt> {
+    check_name("idempotency key", key)?;
+    let now = cx.caller.now().timestamp();
+    Ok(Attempt {
+        // A person's reply may show what an agent must not see, so roles do not share keys.
+        name: labelled_digest(cx.caller.role.as_str(), key.as_bytes()),
+        digest: labelled_digest(cx.caller.project.as_deref().unwrap_or_default(), request),
+        number: random().cast_signed(),
+        at: now,
+        horizon: now.checked_sub(KEY_LIFE).unwrap_or(Timestamp::MIN),
+    })
 }
 
 /// The reply of another try that has taken the key; `None` if none has.

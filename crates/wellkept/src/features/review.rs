@@ -11,8 +11,8 @@ use super::{
     revise, team,
 };
 use crate::{
-    commit::{Answer, Commit},
-    domain::{Error, Hold, Id, Kind, Memory, Reason, Resolution, Result},
+    commit::{Answer, Commit, KeepBoth},
+    domain::{Error, Hold, Id, Kind, Memory, Reason, Resolution, Result, Status},
     language::text,
     policy::{Caller, edit},
     search::lookup,
@@ -42,6 +42,33 @@ pub struct ReviewItem {
     pub proposal: Option<Resolution>,
     /// When it was queued.
     pub created: Timestamp,
+}
+
+/// What can become of two memories that disagree, besides what approving and rejecting do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ThirdAnswer {
+    /// The other stays, and the item's own memory is archived.
+    KeepOther,
+    /// The proposal comes into use without its key, and the other stays.
+    KeepBoth,
+}
+
+impl ReviewItem {
+    /// The answer that it has besides the two [`Choices`], if any.
+    #[doc(hidden)]
+    pub fn third_answer(&self) -> Option<ThirdAnswer> {
+        third_answer(self.reason, &self.memory, self.other.as_ref()?)
+    }
+}
+
+fn third_answer(reason: Reason, memory: &Memory, other: &Memory) -> Option<ThirdAnswer> {
+    let could_both_hold = memory.kind.is_claim()
+        && other.status == Status::Active
+        && memory.digest() != other.digest();
+    match reason {
+        Reason::Duplicate | Reason::Contradiction => Some(ThirdAnswer::KeepOther),
+        _ => (reason.is_hold() && could_both_hold).then_some(ThirdAnswer::KeepBoth),
+    }
 }
 
 /// The two answers to a review item, named by their outcomes.
@@ -119,6 +146,25 @@ pub(crate) fn reject(cx: &Context, id: &str) -> Result<Memory> {
     // A file may have gone back to an earlier text.
     encode::written(cx, &[record.seq]);
     Ok(present_written(cx, record))
+}
+
+pub(crate) fn answer_otherwise(cx: &Context, id: Id) -> Result<Memory> {
+    cx.caller.require_person("answer review items")?;
+    let no_third = || Error::invalid("this item can only be approved or rejected");
+    let record = cx.write(|commit| {
+        let tx = commit.tx();
+        let item = find_item(tx, &cx.caller, id.as_str())?;
+        let other = tx.linked_memory(item.other.ok_or_else(no_third)?)?;
+        let answer = third_answer(item.reason, &tx.linked_memory(item.seq)?.memory, &other.memory);
+        match answer.ok_or_else(no_third)? {
+            ThirdAnswer::KeepBoth => commit.submit(KeepBoth(item)),
+            ThirdAnswer::KeepOther => {
+                let item = Flag { seq: other.seq, other: Some(item.seq), ..item };
+                commit.submit(Answer { item, approve: true })
+            }
+        }
+    })?;
+    Ok(revise::follow_up(cx, record))
 }
 
 /// Answers all of the items or none. One that an earlier answer has settled is passed over.

@@ -15,6 +15,7 @@ mod erasures;
 mod files;
 mod keys;
 mod links;
+mod listing;
 mod log;
 mod marks;
 mod memories;
@@ -26,6 +27,7 @@ mod replicas;
 mod requests;
 mod reviews;
 mod seal;
+mod sessions;
 mod sql;
 mod sqlite;
 mod sync;
@@ -60,6 +62,7 @@ pub(crate) use self::{
     requests::Attempt,
     reviews::Flag,
     seal::{CONVERSATION_KEY, Cipher},
+    sessions::{Proof, Session},
     sql::{Row, Value, params},
     sqlite::Sqlite,
     tallies::Counter,

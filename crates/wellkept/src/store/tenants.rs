@@ -8,10 +8,19 @@ use crate::domain::{Id, Result, SpaceId, TEAM_MARK, TenantPolicy, Token};
 impl dyn Database + '_ {
     /// The token whose secret has this digest, and its tenant's policy.
     pub(crate) fn token_by_digest(&self, digest: &[u8]) -> Result<Option<(Token, TenantPolicy)>> {
-        let sql = "
-            SELECT t.document, t.last_used, COALESCE(p.document, '{}') FROM tokens t
-            LEFT JOIN policies p ON p.tenant = t.tenant WHERE t.digest = ?1";
-        Ok(self.rows(sql, params![digest], |row| Ok((token(row)?, row.document(2)?)))?.pop())
+        self.token_by("digest", digest.into())
+    }
+
+    pub(crate) fn token_by_id(&self, id: Id) -> Result<Option<(Token, TenantPolicy)>> {
+        self.token_by("id", (&id).into())
+    }
+
+    fn token_by(&self, column: &str, value: Value<'_>) -> Result<Option<(Token, TenantPolicy)>> {
+        let sql = format!(
+            "SELECT t.document, t.last_used, COALESCE(p.document, '{{}}') FROM tokens t
+             LEFT JOIN policies p ON p.tenant = t.tenant WHERE t.{column} = ?1"
+        );
+        Ok(self.rows(&sql, &[value], |row| Ok((token(row)?, row.document(2)?)))?.pop())
     }
 
     pub(crate) fn tokens(&self, tenant: &str) -> Result<Vec<Token>> {
@@ -45,6 +54,7 @@ impl dyn Database + '_ {
             }
             Some(Revoked::Tenant) => {
                 transaction.execute("DELETE FROM tokens WHERE tenant = ?1", params![tenant])?;
+                transaction.execute("DELETE FROM sessions WHERE tenant = ?1", params![tenant])?;
                 transaction.execute("DELETE FROM policies WHERE tenant = ?1", params![tenant])?;
             }
             Some(Revoked::User(_)) => {
@@ -54,6 +64,7 @@ impl dyn Database + '_ {
                 for token in tokens.iter().filter(is_theirs) {
                     transaction.execute("DELETE FROM tokens WHERE id = ?1", params![&token.id])?;
                 }
+                super::sessions::delete_removed(transaction.as_mut(), erasure)?;
                 super::accesses::rename_removed(transaction.as_mut(), erasure)?;
             }
             None => {}

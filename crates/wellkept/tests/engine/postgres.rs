@@ -68,7 +68,7 @@ fn a_spaces_transaction_touches_only_rows_that_lie_with_the_space() {
             statement.contains("space = $1") || statement.contains("VALUES ($1,"),
             "{statement}"
         );
-        let local = ["spaces", "tokens", "policies", "properties", "keys", "accesses"];
+        let local = ["spaces", "tokens", "policies", "properties", "keys", "accesses", "sessions"];
         assert!(
             table.captures_iter(statement).all(|found| !local.contains(&&found[1])),
             "{statement}"

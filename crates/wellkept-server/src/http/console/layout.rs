@@ -1,12 +1,17 @@
 //! What surrounds every page.
 
 use maud::{DOCTYPE, Markup, html};
-use wellkept::{Error, Result};
+use wellkept::{Result, Role};
 
-use super::{Reply, Visit, widgets};
+use super::{
+    Notice, Reply, Visit, fields,
+    session::{ENTER_PATH, OpenSpace},
+    widgets,
+};
 
-const SECTIONS: [(&str, &str); 7] = [
-    ("Memories", "/"),
+const SECTIONS: [(&str, &str); 8] = [
+    ("Overview", "/"),
+    ("Memories", "/memories"),
     ("Review", "/review"),
     ("Briefing", "/briefing"),
     ("Files", "/files"),
@@ -15,21 +20,11 @@ const SECTIONS: [(&str, &str); 7] = [
     ("Policy", "/policy"),
 ];
 
-/// What `?done=` may say. The address names a notice and never holds its words, so that a link
-/// cannot put words into the console's mouth.
-const NOTICES: [(&str, &str); 12] = [
-    ("added", "Saved."),
-    ("updated", "Saved. The earlier version is in its history."),
-    ("unchanged", "That was already known."),
-    ("kept", "The stored value was kept; the new one is in Review."),
-    ("held", "It waits in Review, and no agent sees it until you approve it."),
-    ("pinned", "Pinned. It is now in every briefing."),
-    ("forgotten", "Moved to the archive. You can restore it at any time."),
-    ("restored", "Restored."),
-    ("erased", "Erased, with its history."),
-    ("erasing", "Erased. Its last traces in the store's files go at the next chance."),
-    ("approve", "Approved."),
-    ("reject", "Rejected."),
+const ADMIN_SECTIONS: [(&str, &str); 4] = [
+    ("Spaces", "/admin/spaces"),
+    ("Tokens", "/admin/tokens"),
+    ("Audit trail", "/admin/audit"),
+    ("Tenant policy", "/admin/policy"),
 ];
 
 /// A page of `section`, for someone who is signed in.
@@ -38,45 +33,80 @@ pub(super) fn page(visit: &Visit, section: &str, content: Markup) -> Result<Repl
 }
 
 pub(super) fn frame(visit: &Visit, section: &str, content: Markup) -> Result<Markup> {
-    let waiting = visit.space.awaiting_review()?;
-    let id = visit.space.id();
-    let notice = NOTICES.iter().find(|(name, _)| *name == visit.fields.text("done"));
-    let body = html! {
-        header.side {
-            (brand())
-            nav aria-label="Sections" {
-                @for (name, address) in SECTIONS {
-                    a href=(address) aria-current=[(name == section).then_some("page")] {
-                        (name)
-                        @if name == "Review" && waiting > 0 { " " span.count { (waiting) } }
-                    }
+    let (waiting, id) = (visit.space.awaiting_review()?, visit.space.id());
+    let links = |sections: &[(&str, &str)]| {
+        html! {
+            @for (name, address) in sections {
+                a href=(address) aria-current=[(*name == section).then_some("page")] {
+                    (name)
+                    @if *name == "Review" && waiting > 0 { " " span.count { (waiting) } }
                 }
             }
+        }
+    };
+    let body = html! {
+        header.side {
+            a.skip href="#content" { "Skip to the content" }
+            (brand())
+            nav aria-label="Sections" { (links(&SECTIONS)) }
+            @if visit.space.role() == Role::Admin { nav aria-label="Admin" { (links(&ADMIN_SECTIONS)) } }
             .account {
-                span title="User and tenant" { (id.user().unwrap_or("shared")) " · " (id.tenant()) }
+                span title="User and tenant" { (widgets::stored(id.user().unwrap_or("shared"))) " · " (id.tenant()) }
                 (widgets::form(visit, "/sign-out", html! { button.link { "Sign out" } }))
             }
         }
-        main {
-            @if let Some((_, notice)) = notice { p.notice role="status" { (notice) } }
+        main #content tabindex="-1" {
+            @if visit.open != OpenSpace::Own { (elsewhere(visit)) }
+            @if let Some(notice) = &visit.notice { (announcement(visit, notice)) }
             (content)
         }
     };
     Ok(document(section, "app", body))
 }
 
-pub(super) fn sign_in(reason: &str, has_sign_on: bool) -> Markup {
+fn elsewhere(visit: &Visit) -> Markup {
+    html! {
+        .alert.line {
+            p {
+                @match visit.space.id().user() {
+                    Some(user) => { "This is the space of " strong { (widgets::stored(user)) } ". Your visit is on the audit trail." },
+                    None => "This is the shared space, which every user of the tenant reads.",
+                }
+            }
+            (widgets::form(visit, ENTER_PATH, html! { button.link { "Back to your own" } }))
+        }
+    }
+}
+
+fn announcement(visit: &Visit, notice: &Notice) -> Markup {
+    html! {
+        .notice.line.warning[notice.is_warning] {
+            p role=(if notice.is_warning { "alert" } else { "status" }) { (widgets::stored(&notice.text)) }
+            @if let Some(key) = &notice.undo {
+                (widgets::form(visit, "/undo", html! {
+                    (widgets::hidden("at", visit.fields.text("at")))
+                    button name="change" value=(key) data-key="u" { "Undo" }
+                }))
+            }
+        }
+    }
+}
+
+pub(super) fn sign_in(reason: &str, has_sign_on: bool, back: &str) -> Markup {
     let body = html! {
         main.card {
             (brand())
             h1 { "Sign in" }
             p { (reason) }
-            @if has_sign_on { p { a.button.primary href="/sign-on" { "Use single sign-on" } } }
+            @if has_sign_on {
+                p { a.button.primary href=(fields::with_query("/sign-on", &[("back", back)])) { "Use single sign-on" } }
+            }
             p.quiet {
                 "Open the link that " code { "wellkept serve" } " printed, or paste a token from "
                 code { "wellkept token create --role person" } "."
             }
             form.stack method="post" action="/sign-in" {
+                (widgets::hidden("back", back))
                 label { "Token" input type="password" name="token" autocomplete="off" required; }
                 button.primary { "Sign in" }
             }
@@ -85,16 +115,16 @@ pub(super) fn sign_in(reason: &str, has_sign_on: bool) -> Markup {
     document("Sign in", "alone", body)
 }
 
-pub(super) fn failure(error: &Error) -> Markup {
+pub(super) fn failure(title: &str, reason: &str) -> Markup {
     let body = html! {
         main.card {
             (brand())
-            h1 { "That did not work" }
-            p role="alert" { (error) }
-            a href="/" { "Back to your memories" }
+            h1 { (title) }
+            p role="alert" { (widgets::stored(reason)) }
+            a href="/" { "Back to the overview" }
         }
     };
-    document("Error", "alone", body)
+    document(title, "alone", body)
 }
 
 fn brand() -> Markup {

@@ -1,4 +1,5 @@
-//! Signing in at the issuer, by OAuth's authorization code with PKCE. The access token becomes the session.
+//! Signing in at the issuer, by OAuth's authorization code with PKCE. The access token opens a session,
+//! and never reaches the browser.
 
 use std::sync::Arc;
 
@@ -11,15 +12,18 @@ use base64::{Engine as _, prelude::BASE64_URL_SAFE_NO_PAD as BASE64};
 use wellkept::Result;
 
 use super::{
-    Fields, failure,
-    session::{self, Session, digest, signed_out},
+    cookies, failure,
+    fields::{self, Fields},
+    secrets::{digest, random_code},
+    session::signed_out,
+    sign_in,
 };
 use crate::http::{App, oidc::Issuer};
 
 /// Holds PKCE's verifier meanwhile. Its hash is the `state`, so the answer counts only in the browser
-/// that asked, on whichever replica it arrives.
+/// that asked, on whichever replica it arrives. After a full stop comes the page to return to.
 const COOKIE: &str = "wellkept_sign_on";
-const COOKIE_SECONDS: u64 = 600;
+const COOKIE_SECONDS: i64 = 600;
 
 pub(super) const RETURN_PATH: &str = "/sign-on/done";
 
@@ -34,9 +38,10 @@ pub(super) fn client(app: &App) -> Result<(Arc<Issuer>, String)> {
 
 pub(super) async fn begin(State(app): State<Arc<App>>, request: Request) -> Response {
     let (parts, _) = request.into_parts();
+    let back = Fields::of_query(&parts.uri).address("back").to_owned();
     let begin = async {
         let (issuer, client_id) = client(&app)?;
-        let verifier = session::random_code::<32>()?;
+        let verifier = random_code::<32>()?;
         let (challenge, state) = (BASE64.encode(digest(&verifier)), state_of(&verifier));
         let scope = issuer.settings.scopes.join(" ");
         let asked = [
@@ -51,20 +56,23 @@ pub(super) async fn begin(State(app): State<Arc<App>>, request: Request) -> Resp
         let endpoint = &published.authorization_endpoint;
         let address =
             format!("{endpoint}{}{query}", if endpoint.contains('?') { '&' } else { '?' });
-        let cookie = session::cookie(&app, &parts.headers, COOKIE, &verifier, COOKIE_SECONDS);
+        let kept = format!("{verifier}.{back}");
+        let cookie = cookies::set(&app, &parts.headers, COOKIE, &kept, COOKIE_SECONDS);
         Ok(([(header::SET_COOKIE, cookie)], Redirect::to(&address)).into_response())
     };
-    begin.await.unwrap_or_else(|refusal| failure(&app, refusal))
+    begin.await.unwrap_or_else(|refusal| failure(&app, refusal, &back))
 }
 
 pub(super) async fn finish(State(app): State<Arc<App>>, request: Request) -> Response {
     let (parts, _) = request.into_parts();
-    let fields = Fields::parse(parts.uri.query().unwrap_or_default().as_bytes());
+    let fields = Fields::of_query(&parts.uri);
+    let kept = cookies::get(&parts.headers, COOKIE).unwrap_or_default();
+    let (verifier, back) = kept.split_once('.').unzip();
+    let back = fields::local_address(back.unwrap_or_default());
     let finish = async {
         let (issuer, client_id) = client(&app)?;
-        let verifier = session::cookie_value(&parts.headers, COOKIE)
-            .filter(|one| state_of(one) == fields.text("state"));
         let verifier = verifier
+            .filter(|one| state_of(one) == fields.text("state"))
             .ok_or_else(|| signed_out("That sign-on was not begun here, or took too long."))?;
         let code =
             fields.given("code").ok_or_else(|| signed_out("The issuer did not sign you on."))?;
@@ -74,9 +82,9 @@ pub(super) async fn finish(State(app): State<Arc<App>>, request: Request) -> Res
         let secret = secret.as_deref().map(|secret| ("client_secret", secret));
         let form = form(&app, &issuer, &client_id, redeemed.into_iter().chain(secret));
         let token = app.run_anonymous(move |_| issuer.redeem(&form)).await?;
-        Session::new(token).begin(&app, &parts.headers).await
+        sign_in::with_token(&app, &parts.headers, token, back).await
     };
-    finish.await.unwrap_or_else(|refusal| failure(&app, refusal))
+    finish.await.unwrap_or_else(|refusal| failure(&app, refusal, back))
 }
 
 fn state_of(verifier: &str) -> String {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use wellkept::{Credential, Error, ErrorCode, Result, Role, SpaceId};
@@ -103,7 +104,15 @@ impl OidcSettings {
             Grant::Curator => (Role::Person, true),
             Grant::Admin => (Role::Admin, false),
         };
-        Ok(Credential::SignOn { space, role, is_curator })
+        // Verification has made sure of `exp`, which may still lie beyond any calendar.
+        let expires =
+            claims["exp"].as_f64().and_then(|exp| Timestamp::from_second(exp as i64).ok());
+        Ok(Credential::SignOn {
+            space,
+            role,
+            is_curator,
+            expires: expires.unwrap_or(Timestamp::MAX),
+        })
     }
 }
 

@@ -1,5 +1,6 @@
 //! The handle through which everything is done, and how to narrow or move it.
 
+mod console;
 mod memories;
 mod operations;
 mod team;

@@ -1,9 +1,10 @@
-//! What a server with many callers needs: tokens, admins and policies.
+//! What a server with many callers needs: tokens, sessions, admins and policies.
 //!
 //! All of it is read from the database when it is needed, so replicas agree without talking.
 
 mod admin;
 mod admit;
+mod session;
 mod token;
 
 pub use self::{
@@ -17,5 +18,6 @@ pub(crate) use self::{
         users,
     },
     admit::admit,
+    session::{close_session, open_session},
     token::{create_temporary_token, create_token, revoke_token, tokens},
 };

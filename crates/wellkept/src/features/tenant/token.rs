@@ -146,7 +146,7 @@ fn issue(services: &Services, new: &NewToken, secret: String) -> Result<IssuedTo
 }
 
 /// 192 random bits, in letters and digits so that a double click selects all of it.
-fn new_secret() -> String {
+pub(super) fn new_secret() -> String {
     format!("{PREFIX}{:016x}{:016x}{:016x}", random(), random(), random())
 }
 

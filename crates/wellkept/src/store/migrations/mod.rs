@@ -16,6 +16,7 @@ pub(super) const STEPS: &[&str] = &[
     include_str!("0008_judge.sql"),
     include_str!("0009_sync.sql"),
     include_str!("0010_security.sql"),
+    include_str!("0011_sessions.sql"),
 ];
 
 /// The version of a store that has taken every step.

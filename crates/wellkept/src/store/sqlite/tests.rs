@@ -8,6 +8,7 @@ use crate::{
     api::Engine,
     domain::{Role, SpaceId},
     features::read::Filter,
+    store::listing::LATEST_CLAIMS,
 };
 
 /// Tells a child process which store to open.
@@ -55,7 +56,7 @@ fn erasing_a_space_covers_every_table_that_is_not_the_stores_own() {
     let mut tables = column(home.path(), "SELECT name FROM sqlite_schema WHERE type = 'table'");
     // A table belongs here only if it holds nothing that a user or an agent wrote.
     let own = ["spaces", "counters", "erasures", "tokens", "policies", "sqlite_sequence"];
-    let security = ["keys", "properties", "accesses"];
+    let security = ["keys", "properties", "accesses", "sessions"];
     for own in own.into_iter().chain(security).chain(["sync", "sync_files", "replicas"]) {
         assert!(tables.remove(own));
     }
@@ -121,6 +122,20 @@ fn a_store_from_a_later_version_is_refused_untouched() {
     let error = Engine::builder().open(&home).unwrap_err();
     assert!(error.to_string().contains("upgrade Wellkept"), "{error}");
     assert_eq!(fs::read(&path).unwrap(), before);
+}
+
+#[test]
+fn the_latest_claims_are_read_from_an_index_in_its_order() {
+    let home = tempfile::tempdir().unwrap();
+    Engine::builder().open(&home).unwrap();
+    let connection = Connection::open(home.path().join("wellkept.db")).unwrap();
+    let sql = format!(
+        "EXPLAIN QUERY PLAN SELECT document FROM memories m WHERE m.space = ?1 AND {LATEST_CLAIMS}"
+    );
+    let mut statement = connection.prepare(&sql).unwrap();
+    let plan = statement.query_map((1, "rule", 10), |row| row.get::<_, String>(3)).unwrap();
+    let plan: Vec<_> = plan.map(Result::unwrap).collect();
+    assert_eq!(plan, ["SEARCH m USING INDEX memories_latest (space=? AND kind=?)"]);
 }
 
 #[test]

@@ -1,153 +1,95 @@
-//! Searching, browsing and adding.
+//! Browsing, now or as of a date, and the filters that searching shares.
 
 use maud::{Markup, html};
-use wellkept::{Draft, Error, Filter, Hit, Kind, Memory, Query, Recalled, Result, Status, text};
+use wellkept::{Browse, Error, Kind, Result};
 
-use crate::http::console::{Reply, Visit, layout, widgets};
+use super::{add, search};
+use crate::http::console::{
+    Reply, Visit, layout, notice,
+    rows::{self, Row, Subject},
+    widgets,
+};
 
-const PAGE: usize = 50;
-const HITS: usize = 20;
-
-/// Enough of a text to know it by; its own page has the rest.
-const PREVIEW_BYTES: usize = 420;
+/// The value of the project filter that means none. No project has a blank name.
+const NO_PROJECT: &str = " ";
 
 pub fn show(visit: &Visit) -> Result<Reply> {
     page(visit, None).map(Reply::Page)
 }
 
-pub fn add(visit: &Visit) -> Result<Reply> {
-    let mut draft = Draft::new(visit.fields.text("text"));
-    draft.kind = visit.fields.parsed("as")?;
-    draft.why = visit.fields.given("why").map(Into::into);
-    Ok(match visit.in_chosen_project()?.remember(draft) {
-        Ok(saved) => Reply::Next(format!("/memories/{}?done={}", saved.memory.id, saved.outcome)),
-        Err(error) => Reply::Refused(page(visit, Some(error))?),
-    })
-}
-
-fn page(visit: &Visit, refusal: Option<Error>) -> Result<Markup> {
-    let fields = &visit.fields;
+/// With `refusal`, the form that adds a memory is open and says why it was turned down.
+pub(super) fn page(visit: &Visit, refusal: Option<&Error>) -> Result<Markup> {
+    let (fields, filters) = (&visit.fields, filters(visit)?);
     let kinds = Kind::ALL.iter().filter(|kind| **kind != Kind::File);
+    let shelves = [("", "In use"), ("archived", "Archived"), ("shared", "Shared")];
     let results = match fields.given("q") {
-        Some(query) => search(visit, query)?,
-        None => browse(visit)?,
+        Some(query) => search::results(visit, query, &filters)?,
+        None => browse(visit, filters.clone())?,
     };
     let content = html! {
         (widgets::heading("Memories", "Everything that your agents have been told or have learnt."))
-        form.filters role="search" action="/" {
+        form.filters role="search" action="/memories" {
             input type="search" name="q" value=(fields.text("q")) aria-label="Search"
                 placeholder="Search by meaning or by words" data-key="/";
-            (widgets::select("kind", Some("Any kind"), kinds, fields.text("kind")))
-            (widgets::project_select(visit, "Any project")?)
-            (widgets::select("status", Some("In use"), [Status::Archived], fields.text("status")))
+            (widgets::select(("Kind", "kind"), &[("", "Any kind")], kinds, fields.text("kind")))
+            (widgets::project_select(visit, &[("", "Any project"), (NO_PROJECT, "No project")])?)
+            (widgets::select(("Show", "show"), &shelves, None::<&str>, fields.text("show")))
+            (widgets::as_of_input(visit))
             button.primary { "Search" }
         }
-        details.add open[refusal.is_some()] {
-            summary { "Add a memory" }
-            (widgets::form(visit, "/memories", html! {
-                .card.stack {
-                    (widgets::alerts(refusal.map(|error| error.to_string()).as_slice()))
-                    label { "What to remember" textarea name="text" rows="2" required { (fields.text("text")) } }
-                    label { "Why" input name="why" value=(fields.text("why")); }
-                    .row {
-                        (widgets::select("as", None, widgets::KINDS, fields.text("as")))
-                        (widgets::project_select(visit, "No project")?)
-                        button.primary { "Save" }
-                    }
-                }
-            }))
+        (add::form(visit, refusal)?)
+        @if let Some(time) = filters.as_of {
+            p.alert {
+                "This is what was true on " (time) ", as it stood then. "
+                a href=(visit.here_with(&[("as_of", ""), ("from", "")])) { "Back to today" }
+            }
         }
         (results)
     };
     layout::frame(visit, "Memories", content)
 }
 
-fn browse(visit: &Visit) -> Result<Markup> {
+fn filters(visit: &Visit) -> Result<Browse> {
     let fields = &visit.fields;
-    let mut filter = Filter::default();
-    filter.kind = fields.parsed("kind")?;
-    filter.status = fields.parsed("status")?;
-    filter.all_projects = fields.given("project").is_none();
-    filter.after = fields.given("after").map(Into::into);
-    filter.limit = Some(PAGE);
-    let page = visit.in_chosen_project()?.list(&filter)?;
+    let as_of = fields.parsed("as_of")?;
+    let project = visit.in_project(&visit.space, "project")?.project().map(str::to_owned);
+    Ok(Browse {
+        kind: fields.parsed("kind")?,
+        project: (project.is_some() || fields.text("project") == NO_PROJECT).then_some(project),
+        archived: fields.text("show") == "archived" && as_of.is_none(),
+        only_shared: fields.text("show") == "shared",
+        as_of,
+        offset: fields.text("from").parse().unwrap_or_default(),
+        limit: widgets::PAGE,
+    })
+}
 
-    let filters = ["kind", "project", "status"].map(|name| (name, fields.text(name)));
-    let older = page.next.map(|next| {
-        let mut query = form_urlencoded::Serializer::new(String::new());
-        query.extend_pairs(filters).append_pair("after", &next).finish()
-    });
+fn browse(visit: &Visit, mut request: Browse) -> Result<Markup> {
+    let (total, mut memories) = visit.space.browse(&request)?;
+    let start = widgets::page_of(visit, total).start;
+    if std::mem::replace(&mut request.offset, start) != start {
+        memories = visit.space.browse(&request)?.1;
+    }
+    let row = |memory| Row {
+        subject: (request.as_of.is_none() && visit.owns(memory)).then(|| Subject::of(memory)),
+        content: rows::summary(visit, memory, &memory.text),
+    };
+    let rows: Vec<_> = memories.iter().map(row).collect();
+    let is_filtered =
+        ["kind", "project", "show", "as_of"].iter().any(|name| !visit.fields.text(name).is_empty());
     Ok(html! {
-        @if !page.memories.is_empty() {
-            ul.list { @for memory in &page.memories { li { (row(memory, &memory.text)) } } }
-        } @else if filters.iter().any(|(_, value)| !value.is_empty()) {
-            (widgets::empty("Nothing here", html! { "No memory passes these filters. " a href="/" { "Clear them." } }))
+        @if total > 0 {
+            h2.total { (notice::memories(total)) }
+            (rows::list(visit, &rows))
+            (widgets::pager(visit, total, ["Newer", "Older"]))
+        } @else if is_filtered {
+            (widgets::empty("Nothing here", html! { "No memory passes these filters. " a href="/memories" { "Clear them." } }))
         } @else {
-            (widgets::empty("No memories yet", html! {
+            (widgets::empty("No memories in use", html! {
                 "Add one above, connect an agent with " code { "wellkept connect claude-code" }
                 ", or bring old notes along with " code { "wellkept import" } "."
             }))
         }
-        @if let Some(query) = older { p { a.button href={ "/?" (query) } { "Older" } } }
+        @if request.only_shared { (super::admin::spaces::curate_button(visit)) }
     })
-}
-
-fn search(visit: &Visit, text: &str) -> Result<Markup> {
-    let mut query = Query::new(text);
-    query.kind = visit.fields.parsed("kind")?;
-    query.archived = visit.fields.given("status").is_some();
-    query.limit = Some(HITS);
-    query.explain = true;
-    // A person looking through their memory is not a sign that an agent needs it.
-    query.peek = true;
-    query.all_projects = visit.fields.given("project").is_none();
-    let Recalled { hits, warnings, archived_matches, .. } =
-        visit.in_chosen_project()?.recall(&query)?;
-
-    Ok(html! {
-        (widgets::alerts(&warnings))
-        @if hits.is_empty() {
-            (widgets::empty("Nothing related", html! { "An agent that asked this would be told that nothing is stored." }))
-        } @else {
-            ul.list {
-                @for hit in &hits {
-                    li { (row(&hit.memory, hit.passage.as_ref().unwrap_or(&hit.memory.text))) (explanation(hit)) }
-                }
-            }
-        }
-        @if archived_matches > 0 { p.quiet { "The archive has matches too. Choose “archived” above to see them." } }
-    })
-}
-
-fn row(memory: &Memory, passage: &str) -> Markup {
-    html! {
-        a.text href={ "/memories/" (memory.id) } {
-            @if let Some(title) = memory.title.as_ref().or(memory.speaker.as_ref()) {
-                strong { (widgets::stored(title)) ": " }
-            }
-            (widgets::stored(&text::shorten(passage, PREVIEW_BYTES)))
-        }
-        @if let Some(why) = &memory.why {
-            p.quiet { "Why: " (widgets::stored(&text::shorten(why, PREVIEW_BYTES))) }
-        }
-        (widgets::labels(memory))
-    }
-}
-
-fn explanation(hit: &Hit) -> Markup {
-    let largest = hit.explain.iter().map(|part| part.points.abs()).fold(0.0, f64::max);
-    html! {
-        details.score {
-            summary { "Score " (format!("{:.2}", hit.score)) }
-            table.bars {
-                @for part in &hit.explain {
-                    tr.against[part.points < 0.0] {
-                        th scope="row" { (part.signal) }
-                        td { (widgets::bar(part.points.abs(), largest)) }
-                        td { (format!("{:+.2}", part.points)) }
-                    }
-                }
-            }
-        }
-    }
 }
