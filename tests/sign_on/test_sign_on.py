@@ -209,18 +209,35 @@ def test_the_console_signs_on_in_a_browser_and_only_in_the_one_that_asked(site):
         # The issuer's pages ask for a font, which must not be fetched.
         quiet = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"]
         page = playwright.chromium.launch(executable_path=chromium, args=quiet).new_page()
-        page.goto(site.url)
+        page.goto(f"{site.url}/tasks?closed=1")
         page.get_by_role("link", name="Use single sign-on").click()
         page.locator("[name=login]").fill("ana")
         page.locator("[name=password]").fill("x")
         page.get_by_role("button", name="Sign-in").click()
         with page.expect_request("**/sign-on/done?*") as way_back:
             page.get_by_role("button", name="Continue").click()
-        page.wait_for_url(f"{site.url}/")
+        page.wait_for_url(f"{site.url}/tasks?closed=1")
         assert "not begun here" in httpx2.get(way_back.value.url).text
 
+        # The cookie is not the issuer's token, and is worth nothing after signing out.
+        [session] = [cookie for cookie in page.context.cookies() if cookie["name"] == "wellkept"]
+        assert site.get(session["value"]).status_code == 401
         page.get_by_role("button", name="Sign out").click()
         page.get_by_role("link", name="Use single sign-on").wait_for()
+        page.context.add_cookies([session])
+        assert page.goto(site.url).status == 401
+
+
+def test_a_session_lasts_no_longer_than_the_issuers_token(site):
+    def opens_the_console(token):
+        with httpx2.Client(base_url=site.url) as browser:
+            cookie = browser.post("/sign-in", data={"token": token}).headers["set-cookie"]
+            return browser.get("/", headers={"Cookie": cookie.split(";")[0]}).status_code == 200
+
+    with site.issuing("first"):
+        assert opens_the_console(site.token(exp=int(time.time()) + 600))
+        # Within the leeway, the token itself is still admitted.
+        assert not opens_the_console(site.token(exp=int(time.time()) - 1))
 
 
 def test_the_server_speaks_tls_itself():

@@ -7,6 +7,7 @@ mod access;
 mod authority;
 mod backups;
 mod capture;
+mod console;
 mod database_server;
 mod encoding;
 mod encryption;

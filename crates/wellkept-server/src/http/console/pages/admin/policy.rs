@@ -76,13 +76,10 @@ pub fn save(visit: &Visit) -> Result<Reply> {
     policy.idle_days = fields.given("has_idle_days").map(|_| idle);
 
     let stored = visit.space.tenant_policy()?;
-    if stored != policy {
-        if as_text(&stored) != fields.text("seen") {
-            let message =
-                "nothing was saved, since someone changed the policy meanwhile; this is theirs";
-            return Err(Error::new(ErrorCode::Conflict, message));
-        }
-        visit.space.set_tenant_policy(&policy)?;
+    if stored != policy && as_text(&stored) != fields.text("seen") {
+        let message = "nothing was saved, since someone changed the policy meanwhile; this is theirs";
+        return Err(Error::new(ErrorCode::Conflict, message));
     }
+    visit.space.set_tenant_policy(&policy)?;
     Ok(visit.done(Notice::new("The policy below is in force in every space of the tenant.")))
 }
