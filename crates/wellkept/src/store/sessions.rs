@@ -25,6 +25,7 @@ pub(crate) enum Proof {
     },
     SignOn {
         role: Role,
+        #[serde(default)]
         is_curator: bool,
     },
     Invitation,

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use serde_json::json;
 use wellkept::{
-    Browse, Credential, Engine, EraseTarget, ErrorCode, Id, Kind, Memory, NewToken, Outcome, Reason,
-    Request, Result, Role, Space, SpaceId, ThirdAnswer,
+    Browse, Credential, Engine, EraseTarget, ErrorCode, Id, Kind, Memory, NewToken, Outcome,
+    Reason, Request, Result, Role, Space, SpaceId, ThirdAnswer,
 };
 
 use crate::{
@@ -84,6 +84,7 @@ fn each_answer_to_a_dispute_can_be_undone() {
     let store = Store::new();
     let space = person(&store.open_with(Umpire::by_punctuation().engine()));
     let stored = write(&space, json!({"text": "Editor is Vim", "key": "editor"})).memory.id;
+    store.set_time("2026-03-05");
     write(&agent(&space), json!({"text": "Editor is Helix!", "key": "editor"}));
     let undo = |key| {
         space.undo(key).unwrap();
@@ -151,7 +152,10 @@ fn a_persons_rule_in_the_words_of_a_fact_is_made() {
     let fact = write(&agent(&space), json!({"text": "Sign every tag", "why": "For audits"})).memory;
     assert_eq!(write(&agent(&space), rule.clone()).memory.kind, Kind::Fact);
     let made = write(&space, rule.clone());
-    assert_eq!((made.outcome, made.memory.id, made.memory.kind), (Outcome::Updated, fact.id, Kind::Rule));
+    assert_eq!(
+        (made.outcome, made.memory.id, made.memory.kind),
+        (Outcome::Updated, fact.id, Kind::Rule)
+    );
     assert_eq!(made.memory.why, fact.why);
     assert_eq!(write(&space, rule).outcome, Outcome::Unchanged);
 }

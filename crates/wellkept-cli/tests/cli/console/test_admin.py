@@ -89,11 +89,11 @@ def test_the_policy_is_changed_and_not_over_another_admins(site, admin):
     for page in [admin, other]:
         page.goto(f"{site.url}/admin/policy")
     admin.get_by_label("Agents' writes").select_option("review")
-    admin.get_by_label("Use these days").check()
     admin.get_by_label("For each fact").fill("30")
     press(admin, "Save the policy")
     assert site.as_agent({"text": "Tea is at four"})["outcome"] == "held"
     expect(admin.get_by_label("For each fact")).to_have_value("30")
+    expect(admin.get_by_label("Use these days")).to_be_checked()
 
     other.get_by_label("Memories", exact=True).fill("10")
     press(other, "Save the policy")

@@ -77,6 +77,7 @@ def test_two_tabs_lose_nothing_of_each_other(site, page):
     fill(page, text="Tea is at three", tags="office, mine")
     press(page, "Save")
     expect(page.get_by_role("alert")).to_contain_text("Text is now: Tea is at five")
+    expect(page.get_by_role("alert")).to_be_focused()
     check(page, "conflict")
     press(page, "Save")
     [saved] = site.run("list")["memories"]

@@ -50,6 +50,20 @@ def test_the_first_page_says_what_is_known_and_takes_a_change_back(site, enter):
     expect(page.locator(".timeline li")).to_contain_text([lisbon, "10 Jan 2025 to 10 Apr 2025"])
 
 
+def test_a_memory_that_the_judge_only_marked_is_upheld(site, enter):
+    site.with_models()
+    berlin = site.remember("I live in Berlin", "--at", "2025-01-10", "--pin")
+    site.remember("I moved to Lisbon", "--at", "2025-04-10")
+    page = enter()
+    page.goto(f"{site.url}/memories/{berlin}")
+    press(page, "It still holds")
+    expect(notice(page)).to_have_text("It is no longer marked as outdated.")
+    assert site.run("show", berlin)["warnings"] == []
+    press(page, "Undo")
+    follow(page, "See that memory")
+    expect(page.locator(".lead")).to_have_text("I moved to Lisbon")
+
+
 def test_memory_is_shown_as_it_stood_on_a_date(site, page):
     for day, hour in [("2025-01-10", 9), ("2025-04-10", 10)]:
         site.remember(f"Standup is at {hour}", "--key", "standup", "--at", day)

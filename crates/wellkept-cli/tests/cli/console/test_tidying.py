@@ -144,6 +144,8 @@ def test_a_pin_is_said_to_be_briefed_only_when_it_is(site, page):
         page.goto(f"{site.url}/memories/{site.remember(text, *flags)}")
         press(page, "Pin")
         expect(notice(page)).to_contain_text(said)
+    page.get_by_role("button", name="Close the notice").click()
+    expect(notice(page)).to_have_count(0)
 
 
 def test_a_search_says_what_has_the_words_and_what_is_only_near(site, enter):

@@ -88,6 +88,7 @@ fn announcement(visit: &Visit, notice: &Notice) -> Markup {
                     button name="change" value=(key) data-key="u" { "Undo" }
                 }))
             }
+            button.link type="button" aria-label="Close the notice" data-close hidden { "✕" }
         }
     }
 }

@@ -53,7 +53,8 @@ impl Subject {
 pub(super) fn list(visit: &Visit, rows: &[Row]) -> Markup {
     let mut actions: Vec<_> =
         rows.iter().flat_map(|row| &row.subject).flat_map(Subject::actions).collect();
-    actions.sort_by_key(|(action, ..)| (*action == "erase", *action));
+    // In the order that they have in each row.
+    actions.sort_by_key(|(action, ..)| (*action == "erase", *action == "forget", *action));
     actions.dedup();
     let focused = visit.row_to_focus(rows.len());
     html! {

@@ -47,7 +47,7 @@ pub(super) fn draft_form(
             summary { (title) }
             form.card.stack method="post" action=(visit.here) data-draft=(draft) data-refused[refusal.is_some()] {
                 (form_fields(visit))
-                @if let Some(refusal) = refusal { .alert role="alert" { (refusal) } }
+                @if let Some(refusal) = refusal { .alert role="alert" tabindex="-1" autofocus { (refusal) } }
                 (content)
                 .row { button.primary { "Save" } a.button href=(visit.here) data-discard { "Discard" } }
             }

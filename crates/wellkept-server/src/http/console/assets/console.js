@@ -105,9 +105,15 @@ function ignoreSecondClicks() {
   });
 }
 
+function closeNoticeWith(button) {
+  button.hidden = false;
+  button.addEventListener("click", () => button.closest(".notice").remove());
+}
+
 tellTimeZone();
 bindKeys();
 applyFiltersAtOnce();
 ignoreSecondClicks();
 all("#selection").forEach(countSelection);
+all("[data-close]").forEach(closeNoticeWith);
 keepDrafts();

@@ -16,6 +16,8 @@ use crate::http::console::{
 enum Action {
     Forget,
     Restore,
+    /// Says that a memory which is marked as outdated still holds.
+    Uphold,
     Pin,
     Unpin,
 }
@@ -29,6 +31,7 @@ pub fn apply(visit: &Visit) -> Result<Reply> {
         }
         "forget" => Action::Forget,
         "restore" => Action::Restore,
+        "uphold" => Action::Uphold,
         "pin" => Action::Pin,
         "unpin" => Action::Unpin,
         "erase" => return Ok(Reply::Go(erase::address(visit))),
@@ -70,7 +73,7 @@ fn change(space: &Space, id: Id, action: Action) -> Result<Option<Memory>> {
     edit.pinned = Some(action == Action::Pin);
     let after = match action {
         Action::Forget => space.forget(id, None)?,
-        Action::Restore => space.restore(id, None)?,
+        Action::Restore | Action::Uphold => space.restore(id, None)?,
         Action::Pin | Action::Unpin => space.edit(id, edit)?,
     };
     let state = |memory: &Memory| {
@@ -84,12 +87,13 @@ fn outcome(space: &Space, action: Action, changed: &[Memory]) -> Result<String> 
     let unused = changed.iter().filter(|memory| !is_in_use(memory)).count();
     Ok(match (action, changed) {
         (Action::Forget, _) => format!("Moved {count} to the archive."),
+        (Action::Uphold, _) => "It is no longer marked as outdated.".into(),
         (Action::Unpin, _) => format!("Unpinned {count}."),
         (Action::Pin, _) => pin_outcome(space, changed)?,
         (Action::Restore, [only]) => format!("Restored. {}", notice::standing(only)),
         (Action::Restore, _) if unused == 0 => format!("Restored {count}."),
         (Action::Restore, _) => {
-            format!("Restored {count}, {unused} of them to Review and not into use.")
+            format!("Restored {count}, of which {unused} did not come into use.")
         }
     })
 }

@@ -85,7 +85,7 @@ fn buttons(visit: &Visit, memory: &Memory, list: &str) -> Markup {
         (widgets::hidden("list", list))
         .row {
             @if memory.status == Status::Pending { a.button href="/review" { "Decide in Review" } }
-            @if is_marked { button name="do" value="restore" { "It still holds" } }
+            @if is_marked { button name="do" value="uphold" { "It still holds" } }
             @for (action, words, _) in Subject::of(memory).actions() {
                 button.danger[action == "erase"] name="do" value=(action) { (words) }
             }

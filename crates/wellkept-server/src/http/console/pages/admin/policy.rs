@@ -73,11 +73,14 @@ pub fn save(visit: &Visit) -> Result<Reply> {
     for (name, days) in by_kind(&mut idle) {
         *days = fields.parsed(name)?.unwrap_or(*days);
     }
-    policy.idle_days = fields.given("has_idle_days").map(|_| idle);
-
     let stored = visit.space.tenant_policy()?;
+    // Whoever changes the server's days means them, with or without the tick.
+    let are_changed = stored.idle_days.is_none() && idle != visit.space.settings().upkeep.idle_days;
+    policy.idle_days = (are_changed || fields.given("has_idle_days").is_some()).then_some(idle);
+
     if stored != policy && as_text(&stored) != fields.text("seen") {
-        let message = "nothing was saved, since someone changed the policy meanwhile; this is theirs";
+        let message =
+            "nothing was saved, since someone changed the policy meanwhile; this is theirs";
         return Err(Error::new(ErrorCode::Conflict, message));
     }
     visit.space.set_tenant_policy(&policy)?;
