@@ -4,8 +4,9 @@ use super::{Record, Selection, Tx, params};
 use crate::domain::{Kind, Result, Status};
 
 /// It repeats the condition of the index `memories_latest`, without which neither database uses that.
+/// That names the other kinds, since SQLite would go through a list of these and then sort.
 pub(super) const LATEST_CLAIMS: &str = "
-    m.status = 'active' AND m.kind IN ('profile', 'rule', 'fact', 'procedure') AND m.kind = ?2
+    m.status = 'active' AND m.kind NOT IN ('episode', 'summary', 'file', 'record') AND m.kind = ?2
     ORDER BY m.updated DESC, m.seq DESC LIMIT ?3";
 
 impl Tx<'_> {

@@ -10,4 +10,4 @@ CREATE INDEX sessions_by_expiry ON sessions (expires);
 
 -- The claims in use that changed last, for the console's first page.
 CREATE INDEX memories_latest ON memories (space, kind, updated, seq)
-    WHERE status = 'active' AND kind IN ('profile', 'rule', 'fact', 'procedure');
+    WHERE status = 'active' AND kind NOT IN ('episode', 'summary', 'file', 'record');
