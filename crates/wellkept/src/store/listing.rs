@@ -9,6 +9,9 @@ pub(super) const LATEST_CLAIMS: &str = "
     m.status = 'active' AND m.kind NOT IN ('episode', 'summary', 'file', 'record') AND m.kind = ?2
     ORDER BY m.updated DESC, m.seq DESC LIMIT ?3";
 
+const SELECTED: &str = "m.status = COALESCE(?2, m.status) AND m.kind = COALESCE(?3, m.kind)
+    AND m.project = COALESCE(?4, m.project)";
+
 impl Tx<'_> {
     /// The active claims of one kind that changed last, the latest first. It reads no others.
     pub(crate) fn latest_claims(&mut self, kind: Kind, most: usize) -> Result<Vec<Record>> {
@@ -22,20 +25,44 @@ impl Tx<'_> {
         skip: usize,
         most: usize,
     ) -> Result<(usize, Vec<Record>)> {
-        const SELECTED: &str = "m.kind <> 'file' AND m.status = COALESCE(?2, m.status)
-            AND m.kind = COALESCE(?3, m.kind) AND m.project = COALESCE(?4, m.project)";
-        let project = selection.project.map(|project| self.seal.project(project));
-        let (status, kind) =
-            (selection.status.map(Status::as_str), selection.kind.map(Kind::as_str));
-
-        let sql = format!("SELECT COUNT(*) FROM memories m WHERE m.space = ?1 AND {SELECTED}");
-        let total = self.first(&sql, params![status, kind, project.as_ref()], |row| row.get(0))?;
-        let total: usize = total.unwrap_or_default();
-
-        let condition = format!("{SELECTED} ORDER BY m.seq DESC LIMIT ?5 OFFSET ?6");
-        let (most, skip) = (most.min(total) as i64, skip.min(total) as i64);
+        let total = self.count_selected(selection)?;
+        let condition =
+            format!("m.kind <> 'file' AND {SELECTED} ORDER BY m.seq DESC LIMIT ?5 OFFSET ?6");
+        let (status, kind, project) = self.selecting(selection);
+        let skip = skip.min(total);
+        // With a limit that the selection cannot fill, the database would look through all the rest.
+        let (most, skip) = (most.min(total - skip) as i64, skip as i64);
         let page =
-            self.memories_where(&condition, params![status, kind, project.as_ref(), most, skip])?;
+            self.memories_where(&condition, params![status, kind, project.as_deref(), most, skip])?;
         Ok((total, page))
+    }
+
+    /// Only a count by kind reads every memory. Otherwise just the files are read, to be left out.
+    fn count_selected(&mut self, selection: Selection<'_>) -> Result<usize> {
+        let (status, kind, project) = self.selecting(selection);
+        let files = if kind.is_some() { "m.path IS NULL" } else { "m.path IS NOT NULL" };
+        let sql = format!(
+            "SELECT COUNT(*) FROM memories m WHERE m.space = ?1 AND {files} AND {SELECTED}"
+        );
+        let counted =
+            self.first(&sql, params![status, kind, project.as_deref()], |row| row.get(0))?;
+        let counted: usize = counted.unwrap_or_default();
+        if kind.is_some() {
+            return Ok(counted);
+        }
+        let selected = self.counts()?.into_iter().filter(|(project, status, _)| {
+            selection.status.is_none_or(|wanted| wanted == *status)
+                && selection.project.is_none_or(|wanted| wanted == project.as_deref())
+        });
+        Ok(selected.map(|(.., count)| count).sum::<usize>().saturating_sub(counted))
+    }
+
+    /// The parameters of [`SELECTED`].
+    fn selecting(
+        &self,
+        selection: Selection<'_>,
+    ) -> (Option<&'static str>, Option<&'static str>, Option<String>) {
+        let project = selection.project.map(|project| self.seal.project(project).into_owned());
+        (selection.status.map(Status::as_str), selection.kind.map(Kind::as_str), project)
     }
 }

@@ -170,6 +170,7 @@ fn pages_run_from_a_users_own_memories_on_into_the_shared() {
     write(&space, json!({"text": "Old", "at": "2025-01-01"}));
     write(&space, json!({"text": "Of the shop", "project": "shop"}));
     write(&space, json!({"text": "New"}));
+    space.tool(json!({"command": "create", "path": "/memories/a.md", "file_text": "A file"}));
     let page = |request: Browse| {
         let (total, memories) = space.browse(&Browse { limit: 2, ..request }).unwrap();
         (total, words(&memories).join(", "))
@@ -178,6 +179,7 @@ fn pages_run_from_a_users_own_memories_on_into_the_shared() {
     assert_eq!(page(all()), (4, "New, Of the shop".into()));
     assert_eq!(page(Browse { offset: 2, ..all() }), (4, "Old, Shared".into()));
     assert_eq!(page(Browse { project: Some(None), ..all() }), (3, "New, Old".into()));
+    assert_eq!(page(Browse { kind: Some(Kind::Rule), ..all() }), (1, "Shared".into()));
     assert_eq!(page(Browse { only_shared: true, ..all() }), (1, "Shared".into()));
     assert_eq!(page(Browse { as_of: "2025-06-01".parse().ok(), ..all() }), (1, "Old".into()));
     assert_eq!(words(&space.overview().unwrap().rules), ["Shared"]);

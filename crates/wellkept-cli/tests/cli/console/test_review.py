@@ -79,6 +79,36 @@ def test_a_request_to_forget_and_a_held_file_can_be_answered_and_undone(site, pa
     assert site.texts() == {"Tea is at four"}
 
 
+def test_a_stale_memory_and_a_conflict_can_be_answered_and_undone(site, page):
+    limits = "https://vendor.example/limits"
+    site.remember("The vendor allows 40 calls", "--origin", limits, "--revision", "1")
+    site.call(site.token("person"), "/v1/verify", {"revisions": {limits: "2"}}).raise_for_status()
+    tea = site.remember("Tea is at four")
+
+    def copy(source, target):
+        lines = map(json.loads, site.output("export", "--user", source).splitlines())
+        site.run("import", "-", "--user", target, lines=[one for one in lines if one["id"] == tea])
+
+    copy("default", "elsewhere")
+    site.run("edit", tea, "--text", "Tea is at five", "--user", "elsewhere")
+    site.run("edit", tea, "--text", "Tea is at six")
+    copy("elsewhere", "default")
+    vendor, before = "The vendor allows 40 calls", site.texts()
+    go(page, "Review")
+    for button, left in [
+        ("Archive it", {"Tea is at six"}),
+        ("Keep it: it still holds", before),
+        ("Keep “five”", {vendor, "Tea is at five"}),
+        ("Keep “six”", before),
+    ]:
+        press(page, button)
+        expect(page.locator(".item")).to_have_count(1)
+        assert site.texts() == left
+        press(page, "Undo")
+        expect(page.locator(".item")).to_have_count(2)
+        assert site.texts() == before
+
+
 def test_an_answer_to_what_was_settled_meanwhile_says_so(site, page):
     rule = site.as_agent({"text": "Sign every tag", "kind": "rule"})["memory"]["id"]
     go(page, "Review")

@@ -88,7 +88,7 @@ pub(super) async fn finish(State(app): State<Arc<App>>, request: Request) -> Res
 }
 
 fn state_of(verifier: &str) -> String {
-    BASE64.encode(digest(&format!("state {verifier}")))
+    BASE64.encode(digest(format!("state {verifier}")))
 }
 
 /// `fields`, and those that both requests have.
