@@ -53,7 +53,10 @@ const EXAMPLES: &str = "Examples:
 
 fn main() -> ExitCode {
     // Giving freed memory back at once takes a fifth off the peak.
-    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
+    mimalloc::option_set(
+        mimalloc::sys::mi_option_purge_delay,
+        std::env::var("PD").map_or(0, |one| one.parse().unwrap_or(0)),
+    );
     let cli = match parse() {
         Ok(cli) => cli,
         Err(error) => return wrong_usage(&error),

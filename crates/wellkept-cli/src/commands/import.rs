@@ -179,12 +179,7 @@ pub fn describe(report: &ImportReport, dry_run: bool) -> String {
         (report.failed.len() + report.more_failed, "failed"),
     ];
     let mut summary = format!("{}{} added", if dry_run { "dry run: " } else { "" }, report.added);
-    summary.extend(
-        counts
-            .iter()
-            .filter(|(count, _)| *count > 0)
-            .map(|(count, what)| format!(", {count} {what}")),
-    );
+    summary.extend(view::tally(&counts).iter().map(|count| format!(", {count}")));
     if report.unencoded > 0 {
         summary +=
             &format!("; {} to encode", view::counted(report.unencoded, "passage", "passages"));

@@ -15,6 +15,7 @@ mod erasures;
 mod files;
 mod keys;
 mod links;
+mod listing;
 mod log;
 mod marks;
 mod memories;
@@ -28,6 +29,7 @@ mod requests;
 mod reviews;
 mod seal;
 mod segments;
+mod sessions;
 mod sql;
 mod sqlite;
 mod sync;
@@ -66,6 +68,7 @@ pub(crate) use self::{
     reviews::Flag,
     seal::{CONVERSATION_KEY, Cipher},
     segments::SegmentInfo,
+    sessions::{Proof, Session},
     sql::{Row, Value, params},
     sqlite::Sqlite,
     tallies::Counter,

@@ -5,6 +5,10 @@ use jiff::Timestamp;
 use super::{Record, ReplicaKey, Seq, Topic, Tx, Value, WriteTx, params};
 use crate::domain::{Id, Reason, Resolution, Result};
 
+const LATEST_HELD: &str = "m.status = 'pending' AND m.seq IN (
+    SELECT seq FROM reviews WHERE space = ?1 AND open = 1 AND judge IS NULL
+    ORDER BY seq DESC LIMIT 100)";
+
 /// A question for a person about one memory or a pair, or else a judge's verdict on a pair.
 ///
 /// An open verdict marks `other` as outdated. A closed one was carried out or overruled, and keeps
@@ -77,10 +81,13 @@ impl Tx<'_> {
 
     /// The latest memories that wait for a person.
     pub(crate) fn latest_held(&mut self) -> Result<Vec<Record>> {
-        let condition = "m.status = 'pending' AND m.seq IN (
-            SELECT seq FROM reviews WHERE space = ?1 AND open = 1 AND judge IS NULL
-            ORDER BY seq DESC LIMIT 100)";
-        self.memories_where(condition, params![])
+        self.memories_where(LATEST_HELD, params![])
+    }
+
+    /// The claims among them.
+    pub(crate) fn latest_held_claims(&mut self) -> Result<Vec<Record>> {
+        let claims = "m.kind IN ('profile', 'rule', 'fact', 'procedure')";
+        self.memories_where(&format!("{LATEST_HELD} AND {claims}"), params![])
     }
 
     /// The latest open verdicts that are not those of `judge`.

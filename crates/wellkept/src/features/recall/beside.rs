@@ -86,8 +86,7 @@ pub(super) fn waiting_matches(cx: &Context, search: &Search<'_>) -> Result<usize
     let coverage = LazyCell::new(|| wording::coverage_of(search.text));
     let matches = |record: &&Record| {
         cx.caller.is_in_project_of(&record.memory)
-            && record.memory.kind.is_claim()
             && coverage(&record.memory.text) >= 2.0 * MATCHING_SHARE
     };
-    Ok(cx.read(|tx| tx.latest_held())?.iter().filter(matches).count())
+    Ok(cx.read(|tx| tx.latest_held_claims())?.iter().filter(matches).count())
 }

@@ -58,9 +58,7 @@ pub(crate) fn recall(cx: &Context, query: &Query) -> Result<Recalled> {
     let limit = page.saturating_add(query.offset).min(MOST_HITS);
     // Some more are ranked than are given, so as to tell whether there are any.
     let least = if query.nearest { RANKED_ALIKE } else { 0 };
-    let beside = || Ok((beside::decisions(cx, &search)?, beside::waiting_matches(cx, &search)?));
-    let (mut found, (decisions, waiting_matches)) =
-        search.find_while(text, (limit + BROAD_LIMIT).max(least), beside)?;
+    let mut found = search.find(text, (limit + BROAD_LIMIT).max(least))?;
     if found.has_unencoded {
         encode::later(cx);
     }
@@ -97,7 +95,7 @@ pub(crate) fn recall(cx: &Context, query: &Query) -> Result<Recalled> {
 
     let mut hits: Vec<_> =
         hits.into_iter().map(|placed| (Some((placed.space, placed.seq)), placed.hit)).collect();
-    for decision in decisions {
+    for decision in beside::decisions(cx, &search)? {
         let place =
             hits.iter().position(|(_, hit)| hit.score < decision.score).unwrap_or(hits.len());
         hits.insert(place, (None, decision));
@@ -115,5 +113,6 @@ pub(crate) fn recall(cx: &Context, query: &Query) -> Result<Recalled> {
             usage::record(space, used.iter().filter(|(of, _)| *of == number).map(|(_, seq)| *seq));
         }
     }
+    let waiting_matches = beside::waiting_matches(cx, &search)?;
     Ok(Recalled { hits, more_matches, archived_matches, waiting_matches, warnings: found.warnings })
 }

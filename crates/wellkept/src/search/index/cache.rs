@@ -55,6 +55,10 @@ impl CardCache {
         (spaces.spaces.len(), spaces.bytes)
     }
 
+    pub(super) fn has(&self, id: &SpaceId) -> bool {
+        self.spaces.lock().spaces.contains_key(id)
+    }
+
     pub(super) fn view<'a>(&self, store: SpaceStore<'a>) -> Result<View<'a>> {
         let cached = self.spaces.lock().spaces.entry(store.id.clone()).or_default().cached.clone();
         // The snapshot is taken under the lock, so it is never older than what is cached.

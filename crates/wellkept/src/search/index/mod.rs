@@ -60,7 +60,12 @@ impl<'a> Index<'a> {
         self.cache.view(self.store)
     }
 
-    /// The same, with the words that each revised claim had at `time`. Earlier versions are not
+    /// Whether this process holds any of it.
+    pub(crate) fn has_been_searched(&self) -> bool {
+        self.cache.has(self.store.id)
+    }
+
+    /// As [`Self::view`], with the words that each revised claim had at `time`. Earlier versions are not
     /// encoded, so they borrow the vector of the current one, which is on the same subject.
     pub(crate) fn view_at(&self, time: Timestamp) -> Result<View<'a>> {
         let mut view = self.view()?;

@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// A way to find the rows that are worth ranking. The steps come in this order, and the first two need
-/// no model, so they go on while the query is encoded.
+/// no model, so they can go on while it loads.
 pub(super) trait FirstPass<'a> {
     /// Looks for the query's words, and counts everything in scope towards BM25's statistics.
     fn match_words(&mut self, scan: &mut Scan<'a>) -> Result<()>;

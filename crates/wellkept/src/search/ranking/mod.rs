@@ -28,8 +28,9 @@ pub(crate) use self::{
 
 use std::{
     collections::{BTreeMap, HashSet},
+    panic::resume_unwind,
     sync::OnceLock,
-    thread,
+    thread::{self, ScopedJoinHandle},
 };
 
 use jiff::{Timestamp, ZonedDateTime};
@@ -117,41 +118,33 @@ impl<'a> Search<'a> {
 
     /// Ranks at least `wanted` entries for `text`, if there are so many.
     pub(crate) fn find(&self, text: &str, wanted: usize) -> Result<Found> {
-        self.find_while(text, wanted, || Ok(())).map(|(found, ())| found)
-    }
-
-    /// As [`Self::find`], and does some other reading while the query is encoded.
-    pub(crate) fn find_while<T>(
-        &self,
-        text: &str,
-        wanted: usize,
-        meanwhile: impl Fn() -> Result<T>,
-    ) -> Result<(Found, T)> {
         let parsed = &ParsedQuery::new(text, &self.now);
         if parsed.words.is_empty() {
-            return Ok((Found::default(), meanwhile()?));
+            return Ok(Found::default());
         }
-        let encode = |encoder| move || EncodedQuery::new(encoder, text, parsed);
+        let encode = |encoder| EncodedQuery::new(encoder, text, parsed);
+        let own = self.spaces[0];
         index::retrying(|| {
             thread::scope(|threads| {
-                let encoding = self.spaces[0].encoder.map(|one| threads.spawn(encode(one)));
+                // A first search may have to load both the model and the index. Later, a thread costs
+                // more than it saves.
+                let first = own.encoder.filter(|_| !own.has_been_searched());
+                let encoding = first.map(|encoder| threads.spawn(move || encode(encoder)));
                 let spaces = self.searched()?;
-                let (passes, other) = (begin(&spaces, parsed, wanted)?, meanwhile()?);
-                let encoded = encoding.map(|thread| {
-                    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-                });
+                let passes = begin(&spaces, parsed, wanted)?;
+                let encoded = match encoding.map(ScopedJoinHandle::join) {
+                    Some(joined) => Some(joined.unwrap_or_else(|panic| resume_unwind(panic))),
+                    None => own.encoder.map(encode),
+                };
                 let warning = match encoded {
                     Some(Ok(meaning)) => {
-                        return Ok((
-                            self.rank_by(meaning, &spaces, parsed, passes, wanted)?,
-                            other,
-                        ));
+                        return self.rank_by(meaning, &spaces, parsed, passes, wanted);
                     }
                     Some(Err(error)) => index::unavailable(&error),
                     None => index::NO_MODEL.into(),
                 };
                 let found = rank(&spaces, parsed, None, passes, wanted)?;
-                Ok((Found { warnings: vec![warning], ..found }, other))
+                Ok(Found { warnings: vec![warning], ..found })
             })
         })
     }
