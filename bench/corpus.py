@@ -30,7 +30,9 @@ def labelled(data: Path, name: str) -> tuple[list[Json], list[Json]]:
             names = {key: prefix + memory[key] for key in ("ref", "thread") if key in memory}
             memories.append(memory | names)
         for question in case["questions"]:
-            questions.append(question | {"relevant": [prefix + ref for ref in question["relevant"]]})
+            questions.append(
+                question | {"relevant": [prefix + ref for ref in question["relevant"]]}
+            )
     return memories, questions
 
 

@@ -45,7 +45,9 @@ def silence(answers: Answers) -> float:
 def agreement(answers: Answers, others: Answers) -> float:
     """The share of the others' hits that these have too."""
     ids = [[{hit["id"] for hit in hits} for _, hits in each] for each in (answers, others)]
-    return statistics.mean(len(own & other) / len(other) for own, other in zip(*ids, strict=True) if other)
+    return statistics.mean(
+        len(own & other) / len(other) for own, other in zip(*ids, strict=True) if other
+    )
 
 
 def main() -> None:

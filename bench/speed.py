@@ -95,7 +95,9 @@ def recall_times(commands: list[list[str]], asked: list[str]) -> tuple[list[floa
     pipe = subprocess.PIPE
     with ExitStack() as stack:
         batches = [[*each, "recall", "--batch"] for each in commands]
-        running = [stack.enter_context(subprocess.Popen(one, stdin=pipe, stdout=pipe)) for one in batches]
+        running = [
+            stack.enter_context(subprocess.Popen(one, stdin=pipe, stdout=pipe)) for one in batches
+        ]
         return cold, medians([[warm(each, query) for each in running] for query in asked])
 
 

@@ -21,7 +21,9 @@ def seconds(work: Callable[..., object], *arguments: object) -> float:
     return time.perf_counter() - start
 
 
-def report(name: str, built: float, folder: Path, search: Callable[[Any], object], asked: Sequence[Any]) -> None:
+def report(
+    name: str, built: float, folder: Path, search: Callable[[Any], object], asked: Sequence[Any]
+) -> None:
     size = sum(file.stat().st_size for file in folder.iterdir()) / 1e6
     each = statistics.median(seconds(search, query) for query in asked) * 1000
     print(f"{name}: built in {built:.1f} s, {size:.0f} MB, {each:.2f} ms for the best 120")
@@ -42,10 +44,18 @@ def words(texts: list[str], folder: Path) -> None:
 
     built = seconds(build)
     index.reload()
-    long_words = ([word for word in text.split() if word.isalpha() and len(word) > 4] for text in texts)
+    long_words = (
+        [word for word in text.split() if word.isalpha() and len(word) > 4] for text in texts
+    )
     asked = [index.parse_query(" ".join(some[:5]), ["text"]) for some in long_words if some]
     searcher = index.searcher()
-    report("tantivy", built, folder, lambda query: searcher.search(query, 120), asked[:: len(asked) // QUERIES])
+    report(
+        "tantivy",
+        built,
+        folder,
+        lambda query: searcher.search(query, 120),
+        asked[:: len(asked) // QUERIES],
+    )
 
 
 def meanings(cards: list[bytes], folder: Path) -> None:
@@ -56,12 +66,20 @@ def meanings(cards: list[bytes], folder: Path) -> None:
     index = import_module("usearch.index").Index(ndim=DIMENSIONS, metric="cos", dtype="i8")
     built = seconds(lambda: index.add(numpy.arange(len(vectors)), vectors, threads=1))
     index.save(folder / "graph")
-    report("USearch", built, folder, lambda query: index.search(query, 120), vectors[:: len(vectors) // QUERIES])
+    report(
+        "USearch",
+        built,
+        folder,
+        lambda query: index.search(query, 120),
+        vectors[:: len(vectors) // QUERIES],
+    )
 
 
 def main() -> None:
     database = sqlite3.connect(Path(sys.argv[1], "wellkept.db"))
-    texts = [json.loads(row[0])["text"] for row in database.execute("SELECT document FROM memories")]
+    texts = [
+        json.loads(row[0])["text"] for row in database.execute("SELECT document FROM memories")
+    ]
     cards = [row[0] for row in database.execute("SELECT data FROM cards WHERE data IS NOT NULL")]
     with tempfile.TemporaryDirectory() as one, tempfile.TemporaryDirectory() as other:
         words(texts, Path(one))

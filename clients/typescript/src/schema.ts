@@ -525,6 +525,8 @@ export interface components {
             masked: number;
             /** @description How many memories of the space now wait for the judge, which upkeep runs. */
             unjudged?: number;
+            /** @description How many passages of the space have yet to be encoded, if the import did not wait for that. */
+            unencoded?: number;
             /** @description The entries that could not be imported, up to a thousand. */
             failed: components["schemas"]["ImportFailure"][];
             /** @description How many more failed than are listed. */

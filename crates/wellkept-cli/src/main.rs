@@ -52,11 +52,9 @@ const EXAMPLES: &str = "Examples:
 `wellkept help COMMAND` explains one command.";
 
 fn main() -> ExitCode {
-    // Giving freed memory back at once takes a fifth off the peak.
-    mimalloc::option_set(
-        mimalloc::sys::mi_option_purge_delay,
-        std::env::var("PD").map_or(0, |one| one.parse().unwrap_or(0)),
-    );
+    // Giving freed memory back within a millisecond takes a sixth off the peak. Doing so at once would
+    // have each search fault its scratch memory in again.
+    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 1);
     let cli = match parse() {
         Ok(cli) => cli,
         Err(error) => return wrong_usage(&error),

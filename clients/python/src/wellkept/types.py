@@ -1178,6 +1178,8 @@ class ImportReport(Model):
     """Had a secret masked. Each is also counted under its outcome."""
     unjudged: int | None = None
     """How many memories of the space now wait for the judge, which upkeep runs."""
+    unencoded: int | None = None
+    """How many passages of the space have yet to be encoded, if the import did not wait for that."""
     failed: list[ImportFailure]
     """The entries that could not be imported, up to a thousand."""
     more_failed: int

@@ -58,15 +58,8 @@ pub fn serve_stdio(
     serve(request_bytes, Server::new(space))
 }
 
-/// As [`serve_stdio`], and `space` is told the host's first root, if it names any.
-pub fn serve_stdio_in_root(
-    request_bytes: usize,
-    space: impl Fn(Option<&Path>) -> Result<Handle> + Send + Sync + 'static,
-) -> Result<()> {
-    serve_stdio_keeping(request_bytes, space, |_| None)
-}
-
-/// As [`serve_stdio_in_root`], and `kept` says where the last briefing for that root is kept.
+/// As [`serve_stdio`], but `space` is told the host's first root, if it names any, and `kept` says where
+/// the last briefing for that root is kept.
 #[doc(hidden)]
 pub fn serve_stdio_keeping(
     request_bytes: usize,

@@ -5,7 +5,6 @@ use super::{
     analysis::{EncodedQuery, ParsedQuery},
     context,
     first_pass::{FirstPass, Searched},
-    rerank,
     scan::{self, Scan},
     scope::Part,
     shortlist::{Rough, TopK},
@@ -56,8 +55,8 @@ struct Matches {
     is_named: Vec<bool>,
     /// For each conversation.
     threads: Vec<f32>,
-    /// The most that a row gains without a word of its own.
-    most_context: f32,
+    /// The best period and the best conversation that any row has.
+    best_context: Rough,
 }
 
 impl<'a> IndexSearch<'a> {
@@ -105,10 +104,7 @@ impl<'a> IndexSearch<'a> {
         let mut best = self.lists(BY_MEANING);
         let visit = |place: usize, class: &Class, row: RowId, cosine: f32| {
             let (best, matches) = (&mut best[usize::from(class.is_turn)], &self.matches[place]);
-            // Most are turned away here, without a look at their row.
-            let at_most = EncodedQuery::blend(meaning, Some(cosine), rerank::by_words(0.0))
-                + matches.most_context;
-            if best.would_keep(at_most) || matches.words[row as usize] > 0.0 {
+            if best.would_keep(matches.at_most(row, meaning, Some(cosine))) {
                 best.offer((
                     self.rough(scan, place, row).score(meaning, Some(cosine)),
                     (place, row),
@@ -142,19 +138,13 @@ impl<'a> IndexSearch<'a> {
         let mut turns = vec![Vec::new(); threads.len()];
         let mut totals = vec![vec![0.0; scan.weights.len()]; threads.len()];
         for (selected, matches) in self.selected.iter().zip(&self.matches) {
-            let mut wanted = Vec::new();
             for (place, (name, _)) in threads.iter().enumerate() {
-                let Some(thread) = selected.thread_named(*name) else { continue };
-                turns[place].extend(selected.turns(thread).map(|row| selected.seq(row)));
-                wanted.resize(selected.threads(), None);
-                wanted[thread] = Some(place);
-            }
-            let words = matches.postings.iter().enumerate().take_while(|_| !wanted.is_empty());
-            for (word, postings) in words {
-                for posting in postings {
-                    if let Some(place) = selected.thread(posting.row()).and_then(|own| wanted[own])
-                    {
-                        totals[place][word] += strength(scan, selected, *posting);
+                for row in
+                    selected.thread_named(*name).into_iter().flat_map(|own| selected.turns(own))
+                {
+                    turns[place].push(selected.seq(row));
+                    for (word, posting) in matches.postings_of(row) {
+                        totals[place][word] += strength(scan, selected, posting);
                     }
                 }
             }
@@ -209,14 +199,16 @@ impl<'a> FirstPass<'a> for IndexSearch<'a> {
             }
             let most = |values: &[f32]| values.iter().copied().fold(0.0, f32::max);
             let (period, thread) = (most(&matches.periods), most(&matches.threads));
-            matches.most_context = Rough { words: 0.0, period, speaker: 0.0, thread }.context();
+            matches.best_context = Rough { period, thread, ..Rough::default() };
         }
         let mut best = self.lists(BY_WORDS);
         for (place, matches) in self.matches.iter().enumerate() {
+            let selected = &self.selected[place];
             for &row in &matches.rows {
-                let score = self.rough(scan, place, row).score(None, None);
-                best[usize::from(self.selected[place].class(row).is_turn)]
-                    .offer((score, (place, row)));
+                let best = &mut best[usize::from(selected.class(row).is_turn)];
+                if best.would_keep(matches.at_most(row, None, None)) {
+                    best.offer((self.rough(scan, place, row).score(None, None), (place, row)));
+                }
             }
         }
         self.by_words = best.map(TopK::into_sorted);
@@ -245,6 +237,19 @@ impl<'a> FirstPass<'a> for IndexSearch<'a> {
 }
 
 impl Matches {
+    /// The query's words that a row has.
+    fn postings_of(&self, row: RowId) -> impl Iterator<Item = (usize, Posting)> {
+        let lists = if self.words[row as usize] > 0.0 { &self.postings[..] } else { &[] };
+        lists.iter().enumerate().filter_map(move |(word, list)| {
+            Some((word, list[list.binary_search_by_key(&row, |posting| posting.row()).ok()?]))
+        })
+    }
+
+    /// A score that a row cannot pass. It turns most away without a look at anything but their words.
+    fn at_most(&self, row: RowId, meaning: Option<&EncodedQuery>, cosine: Option<f32>) -> f32 {
+        Rough { words: self.words[row as usize], ..self.best_context }.score(meaning, cosine)
+    }
+
     fn weigh(&mut self, scan: &Scan<'_>, selected: &Selected<'_>) {
         self.words = vec![0.0; selected.capacity()];
         self.threads = vec![0.0; selected.threads()];

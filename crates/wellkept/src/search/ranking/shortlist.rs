@@ -29,6 +29,7 @@ const POOL: usize = 3;
 const WITH_NEIGHBOURS: usize = 24;
 
 /// The signals that are known of a row before its card is read.
+#[derive(Clone, Copy, Default)]
 pub(super) struct Rough {
     pub(super) words: f32,
     pub(super) period: f32,
@@ -39,13 +40,9 @@ pub(super) struct Rough {
 
 impl Rough {
     pub(super) fn score(&self, meaning: Option<&EncodedQuery>, cosine: Option<f32>) -> f32 {
-        EncodedQuery::blend(meaning, cosine, by_words(self.words))
-            + 0.6 * self.words
-            + self.context()
-    }
-
-    pub(super) fn context(&self) -> f32 {
-        0.4 * self.period + 0.2 * self.speaker + 0.3 * self.thread
+        let Self { words, period, speaker, thread } = *self;
+        let cosine = EncodedQuery::blend(meaning, cosine, by_words(words));
+        cosine + 0.6 * words + 0.4 * period + 0.2 * speaker + 0.3 * thread
     }
 }
 
