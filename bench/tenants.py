@@ -153,7 +153,7 @@ def compare(servers: list[Server], token: str, rounds: int) -> bool:
     pairs = [[one.recall(token, random.Random(n)) for one in servers] for n in range(rounds)]
     lite, server = (statistics.median(times) for times in zip(*pairs, strict=True))
     finding = f"a warm recall takes {lite:.2f} ms on SQLite and {server:.2f} ms on PostgreSQL"
-    return meets(f"{finding}: {server / lite:.2f} times", server <= 1.5 * lite)
+    return meets(f"{finding}: {server / lite:.2f} times", server <= 1.3 * lite)
 
 
 def contend(name: str, server: Server, tokens: list[str], memories: int) -> bool:

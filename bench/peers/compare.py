@@ -10,12 +10,14 @@ import json
 import os
 import random
 import re
+import sqlite3
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -178,6 +180,21 @@ def measure(
     return figures
 
 
+def judged_writes(system: Wellkept, texts: Sequence[str]) -> tuple[float, float]:
+    """The median time and the peak memory with the judge on, in a store with nothing else to judge."""
+    with closing(sqlite3.connect(system.folder / "wellkept.db")) as database, database:
+        database.execute("DELETE FROM unjudged")
+    system.program[system.program.index("--judge") + 1] = "on"
+    subprocess.run([*system.program, "upkeep"], check=True, capture_output=True)
+    system.start()
+    [median], peak = (
+        in_turns([system], lambda system, text: system.write(text), texts),
+        system.peak_megabytes(),
+    )
+    system.stop()
+    return median, peak
+
+
 def chart(names: Sequence[str], figures: dict[str, list[float]]) -> str:
     """An SVG with a panel of bars for each measure, legible on light and dark pages."""
     parts = []
@@ -217,13 +234,16 @@ def main() -> None:
     os.environ["MODEL_FOLDER"] = os.path.dirname(fetch("Xenova/all-MiniLM-L6-v2", "tokenizer.json"))
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 
-    texts = distinct(corpus(arguments.data), arguments.memories + WRITES)
+    texts = distinct(corpus(arguments.data), arguments.memories + 2 * WRITES)
+    texts, later = texts[:-WRITES], texts[-WRITES:]
     cases = map(json.loads, (arguments.data / "locomo.jsonl").open())
     questions = [question["query"] for case in cases for question in case["questions"]]
     with tempfile.TemporaryDirectory() as scratch:
         folder, binary = Path(scratch), arguments.binary.resolve()
-        systems = [Wellkept(binary, folder), System("mem0", folder), System("LangGraph", folder)]
+        wellkept = Wellkept(binary, folder)
+        systems = [wellkept, System("mem0", folder), System("LangGraph", folder)]
         figures = measure(systems, texts, random.Random(1).sample(questions, QUERIES))
+        judged, peak = judged_writes(wellkept, later)
         words_only = len(texts) / milliseconds(Wellkept(binary, folder, "none").load, texts) * 1000
 
     names = [system.name for system in systems]
@@ -233,6 +253,7 @@ def main() -> None:
         cells = [figure(ours), *(f"{figure(value)} ({value / ours:.1f}×)" for value in theirs)]
         print(f"| {title} ({unit}) | {' | '.join(cells)} |")
     print(f"\nWith no model, Wellkept imports {words_only:,.0f} memories a second.")
+    print(f"With the judge, a write takes {judged:.0f} ms, and the peak is {peak:.0f} MB.")
     if arguments.chart:
         arguments.chart.write_text(chart(names, figures))
 

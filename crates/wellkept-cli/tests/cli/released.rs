@@ -89,6 +89,38 @@ fn every_released_store_opens_whole() {
     }
 }
 
+/// The releases that have this fixture. The first had neither encryption nor sync.
+fn releases_with(fixture: &str) -> Vec<PathBuf> {
+    let releases: Vec<_> =
+        releases().into_iter().filter(|one| one.join(fixture).exists()).collect();
+    assert!(!releases.is_empty());
+    releases
+}
+
+#[test]
+fn every_released_encrypted_store_opens_whole() {
+    for release in releases_with("encrypted.db") {
+        let sandbox = Sandbox::new();
+        fs::create_dir(sandbox.home()).unwrap();
+        fs::copy(release.join("encrypted.db"), sandbox.home().join("wellkept.db")).unwrap();
+        let config = format!("key_file = {}", json!(release.join("key")));
+        fs::write(sandbox.home().join("config.toml"), config).unwrap();
+        assert_whole(&release, &sandbox, &[]);
+        assert_serves(&release, sandbox, &[]);
+    }
+}
+
+#[test]
+fn every_released_sync_folder_arrives_whole() {
+    for release in releases_with("sync") {
+        let sandbox = Sandbox::new();
+        let copied = sandbox.program("cp").arg("-r").arg(release.join("sync")).arg(".").status();
+        assert!(copied.unwrap().success());
+        sandbox.json(&[&NOW[..], &["sync", "sync"]].concat());
+        assert_whole(&release, &sandbox, &[]);
+    }
+}
+
 #[test]
 fn every_released_export_imports_whole() {
     for release in releases() {
