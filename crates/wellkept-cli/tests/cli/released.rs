@@ -46,13 +46,21 @@ fn exported(lines: &str) -> BTreeSet<String> {
     facts("", &records.collect()).into_iter().collect()
 }
 
-/// Checks the space that the release exported, in the store that `flags` choose.
-fn assert_whole(release: &Path, sandbox: &Sandbox, flags: &[&str]) {
+/// What the release exported, and the store that `flags` choose does not.
+fn missing(release: &Path, sandbox: &Sandbox, flags: &[&str]) -> Vec<String> {
     let export = sandbox.command(&[&NOW[..2], flags, &["export"]].concat()).output().unwrap();
+    assert!(export.status.success(), "{export:?}");
     let now = exported(&String::from_utf8_lossy(&export.stdout));
     let then = exported(&fs::read_to_string(release.join("export.jsonl")).unwrap());
-    assert_eq!(then.difference(&now).collect::<Vec<_>>(), [""; 0], "{export:?}");
+    then.difference(&now).cloned().collect()
+}
 
+fn assert_whole(release: &Path, sandbox: &Sandbox, flags: &[&str]) {
+    assert_eq!(missing(release, sandbox, flags), [""; 0]);
+    assert_works(sandbox, flags);
+}
+
+fn assert_works(sandbox: &Sandbox, flags: &[&str]) {
     let run = |arguments: &[&str]| sandbox.json(&[&NOW, flags, arguments].concat());
     let recalled = run(&["recall", "which foods are dangerous for my kid?"]);
     assert_eq!(recalled["hits"][0]["text"], "My daughter is allergic to peanuts");
@@ -117,7 +125,11 @@ fn every_released_sync_folder_arrives_whole() {
         let copied = sandbox.program("cp").arg("-r").arg(release.join("sync")).arg(".").status();
         assert!(copied.unwrap().success());
         sandbox.json(&[&NOW[..], &["sync", "sync"]].concat());
-        assert_whole(&release, &sandbox, &[]);
+        // Each machine queues what is held when it arrives, and exports a pair's item with its later one.
+        let mut lost = missing(&release, &sandbox, &[]);
+        lost.retain(|fact| !fact.contains(".review["));
+        assert_eq!(lost, [""; 0]);
+        assert_works(&sandbox, &[]);
     }
 }
 

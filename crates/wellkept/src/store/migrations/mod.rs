@@ -71,6 +71,7 @@ pub(super) fn space_tables() -> impl Iterator<Item = &'static str> {
 }
 
 /// The tables that a space's transaction may touch. Each row of them lies with its space.
+#[cfg(feature = "postgres")]
 pub(super) fn distributed_tables() -> impl Iterator<Item = &'static str> {
     let is_distributed = |&(name, has_space): &(&str, bool)| match name {
         "spaces" => false,
