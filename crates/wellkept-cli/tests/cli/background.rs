@@ -24,7 +24,7 @@ fn await_vectors(sandbox: &Sandbox) {
         thread::sleep(Duration::from_millis(100));
     }
     let recalled = sandbox.json(&["recall", "what is the name of my dog?"]);
-    assert_eq!(recalled["warnings"], json!([]));
+    assert_eq!(recalled.get("warnings"), None);
     assert_eq!(recalled["hits"][0]["text"], "My puppy is called Rex");
 }
 
