@@ -186,6 +186,7 @@ fn a_file_that_cannot_be_read_is_named_with_its_cause_and_the_rest_is_read() {
         ("d", "---\nexpires: soon\n---\nUse tabs", "`expires`"),
         ("e", &secret, "leave the value out"),
         ("f", "", "empty"),
+        ("g", " <<<<<<< HEAD", "merge conflict"),
     ];
     files.iter().for_each(|(name, text, _)| repository.put(&format!(".wellkept/{name}.md"), text));
     repository.put(".wellkept/sound.md", "# Ferry\n\nIt leaves at six");
@@ -294,4 +295,13 @@ fn erasing_what_was_shared_names_the_file_and_leaves_no_copy_in_the_store() {
     briefing(&space);
     assert!(space.erase(&EraseTarget::Id(id)).unwrap().clean_up.notes.concat().contains(&path));
     assert!(store.files_holding("zeppelin").is_empty());
+}
+
+#[test]
+fn a_memory_whose_file_could_not_be_read_is_not_shared() {
+    let (store, repository) = (Store::new(), Repository::new());
+    let space = repository.open(&store.open());
+    let id = remember(&space, "Before a commit, search for\n<<<<<<< HEAD");
+    assert!(space.share(&id).unwrap_err().to_string().contains("merge conflict"));
+    assert!(!repository.has(".wellkept"));
 }

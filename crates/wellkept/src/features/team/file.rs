@@ -69,10 +69,10 @@ impl TeamFile {
     /// The memory that it states, and whether it lists what that names. It is not yet screened.
     pub(crate) fn read(&self, caller: &Caller) -> Result<(Memory, bool)> {
         let text = self.text.replace("\r\n", "\n");
-        if text.lines().any(|line| line.starts_with("<<<<<<< ")) {
+        let (matter, body) = front_matter::split(&text);
+        if text.lines().chain([body.trim()]).any(|line| line.starts_with("<<<<<<< ")) {
             return Err(Error::invalid("it has the marks of a merge conflict; resolve that"));
         }
-        let (matter, body) = front_matter::split(&text);
         if body.trim_start().starts_with("---") && body.len() == text.len() {
             return Err(Error::invalid(
                 "its front matter is not `name: value` lines between two `---`; correct it",

@@ -31,6 +31,9 @@ pub(crate) fn share(cx: &Context, id: &str) -> Result<Shared> {
         let stored = lookup::memory(commit.tx(), &cx.caller, id)?;
         require_shareable(cx, &stored.memory)?;
         let file = TeamFile::of(&with_names(cx, stored.memory.clone()));
+        if let Err(error) = file.read(&cx.caller) {
+            return Err(Error::invalid(format!("the team could not read its file: {error}")));
+        }
         let proposed = !commit.submit(Share { stored: &stored, digest: file.digest() })?;
         let memory = present(commit.tx(), &cx.caller, stored)?;
         Ok(Shared { memory, path: file.path, text: Some(file.text), proposed })
