@@ -61,8 +61,11 @@ impl Tx<'_> {
 
     /// Whether a project, or no project, has an active memory that only search can reach.
     pub(crate) fn has_searchable_only(&mut self, project: Option<&str>) -> Result<bool> {
-        let sorts = [self.active_sorts(None)?, self.active_sorts(project)?];
-        Ok(sorts.iter().flatten().any(|(sort, _)| !sort.kind.is_claim()))
+        let mut sorts = self.active_sorts(None)?;
+        if project.is_some() {
+            sorts.extend(self.active_sorts(project)?);
+        }
+        Ok(sorts.iter().any(|(sort, _)| !sort.kind.is_claim()))
     }
 
     /// How many memories there are of each status, kind and source.

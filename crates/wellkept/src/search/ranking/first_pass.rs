@@ -85,7 +85,8 @@ impl<'a> FirstPass<'a> for FullScan<'a> {
 
 /// The passes over one part of every space, and their scan.
 pub(super) struct Passes<'a> {
-    passes: Vec<Box<dyn FirstPass<'a> + 'a>>,
+    /// For each space.
+    passes: Vec<[Box<dyn FirstPass<'a> + 'a>; 2]>,
     pub(super) scan: Scan<'a>,
 }
 
@@ -101,11 +102,11 @@ impl<'a> Passes<'a> {
         let mut scan = Scan::new(parsed, if part == Part::InUse { loose.sum() } else { 0 });
         let mut passes = Vec::new();
         for space in spaces {
-            passes.extend(space.passes(parsed, part, wanted)?);
+            passes.push(space.passes(parsed, part, wanted)?);
         }
-        passes.iter_mut().try_for_each(|pass| pass.match_words(&mut scan))?;
+        passes.iter_mut().flatten().try_for_each(|pass| pass.match_words(&mut scan))?;
         scan.weigh(parsed);
-        passes.iter_mut().for_each(|pass| pass.weigh(&scan));
+        passes.iter_mut().flatten().for_each(|pass| pass.weigh(&scan));
         Ok(Self { passes, scan })
     }
 
@@ -115,7 +116,7 @@ impl<'a> Passes<'a> {
         wanted: impl Fn(&Class) -> bool,
         mut visit: impl FnMut(usize, Seq, &Class),
     ) {
-        for (space, passes) in self.passes.chunks(2).enumerate() {
+        for (space, passes) in self.passes.iter().enumerate() {
             passes.iter().for_each(|pass| {
                 pass.each_row(&wanted, &mut |seq, class| visit(space, seq, class))
             });
@@ -124,7 +125,7 @@ impl<'a> Passes<'a> {
 
     /// The scan, with all its entries.
     pub(super) fn finish(mut self, meaning: Option<&EncodedQuery>) -> Result<Scan<'a>> {
-        self.passes.iter().try_for_each(|pass| pass.complete(&mut self.scan, meaning))?;
+        self.passes.iter().flatten().try_for_each(|pass| pass.complete(&mut self.scan, meaning))?;
         meaning.inspect(|meaning| self.scan.compare(meaning));
         Ok(self.scan)
     }
