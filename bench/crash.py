@@ -34,6 +34,9 @@ SQLITE_DIALECT = {
 }
 LONG_AGO = "2020-01-01T00:00:00Z"
 
+# Even these small stores get segments, so that kills also fall on the building of them.
+SETTINGS = "search.index_above = 32\n"
+
 # A store is given up after this many kills, so that checking it stays quick.
 KILLS_A_STORE = 10
 
@@ -58,6 +61,8 @@ class Store:
         return len(self.promised.union(*(other.promised for other in self.others)))
 
     def start(self, *arguments: str) -> subprocess.Popen[str]:
+        self.home.mkdir(mode=0o700, exist_ok=True)
+        (self.home / "config.toml").write_text(SETTINGS)
         inherited = {name: value for name, value in os.environ.items() if "WELLKEPT" not in name}
         return subprocess.Popen(
             [self.binary, "--home", self.home, "--global", "--json", *arguments],

@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use super::{Context, Services};
 use crate::{
     commit::Quarantine,
-    domain::{Result, SpaceId},
+    domain::{Error, Result, SpaceId},
     policy::Caller,
     search::index::Progress,
     store::{Mark, Seq},
@@ -22,6 +22,8 @@ pub(crate) struct Queue {
     sender: mpsc::Sender<Caller>,
     /// The spaces on which it has yet to begin.
     waiting: Mutex<HashSet<SpaceId>>,
+    /// Those that any thread is encoding now.
+    running: Mutex<HashSet<SpaceId>>,
 }
 
 /// Encodes these memories, or hands them over to a [`Queue`] if that would keep the reply waiting.
@@ -34,9 +36,7 @@ pub(super) fn written(cx: &Context, seqs: &[Seq]) -> Vec<String> {
             hold_suspects(cx).err().map(|error| format!("the guard did not finish: {error}")),
         );
     }
-    if let Err(error) = index.build_next() {
-        tracing::warn!(%error, "the index was not extended, so searches scan more");
-    }
+    index.build_next().unwrap_or_else(warn_of_index);
     warnings
 }
 
@@ -49,19 +49,46 @@ pub(crate) struct Filled {
 
 /// Encodes whatever has no vector, the newest first, and brings the index up to date.
 pub(crate) fn missing(cx: &Context, progress: Progress<'_>) -> Result<Filled> {
+    let running = cx.services.encoding_queue.get().map(|queue| &queue.running);
+    running.map(|running| running.lock().insert(cx.caller.space.clone()));
     let warnings = cx.index().embed_missing(progress);
+    running.map(|running| running.lock().remove(&cx.caller.space));
     let held = hold_suspects(cx)?;
     cx.index().build_all().map(|()| Filled { held, warnings })
 }
 
 /// Has the engine's [`Queue`] do [`missing`], and says whether there is one.
 pub(super) fn later(cx: &Context) -> bool {
-    let Some(Queue { sender, waiting }) = cx.services.encoding_queue.get() else { return false };
+    let Some(Queue { sender, waiting, .. }) = cx.services.encoding_queue.get() else {
+        return false;
+    };
     if !waiting.lock().insert(cx.caller.space.clone()) {
         return true;
     }
     cx.services.activity.encodings_queued.add(1);
     sender.send(cx.caller.clone()).is_ok()
+}
+
+/// As [`later`], for a read that has met memories without vectors, unless those are being encoded.
+pub(super) fn resume(cx: &Context) {
+    let is_idle = |queue: &Queue| !queue.running.lock().contains(&cx.caller.space);
+    if cx.services.encoding_queue.get().is_some_and(is_idle) {
+        later(cx);
+    }
+}
+
+/// Replaces the segments that an erasure took with it.
+pub(super) fn after_erasure(cx: &Context) {
+    let index = cx.index();
+    let rebuilt = index.is_behind().and_then(|is_behind| match is_behind && !later(cx) {
+        true => index.build_all(),
+        false => Ok(()),
+    });
+    rebuilt.unwrap_or_else(warn_of_index);
+}
+
+fn warn_of_index(error: Error) {
+    tracing::warn!(%error, "the index was not extended, so searches scan more");
 }
 
 /// Holds what the classifier took for steering while it was encoded, and returns how many that was.
@@ -104,6 +131,6 @@ pub(crate) fn start_queue(services: &Arc<Services>) {
                 cx.services.activity.encodings_done.add(1);
             }
         });
-        Queue { sender, waiting: Mutex::default() }
+        Queue { sender, waiting: Mutex::default(), running: Mutex::default() }
     });
 }

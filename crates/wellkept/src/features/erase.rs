@@ -65,6 +65,9 @@ pub(crate) fn erase(cx: &Context, target: &EraseTarget) -> Result<Receipt> {
     cx.caller.require_writer()?;
     let (done, mut clean_up) = with_clean_up(&cx.services, || erase_rows(cx, target))?;
     access::note(cx, AccessAction::Erased, cx.caller.space.user(), Some(done.id.as_str()));
+    if !done.whole_space {
+        encode::after_erasure(cx);
+    }
     clean_up.notes.extend(cx.read(|tx| note_on_earlier_values(tx, target))?);
     Ok(Receipt { clean_up, ..done })
 }

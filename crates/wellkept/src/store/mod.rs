@@ -126,6 +126,11 @@ pub(crate) trait Transaction {
     /// Runs a statement and counts the rows that it changed.
     fn execute(&mut self, sql: &str, params: &[Value<'_>]) -> Result<u64>;
 
+    /// Runs a statement whose answer nobody needs. If it fails, either this does or the commit.
+    fn post(&mut self, sql: &str, params: &[Value<'_>]) -> Result<()> {
+        self.execute(sql, params).map(drop)
+    }
+
     /// Runs a statement and shows each row to `visit`.
     fn query(
         &mut self,

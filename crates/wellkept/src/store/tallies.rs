@@ -35,7 +35,7 @@ impl Tx<'_> {
             INSERT INTO tallies (space, day, tally, total) VALUES (?1, ?2, ?3, ?4)
             ON CONFLICT (space, day, tally) DO UPDATE SET total = tallies.total + ?4";
         let amount = i64::from(u32::try_from(amount).unwrap_or(u32::MAX));
-        self.execute(sql, params![day.to_string().as_str(), tally.as_str(), amount]).map(drop)
+        self.post(sql, params![day.to_string().as_str(), tally.as_str(), amount])
     }
 
     /// The totals from one day to another, inclusive.

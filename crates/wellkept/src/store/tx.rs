@@ -196,6 +196,12 @@ impl<'a> Tx<'a> {
         self.inner.execute(sql, &params)
     }
 
+    /// As [`Self::execute`], where the count does not matter. See [`Transaction::post`].
+    pub(super) fn post(&mut self, sql: &str, params: &[Value<'_>]) -> Result<()> {
+        let params = self.with_space(sql, params)?;
+        self.inner.post(sql, &params)
+    }
+
     /// Shows each row of a query to `visit`, without holding them all.
     pub(super) fn each(
         &mut self,
@@ -212,7 +218,7 @@ impl<'a> Tx<'a> {
         }
     }
 
-    /// As [`Self::each`], for a statement in which `{keys}` stands for a list of numbers, none negative.
+    /// As [`Self::each`], for a statement [`with_keys`].
     pub(super) fn each_in(
         &mut self,
         sql: &str,
@@ -220,16 +226,8 @@ impl<'a> Tx<'a> {
         keys: &[i64],
         mut visit: impl FnMut(&dyn Row) -> Result<()>,
     ) -> Result<()> {
-        for keys in keys.chunks(128) {
-            // A statement costs a round trip to a server, but each new shape has to be prepared.
-            let count = if keys.len() > 8 { 128 } else { 8 };
-            let mut list = String::new();
-            (params.len() + 2..).take(count).for_each(|place| _ = write!(list, ",?{place}"));
-            let keys = keys.iter().copied().chain(repeat(-1)).take(count).map(Value::Integer);
-            let params = Vec::from_iter(params.iter().copied().chain(keys));
-            self.each(&sql.replace("{keys}", &list[1..]), &params, &mut visit)?;
-        }
-        Ok(())
+        with_keys(sql, params, keys)
+            .try_for_each(|(sql, params)| self.each(&sql, &params, &mut visit))
     }
 
     pub(super) fn all<T>(
@@ -372,6 +370,22 @@ impl DerefMut for WriteTx<'_> {
     fn deref_mut(&mut self) -> &mut Self::Target {
         &mut self.tx
     }
+}
+
+/// The statements for one in which `{keys}` stands for a list of numbers, none negative.
+pub(super) fn with_keys<'v>(
+    sql: &str,
+    params: &[Value<'v>],
+    keys: &[i64],
+) -> impl Iterator<Item = (String, Vec<Value<'v>>)> {
+    keys.chunks(128).map(move |keys| {
+        // A statement costs a round trip to a server, but each new shape has to be prepared.
+        let count = if keys.len() > 8 { 128 } else { 8 };
+        let mut list = String::new();
+        (params.len() + 2..).take(count).for_each(|place| _ = write!(list, ",?{place}"));
+        let keys = keys.iter().copied().chain(repeat(-1)).take(count).map(Value::Integer);
+        (sql.replace("{keys}", &list[1..]), params.iter().copied().chain(keys).collect())
+    })
 }
 
 /// Epochs are random, not counted, so that a restored copy cannot arrive at one that was in use.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use jiff::Timestamp;
 
-use super::{Seq, Tx, params};
+use super::{Seq, Tx, params, tx::with_keys};
 use crate::domain::Result;
 
 /// Some uses of one memory.
@@ -33,7 +33,8 @@ impl Tx<'_> {
             ON CONFLICT (space, seq) DO UPDATE SET
                 last_used = CASE WHEN usage.last_used > ?2 THEN usage.last_used ELSE ?2 END,
                 uses = usage.uses + ?3";
-        self.each_in(sql, params![usage.last, usage.count], seqs, |_| Ok(()))?;
+        with_keys(sql, params![usage.last, usage.count], seqs)
+            .try_for_each(|(sql, params)| self.post(&sql, &params))?;
         if self.is_synced { seqs.iter().try_for_each(|seq| self.track_use(*seq)) } else { Ok(()) }
     }
 

@@ -87,3 +87,16 @@ fn encoding_begins_with_the_newest_and_a_server_takes_up_what_was_left() {
     person(&server).recall(&Query::new("crate")).unwrap();
     assert_eq!(threads.iter().take(300 - 128).count(), 300 - 128);
 }
+
+#[test]
+fn a_recall_does_not_hand_over_what_is_being_encoded() {
+    let store = Store::new();
+    let line = |n| format!("{}\n", json!({"text": format!("Crate {n} left")}));
+    import(&person(&store.open()), &(0..20).map(line).collect::<String>());
+    let server = store.open_with(Engine::builder().encoder(Arc::new(Reporter(mpsc::channel().0))));
+    server.encode_in_background();
+    let space = person(&server);
+    let recall = |_, _| assert_eq!(space.recall(&Query::new("crate")).unwrap().warnings.len(), 1);
+    space.encode(&recall).unwrap();
+    assert_eq!((server.activity().0.encodings_queued.get(), space.unencoded().unwrap()), (0, 0));
+}

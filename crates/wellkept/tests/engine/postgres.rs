@@ -132,6 +132,8 @@ fn a_recall_does_not_wait_for_a_writer() {
     let url = server.database();
     let space = person(&connect(&url));
     let id = remember(&space, "Lunch is at noon");
+    // From now on its statements are prepared, and sent without waiting for their answers.
+    ranking(&space, "lunch");
 
     let mut psql = server.script("psql");
     psql.arg(&url).stdin(Stdio::piped()).stdout(Stdio::piped());
@@ -145,6 +147,8 @@ fn a_recall_does_not_wait_for_a_writer() {
 
     writer.wait().unwrap();
     assert_eq!(space.show(&id).unwrap().text, "Lunch is at noon");
+    ranking(&space, "lunch");
+    assert_eq!(space.stats().unwrap().recalled, 3);
 }
 
 #[test]

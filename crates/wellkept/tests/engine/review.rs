@@ -11,6 +11,9 @@ fn the_same_thing_is_queued_once_in_whatever_words_and_the_agent_is_told() {
     let space = person(&store.open());
     let propose =
         |text| write(&agent(&space), json!({"text": text, "kind": "rule", "why": "Safety"}));
+    let ask = || agent(&space).recall(&Query::new("deleting files")).unwrap();
+    write(&space, json!({"text": "Lunch is at noon"}));
+    assert_eq!(ask().waiting_matches, 0);
     assert!(propose("Ask before deleting files").advice.is_empty());
     for again in ["Ask before deleting files", "Always ask before you delete any files"] {
         let reply = propose(again);
@@ -21,7 +24,7 @@ fn the_same_thing_is_queued_once_in_whatever_words_and_the_agent_is_told() {
     }
     propose("Never ask before deleting files");
     assert_eq!(space.awaiting_review().unwrap(), 2);
-    let recalled = agent(&space).recall(&Query::new("deleting files")).unwrap();
+    let recalled = ask();
     assert_eq!((recalled.hits.len(), recalled.waiting_matches), (0, 2));
 }
 

@@ -9,9 +9,9 @@ mod reply;
 #[cfg(test)]
 mod tests;
 
-use crate::language::wording;
 use std::collections::BTreeSet;
 
+use self::beside::OpenItems;
 pub use self::reply::{Contribution, Earlier, Hit, Recalled};
 use super::{
     Context, anchors, encode,
@@ -20,6 +20,7 @@ use super::{
 };
 use crate::{
     domain::{Error, Result, Status},
+    language::wording,
     search::ranking::{Query, Ranked, Search, threshold},
 };
 
@@ -60,7 +61,7 @@ pub(crate) fn recall(cx: &Context, query: &Query) -> Result<Recalled> {
     let least = if query.nearest { RANKED_ALIKE } else { 0 };
     let mut found = search.find(text, (limit + BROAD_LIMIT).max(least))?;
     if found.has_unencoded {
-        encode::later(cx);
+        encode::resume(cx);
     }
     let chosen = query.deep.then(|| deep::choose(&spaces, &search, text, &found.ranked, limit));
     search.keep_related(&mut found.ranked, found.topic);
@@ -95,7 +96,8 @@ pub(crate) fn recall(cx: &Context, query: &Query) -> Result<Recalled> {
 
     let mut hits: Vec<_> =
         hits.into_iter().map(|placed| (Some((placed.space, placed.seq)), placed.hit)).collect();
-    for decision in beside::decisions(cx, &search)? {
+    let OpenItems { decisions, waiting_matches } = beside::open_items(cx, &search, &found)?;
+    for decision in decisions {
         let place =
             hits.iter().position(|(_, hit)| hit.score < decision.score).unwrap_or(hits.len());
         hits.insert(place, (None, decision));
@@ -113,6 +115,5 @@ pub(crate) fn recall(cx: &Context, query: &Query) -> Result<Recalled> {
             usage::record(space, used.iter().filter(|(of, _)| *of == number).map(|(_, seq)| *seq));
         }
     }
-    let waiting_matches = beside::waiting_matches(cx, &search)?;
     Ok(Recalled { hits, more_matches, archived_matches, waiting_matches, warnings: found.warnings })
 }

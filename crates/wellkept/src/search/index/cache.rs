@@ -109,6 +109,7 @@ impl Cached {
                 self.contents.set(seq, card);
             })?;
         }
+        self.contents.has_open_items = Arc::default();
         self.change = tx.change;
         Ok(())
     }

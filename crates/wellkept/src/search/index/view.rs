@@ -3,7 +3,7 @@
 use std::{
     collections::{BTreeSet, HashMap},
     ops::Deref,
-    sync::Arc,
+    sync::{Arc, OnceLock},
 };
 
 use parking_lot::Mutex;
@@ -30,6 +30,8 @@ pub(crate) struct Contents {
     /// The rows that segments still have, and that no longer count.
     stale: Arc<BTreeSet<Seq>>,
     pub(super) fetched: Arc<Mutex<Fetched>>,
+    /// The answer of [`View::has_open_items`], until the next change.
+    pub(super) has_open_items: Arc<OnceLock<bool>>,
 }
 
 /// What searches have read of single memories.
@@ -102,6 +104,16 @@ impl View<'_> {
             selected
         };
         Ok(segments.map(Arc::as_ref).map(select).collect())
+    }
+
+    /// Whether the space has open tasks or memories that wait for a person. They have no cards, so a recall
+    /// has to read them, and this mostly spares it that.
+    pub(crate) fn has_open_items(&self) -> Result<bool> {
+        if let Some(known) = self.contents.has_open_items.get() {
+            return Ok(*known);
+        }
+        let found = self.store.read(|tx| tx.has_open_items())?;
+        Ok(*self.contents.has_open_items.get_or_init(|| found))
     }
 
     /// Reads those of these pages that this process does not have. See [`segment::retrying`].

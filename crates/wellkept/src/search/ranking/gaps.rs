@@ -54,15 +54,15 @@ impl Gaps {
     }
 
     pub(super) fn warning(&self) -> Option<String> {
-        let (count, cause) = match (self.of_another_model, self.unencoded.len()) {
+        let (count, cause, option) = match (self.of_another_model, self.unencoded.len()) {
             (0, 0) => return None,
-            (0, count) => (count, "for want of vectors"),
-            (changed, count) => (changed + count, "because the model has changed"),
+            (0, count) => (count, "for want of vectors", " --missing"),
+            (changed, count) => (changed + count, "because the model has changed", ""),
         };
         let memories =
             if count == 1 { "1 memory is".into() } else { format!("{count} memories are") };
         Some(format!(
-            "{memories} matched by words only, {cause}; your data is safe: run `wellkept reindex`"
+            "{memories} matched by words only, {cause}; your data is safe: run `wellkept reindex{option}`"
         ))
     }
 }

@@ -79,6 +79,8 @@ pub(crate) struct Found {
     pub(crate) warnings: Vec<String>,
     /// Some of the caller's own memories have yet to be encoded.
     pub(crate) has_unencoded: bool,
+    /// Their own space has open tasks or review items, which no index covers.
+    pub(crate) has_open_items: bool,
 }
 
 /// A plain way to rank, for comparison in evaluations.
@@ -132,19 +134,21 @@ impl<'a> Search<'a> {
                 let encoding = first.map(|encoder| threads.spawn(move || encode(encoder)));
                 let spaces = self.searched()?;
                 let passes = begin(&spaces, parsed, wanted)?;
+                let has_open_items = spaces[0].view.has_open_items()?;
+                let by_words = |passes, warning| {
+                    let found = rank(&spaces, parsed, None, passes, wanted);
+                    found.map(|found| Found { warnings: vec![warning], ..found })
+                };
                 let encoded = match encoding.map(ScopedJoinHandle::join) {
                     Some(joined) => Some(joined.unwrap_or_else(|panic| resume_unwind(panic))),
                     None => own.encoder.map(encode),
                 };
-                let warning = match encoded {
-                    Some(Ok(meaning)) => {
-                        return self.rank_by(meaning, &spaces, parsed, passes, wanted);
-                    }
-                    Some(Err(error)) => index::unavailable(&error),
-                    None => index::NO_MODEL.into(),
+                let found = match encoded {
+                    Some(Ok(meaning)) => self.rank_by(meaning, &spaces, parsed, passes, wanted)?,
+                    Some(Err(error)) => by_words(passes, index::unavailable(&error))?,
+                    None => by_words(passes, index::NO_MODEL.into())?,
                 };
-                let found = rank(&spaces, parsed, None, passes, wanted)?;
-                Ok(Found { warnings: vec![warning], ..found })
+                Ok(Found { has_open_items, ..found })
             })
         })
     }

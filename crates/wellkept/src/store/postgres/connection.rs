@@ -37,6 +37,8 @@ enum State {
     /// A transaction will begin with this, which is sent along with its first statement.
     Due(&'static str),
     Open,
+    /// Open, after a statement that may have failed unseen.
+    Unconfirmed,
     /// A statement failed, after which the server would answer a commit by rolling back in silence.
     Failed,
     Lost,
@@ -88,6 +90,17 @@ impl Connection {
         }
     }
 
+    /// Sends a statement without waiting for its answer, once it has been prepared.
+    pub(super) fn post(&mut self, sql: &str, params: &[Value<'_>]) -> Result<()> {
+        let prepared = self.statements.as_ref().and_then(|statements| statements.get(sql));
+        let (Some(statement), State::Open | State::Unconfirmed) = (prepared, self.state) else {
+            return self.run(sql, params, &mut |_| Ok(())).map(drop);
+        };
+        let early = self.client.query_raw(statement, params.iter().copied()).now_or_never();
+        self.state = State::Unconfirmed;
+        early.map_or(Ok(()), |answer| self.settle(Some(answer), errors::running).map(drop))
+    }
+
     /// Runs several statements without parameters, in a transaction that has already begun.
     pub(super) fn run_script(&mut self, script: &str) -> Result<()> {
         let answer = wait(MIGRATION_TIMEOUT, self.client.batch_execute(script));
@@ -98,8 +111,10 @@ impl Connection {
         match self.state {
             State::Idle | State::Due(_) => {}
             State::Failed | State::Lost => return Err(errors::abandoned()),
-            State::Open => {
-                let answer = wait(REPLY_TIMEOUT, self.client.batch_execute(sql));
+            State::Open | State::Unconfirmed => {
+                // Unlike a commit, any other statement is refused after a failure.
+                let check = if self.state == State::Unconfirmed { "SELECT;" } else { "" };
+                let answer = wait(REPLY_TIMEOUT, self.client.batch_execute(&[check, sql].concat()));
                 let is_silent = answer.is_none();
                 self.settle(answer, errors::committing)
                     .map_err(|error| if is_silent { errors::in_doubt() } else { error })?;
@@ -111,7 +126,7 @@ impl Connection {
 
     /// Rolls back whatever is open. The answer is not awaited: the next request queues behind it.
     pub(super) fn reset(&mut self) {
-        if matches!(self.state, State::Open | State::Failed) {
+        if matches!(self.state, State::Open | State::Unconfirmed | State::Failed) {
             let _ = self.client.batch_execute("ROLLBACK").now_or_never();
         }
         if self.state != State::Lost {

@@ -192,6 +192,15 @@ impl Transaction for Session<'_> {
         self.lease.run(sql, params, &mut |_| Ok(()))
     }
 
+    /// The cause of a failure is lost that way, which only bookkeeping can afford.
+    fn post(&mut self, sql: &str, params: &[Value<'_>]) -> Result<()> {
+        if self.durable {
+            self.execute(sql, params).map(drop)
+        } else {
+            self.lease.post(sql, params)
+        }
+    }
+
     fn query(
         &mut self,
         sql: &str,

@@ -26,7 +26,7 @@ fn indexed(home: &tempfile::TempDir) -> (Space, String) {
     let engine = Engine::builder().settings(settings).open(home).unwrap();
     let space = engine.space(SpaceId::default(), Role::Person).unwrap();
     let id = space.remember(Draft::new("The zeppelin is moored")).unwrap().memory.id.to_string();
-    (0..40).for_each(|n| _ = space.remember(Draft::new(format!("Locker {n} is free"))).unwrap());
+    (0..41).for_each(|n| _ = space.remember(Draft::new(format!("Locker {n} is free"))).unwrap());
     (space, id)
 }
 
@@ -39,8 +39,6 @@ fn an_erasure_takes_even_a_memorys_earlier_words_out_of_the_index() {
         .unwrap();
     assert!(is_on_a_page(&space, "zeppelin"));
     space.erase(&EraseTarget::Id(id)).unwrap();
-    assert!(!is_on_a_page(&space, "zeppelin"));
-    (0..2).for_each(|n| _ = space.remember(Draft::new(format!("Shelf {n} is full"))).unwrap());
     assert!(is_on_a_page(&space, "locker") && !is_on_a_page(&space, "zeppelin"));
 }
 
@@ -48,7 +46,7 @@ fn an_erasure_takes_even_a_memorys_earlier_words_out_of_the_index() {
 fn a_segment_is_given_up_if_one_of_its_memories_was_erased_while_it_was_built() {
     let home = tempfile::tempdir().unwrap();
     let (space, id) = indexed(&home);
-    let built = space.0.index().build(1..=41).unwrap();
+    let built = space.0.index().build(1..=42).unwrap();
     space.erase(&EraseTarget::Id(id)).unwrap();
     space.0.index().install(built).unwrap();
     assert!(!is_on_a_page(&space, "zeppelin"));
@@ -64,9 +62,9 @@ fn a_search_begins_again_if_its_segment_is_replaced() {
         let view = index.view()?;
         tries += 1;
         if tries == 1 {
-            index.install(index.build(1..=41)?)?;
+            index.install(index.build(1..=42)?)?;
         }
         Ok(view.select(|_| true)?[0].rows().count())
     });
-    assert_eq!((rows.unwrap(), tries), (41, 2));
+    assert_eq!((rows.unwrap(), tries), (42, 2));
 }

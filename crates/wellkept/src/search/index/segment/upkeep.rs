@@ -21,12 +21,17 @@ pub(super) struct Built {
 }
 
 impl Index<'_> {
-    /// After a write, builds one segment if any is due. That is seldom, and the test reads nothing more
-    /// than a search would.
-    pub(crate) fn build_next(&self) -> Result<()> {
+    /// Whether so many cards are loose that a segment may be due. That is seldom, and the test reads nothing
+    /// more than a search would.
+    pub(crate) fn is_behind(&self) -> Result<bool> {
         let (view, sizes) = (self.view()?, Sizes::new(self.index_above));
         let allowed = if view.segments.is_empty() { sizes.scanned } else { sizes.least - 1 };
-        if view.loose_size <= allowed {
+        Ok(view.loose_size > allowed)
+    }
+
+    /// After a write, builds one segment if any is due.
+    pub(crate) fn build_next(&self) -> Result<()> {
+        if !self.is_behind()? {
             return Ok(());
         }
         self.due()?.pop().map_or(Ok(()), |seqs| self.install(self.build(seqs)?))

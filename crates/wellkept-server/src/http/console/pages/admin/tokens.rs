@@ -1,6 +1,7 @@
 //! The tenant's tokens: making them and revoking them.
 
 use maud::{Markup, html};
+use parking_lot::Mutex;
 use wellkept::{Error, ErrorCode, IssuedToken, NewToken, Result, Role, SpaceId, Token};
 
 use crate::http::console::{Notice, Reply, Visit, dates, layout, notice, widgets};
@@ -26,6 +27,8 @@ fn issue(visit: &Visit) -> Result<IssuedToken> {
     (new.label, new.expires) = (fields.given("label").map(Into::into), fields.parsed("expires")?);
 
     // A second click or a reload finds its token among those that are newer than its page.
+    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+    let _turn = ONE_AT_A_TIME.lock();
     let known = fields.parsed("known")?.unwrap_or_default();
     let is_same = |token: &Token| {
         (token.user.as_deref(), token.role, &token.label) == (user, new.role, &new.label)
