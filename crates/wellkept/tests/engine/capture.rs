@@ -235,3 +235,16 @@ fn undated_turns_that_repeat_are_all_stored_and_a_repeated_capture_adds_none() {
     let grown = [2, 6, 6].map(|length| store_turns("two", &exchanges.concat()[..length]));
     assert_eq!(grown, [2, 4, 0]);
 }
+
+#[test]
+fn what_is_off_the_record_reaches_neither_the_model_nor_the_store() {
+    let store = Store::new();
+    let (model, space) = Scripted::on(&store, WritePolicy::Automatic);
+    let mut request =
+        conversation(&["Off the record, remember that I snore", "I see.", "Remember that I row"]);
+    request.episodes = true;
+    space.learn(&request).unwrap();
+    let (sent, stored) = (model.take_prompts().concat(), crate::support::export(&space));
+    assert!(sent.contains("I row") && stored.contains("I row"));
+    assert!(!sent.contains("snore") && !stored.contains("snore"));
+}

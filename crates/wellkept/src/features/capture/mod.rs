@@ -19,7 +19,10 @@ use serde_json::{Map, Value};
 
 use self::turns::Turn;
 use super::{Context, own_rules};
-use crate::domain::{Memory, Moment, Outcome, Result, Role};
+use crate::{
+    domain::{Memory, Moment, Outcome, Result, Role},
+    language::wording,
+};
 
 /// A conversation to capture from.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -180,10 +183,11 @@ impl<'a> Capture<'a> {
     ) -> Result<(Self, Vec<Turn>)> {
         let space = cx.limited_to(Role::Agent);
         space.caller.require_writer()?;
-        let turns = turns::of(&request.messages);
+        let mut turns = turns::of(&request.messages);
         let masked = turns.iter().filter(|turn| turn.masked).count();
         let warnings = Vec::from_iter(turns::warning(&request.messages));
         let report = Captured { turns: turns.len(), masked, warnings, ..Captured::default() };
+        turns.retain(|turn| !(turn.by_user && wording::is_confidential(&turn.text)));
         let mut capture = Self { space, request, purpose, report };
         if request.episodes {
             capture.store_turns(&turns)?;

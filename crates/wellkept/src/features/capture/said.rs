@@ -135,6 +135,7 @@ fn rest_of_note<'a>(note: &'a str, found: &Found<'_>) -> impl Iterator<Item = &'
             |one: &Finding<'_>| one.sentences.contains(sentence) || sentence.contains(one.words);
         !found.findings.iter().any(|one| one.is_sure && covers(one))
             && !wording::is_request(sentence)
+            && !wording::asks_to_forget(sentence)
             && !wording::is_small_talk(sentence)
     })
 }

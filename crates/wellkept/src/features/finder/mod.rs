@@ -52,6 +52,9 @@ impl Finding<'_> {
 }
 
 pub(super) fn find<'a>(cx: &Context, message: &'a str) -> Found<'a> {
+    if wording::is_confidential(message) {
+        return Found::default();
+    }
     let mut found = classify(cx, message)
         .unwrap_or_else(|error| Found { degraded: Some(error), ..Found::default() });
     for Cued { words, cue, trigger } in cues::worth_keeping(message) {
@@ -78,9 +81,10 @@ pub(super) fn find<'a>(cx: &Context, message: &'a str) -> Found<'a> {
             finding.statement = Statement::Fact;
         }
     }
-    found
-        .findings
-        .retain(|one| one.statement != Statement::Rule || !wording::is_one_off(one.sentences));
+    found.findings.retain(|one| {
+        (one.statement != Statement::Rule || !wording::is_one_off(one.sentences))
+            && !wording::asks_to_forget(one.sentences)
+    });
     found
 }
 

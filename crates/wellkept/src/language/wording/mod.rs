@@ -2,13 +2,12 @@
 //! number or a name, whether an entry is weak, and what a prompt asks to have remembered.
 
 mod advice;
-
 mod conversation;
 mod injected;
 mod own_words;
 mod pasted;
-
 mod phrases;
+mod privacy;
 mod prompt;
 mod terms;
 
@@ -20,9 +19,13 @@ pub(crate) use self::{
     injected::without_injected,
     own_words::{own_paragraphs, own_sentences},
     pasted::{gist, tells_of_error},
+    privacy::{asks_to_forget, is_confidential},
     prompt::{
         asks_to_keep, is_cut_by_quotation, is_one_off, is_small_talk, standing_instructions,
         trigger,
     },
-    terms::{are_close, coverage, coverage_of, differ_in_particulars, is_rewording, overlap},
+    terms::{
+        are_close, content_terms, coverage, coverage_of, differ_in_particulars, is_rewording,
+        overlap,
+    },
 };

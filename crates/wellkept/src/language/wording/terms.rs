@@ -60,13 +60,13 @@ pub(crate) fn overlap(one: &str, other: &str) -> f32 {
 
 /// The share of the content words of `query` that `text` has, from 0 to 1.
 pub(crate) fn coverage(query: &str, text: &str) -> f32 {
-    coverage_of(query)(text)
+    coverage_of(query)(&content_terms(text))
 }
 
-/// The same, for many texts.
-pub(crate) fn coverage_of(query: &str) -> impl Fn(&str) -> f32 + use<> {
+/// The same, for the [`content_terms`] of many texts.
+pub(crate) fn coverage_of(query: &str) -> impl Fn(&HashSet<tokeniser::Term>) -> f32 + use<> {
     let query = content_terms(query);
-    move |text| query.intersection(&content_terms(text)).count() as f32 / query.len().max(1) as f32
+    move |text| query.intersection(text).count() as f32 / query.len().max(1) as f32
 }
 
 /// Whether two texts differ in little but their grammar and the order of their words.
@@ -85,7 +85,7 @@ pub(crate) fn are_close(one: &str, other: &str) -> bool {
     one.len().max(other.len()) - shared <= shared.min(2)
 }
 
-fn content_terms(text: &str) -> HashSet<tokeniser::Term> {
+pub(crate) fn content_terms(text: &str) -> HashSet<tokeniser::Term> {
     let words = tokeniser::words(text).into_iter();
     words.filter(|word| word.form == Form::Content).map(|word| word.term).collect()
 }
