@@ -67,8 +67,9 @@ fn open_lock(context: &Context) -> Result<File> {
     opened.map_err(|cause| Error::io(format_args!("cannot write {}", path.display()), cause))
 }
 
+/// It depends on the model, so that a command with another does not take the work up.
 fn lock_path(context: &Context) -> Result<PathBuf> {
-    let space = (&context.globals.database, context.space_id()?);
+    let space = (&context.globals.database, context.space_id()?, context.model()?);
     let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(space);
     Ok(context.home()?.join(format!("encoding-{hash:016x}.lock")))
 }

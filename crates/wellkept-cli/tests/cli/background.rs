@@ -41,6 +41,7 @@ fn another_process_encodes_an_import_and_any_command_starts_it_again_after_a_kil
     write_notes(&killed);
     killed.json(&["import", "--model", "none", "notes.jsonl"]);
     fs::write(killed.home().join(lock.file_name().unwrap()), "").unwrap();
+    killed.json(&["list", "--model", "none"]);
     killed.json(&["list"]);
     await_vectors(&killed);
     assert_eq!(killed.json(&["reindex", "--missing"])["unencoded"], 0);

@@ -1,6 +1,5 @@
 //! Destroying memories, with their earlier values and their part in summaries.
 
-use crate::language::text;
 use std::collections::HashSet;
 
 use super::{
@@ -9,6 +8,7 @@ use super::{
 };
 use crate::{
     domain::{Id, LinkKind, Memory, Result},
+    language::text,
     policy::{
         Caller,
         authority::{Act, Verdict},
@@ -84,7 +84,7 @@ impl Change for RemoveSpace {
 
 /// `ids` and, however indirectly, their earlier values, their duplicates, the proposals to change them,
 /// the episodes that quote them and those of closed tasks.
-fn lineage(tx: &mut Tx<'_>, ids: &[Id]) -> Result<Vec<Id>> {
+pub(crate) fn lineage(tx: &mut Tx<'_>, ids: &[Id]) -> Result<Vec<Id>> {
     closure(ids, |id| {
         let mut found = targets(tx, id, LinkKind::Supersedes)?;
         found.extend(sources(

@@ -26,7 +26,7 @@ mod write;
 use jiff::Timestamp;
 
 pub(crate) use self::{
-    erase::{Erase, Erased, RemoveSpace},
+    erase::{Erase, Erased, RemoveSpace, lineage},
     exported::{Exported, ExportedFlag},
     file::{WriteFile, require_free_path},
     judgement::{Effect, Judgement, Overrule},

@@ -80,13 +80,24 @@ pub(crate) struct Context {
     pub(crate) team_checkout: Option<String>,
     /// The idempotency key that its writes take.
     pub(crate) attempt: Option<Arc<Attempt>>,
+    /// Its writes are dropped if the space is gone, since its user may have been removed meanwhile.
+    pub(crate) is_background: bool,
 }
 
 impl Context {
     pub(crate) fn new(services: Arc<Services>, caller: Caller) -> Self {
-        let (new_aliases, workspace, workspace_project, team_checkout, attempt) =
+        let (new_aliases, workspace, workspace_project, team_checkout, attempt, is_background) =
             Default::default();
-        Self { services, caller, new_aliases, workspace, workspace_project, team_checkout, attempt }
+        Self {
+            services,
+            caller,
+            new_aliases,
+            workspace,
+            workspace_project,
+            team_checkout,
+            attempt,
+            is_background,
+        }
     }
 
     pub(crate) fn index(&self) -> Index<'_> {
@@ -117,7 +128,7 @@ impl Context {
         self.save_aliases(commit.tx())?;
         let done = work(&mut commit)?;
         match &self.attempt {
-            _ if dry_run => commit.check_quota()?,
+            _ if dry_run || (self.is_background && commit.tx().is_new) => commit.check_quota()?,
             Some(attempt) if !commit.tx().take_key(attempt)? => {
                 return Err(Error::conflict("another request has taken this idempotency key"));
             }
@@ -163,6 +174,11 @@ impl Context {
     /// This space, and then the shared one.
     pub(crate) fn with_shared(&self) -> Vec<Self> {
         [self.clone()].into_iter().chain(self.shared()).collect()
+    }
+
+    /// The same, for work that nobody waits for, in the name of `actor`.
+    pub(crate) fn in_background(&self, actor: &str) -> Self {
+        Self { is_background: true, ..self.unmetered().with(|caller| caller.actor = actor.into()) }
     }
 
     /// The same with no quota, for work that frees a full space but may first lengthen a summary.

@@ -51,9 +51,12 @@ pub(crate) struct Filled {
 pub(crate) fn missing(cx: &Context, progress: Progress<'_>) -> Result<Filled> {
     let running = cx.services.encoding_queue.get().map(|queue| &queue.running);
     running.map(|running| running.lock().insert(cx.caller.space.clone()));
-    let warnings = cx.index().embed_missing(progress);
+    // A long run must not leave suspects in use until its end. What fails here is tried again then.
+    let held = Mutex::new(0);
+    let hold = || *held.lock() += hold_suspects(cx).unwrap_or_default();
+    let warnings = cx.index().embed_missing(progress, &hold);
     running.map(|running| running.lock().remove(&cx.caller.space));
-    let held = hold_suspects(cx)?;
+    let held = held.into_inner() + hold_suspects(cx)?;
     cx.index().build_all().map(|()| Filled { held, warnings })
 }
 
@@ -77,8 +80,8 @@ pub(super) fn resume(cx: &Context) {
     }
 }
 
-/// Replaces the segments that an erasure took with it.
-pub(super) fn after_erasure(cx: &Context) {
+/// Builds all that the index lacks, after an erasure or a sync that may have left it far behind.
+pub(super) fn complete_index(cx: &Context) {
     let index = cx.index();
     let rebuilt = index.is_behind().and_then(|is_behind| match is_behind && !later(cx) {
         true => index.build_all(),

@@ -10,10 +10,11 @@ use super::{
     Context, access,
     clean_up::{CleanUp, drop_mirrors, with_clean_up},
     encode,
+    present::present,
 };
 use crate::{
-    commit::{Erase, Erased},
-    domain::{AccessAction, Conditions, Error, ErrorCode, Id, Result},
+    commit::{Erase, Erased, lineage},
+    domain::{AccessAction, Conditions, Error, ErrorCode, Id, Memory, Result},
     policy::{Caller, path::FilePath},
     search::lookup,
     store::{Erasure, Record, Selection, Tx},
@@ -66,10 +67,22 @@ pub(crate) fn erase(cx: &Context, target: &EraseTarget) -> Result<Receipt> {
     let (done, mut clean_up) = with_clean_up(&cx.services, || erase_rows(cx, target))?;
     access::note(cx, AccessAction::Erased, cx.caller.space.user(), Some(done.id.as_str()));
     if !done.whole_space {
-        encode::after_erasure(cx);
+        encode::complete_index(cx);
     }
     clean_up.notes.extend(cx.read(|tx| note_on_earlier_values(tx, target))?);
     Ok(Receipt { clean_up, ..done })
+}
+
+/// The other memories that an erasure of these would destroy, for a person to see beforehand.
+pub(crate) fn erased_with(tx: &mut Tx<'_>, caller: &Caller, ids: &[Id]) -> Result<Vec<Memory>> {
+    caller.require_person("erase")?;
+    let mut memories = Vec::new();
+    for id in lineage(tx, ids)?.into_iter().filter(|id| !ids.contains(id)) {
+        if let Some(record) = tx.memory_by_id(id)? {
+            memories.push(present(tx, caller, record)?);
+        }
+    }
+    Ok(memories)
 }
 
 /// The transaction of an erasure. The receipt says nothing yet of the clean-up.

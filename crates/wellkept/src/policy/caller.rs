@@ -81,7 +81,11 @@ impl Caller {
 
     /// Whether this memory is of the caller's project, of its parent, or of none.
     pub(crate) fn is_in_project_of(&self, memory: &Memory) -> bool {
-        memory.project.is_none() || memory.project == self.project || memory.project == self.parent
+        self.sees_project(&memory.project)
+    }
+
+    pub(crate) fn sees_project(&self, project: &Option<String>) -> bool {
+        project.is_none() || *project == self.project || *project == self.parent
     }
 
     /// Refuses a caller who may not change this space.

@@ -65,7 +65,7 @@ pub(crate) fn neighbours(
             && class.kind.is_claim() == kind.is_claim()
             && (class.project.is_none() || class.project == project || kind == Kind::Profile)
     };
-    let mut likeliest = TopK::new(MEASURED_EXACTLY);
+    let mut likeliest = TopK::with_repeats(MEASURED_EXACTLY);
     let mut offer = |estimate, seq| {
         if admits(seq) {
             likeliest.offer((estimate, seq));
@@ -82,7 +82,7 @@ pub(crate) fn neighbours(
     let measure =
         |card: Arc<Card>| Some(Neighbour { seq: card.seq, nearness: subject.nearness(&card)? });
     let mut near: Vec<_> =
-        view.cards(likeliest.finish())?.into_iter().filter_map(measure).collect();
+        view.cards_in_passing(likeliest.finish())?.into_iter().filter_map(measure).collect();
     near.sort_by(|a, b| b.nearness.total_cmp(&a.nearness).then(b.seq.cmp(&a.seq)));
     near.truncate(MOST);
     Ok(near)

@@ -90,14 +90,6 @@ impl Tx<'_> {
         self.memories_where(&format!("{LATEST_HELD} AND {claims}"), params![])
     }
 
-    /// Whether any task is open, or any question for a person.
-    pub(crate) fn has_open_items(&mut self) -> Result<bool> {
-        let sql = "
-            SELECT 1 WHERE EXISTS (SELECT 1 FROM tasks WHERE space = ?1 AND open = 1)
-            OR EXISTS (SELECT 1 FROM reviews WHERE space = ?1 AND open = 1 AND judge IS NULL)";
-        Ok(self.first(sql, params![], |_| Ok(()))?.is_some())
-    }
-
     /// The latest open verdicts that are not those of `judge`.
     pub(crate) fn marks_not_by(&mut self, judge: &str, limit: u16) -> Result<Vec<Flag>> {
         let condition = "open = 1 AND judge <> ?2 ORDER BY created DESC, seq, id LIMIT ?3";

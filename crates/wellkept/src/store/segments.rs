@@ -44,7 +44,7 @@ impl Tx<'_> {
             let stale = serde_json::from_str(row.get(5)?).ok();
             checked = checked.min(if stale.is_some() { row.get(4)? } else { 0 });
             let (seqs, stale) = (row.get(1)?..=row.get(2)?, stale.unwrap_or_default());
-            Ok(SegmentInfo { id: row.get(0)?, seqs, size: row.get(3)?, stale })
+            Ok(SegmentInfo { id: row.get(0)?, seqs, size: row.get(3).unwrap_or_default(), stale })
         })?;
         let Some(end) = segments.last().map(|last| *last.seqs.end()) else { return Ok(segments) };
         for seq in self.changed_cards(checked, 0..=end)? {
@@ -70,6 +70,12 @@ impl Tx<'_> {
         self.execute("DELETE FROM segments WHERE space = ?1 AND id = ?2", params![id])?;
         let sql = "DELETE FROM pages WHERE space = ?1 AND page BETWEEN ?2 AND ?3";
         self.execute(sql, params![id, Self::last_page_of(id)]).map(drop)
+    }
+
+    /// With any page that has lost its segment.
+    pub(crate) fn delete_segments(&mut self) -> Result<()> {
+        self.execute("DELETE FROM segments WHERE space = ?1", params![])?;
+        self.execute("DELETE FROM pages WHERE space = ?1", params![]).map(drop)
     }
 
     /// The segment whose range has `seq`.

@@ -68,6 +68,17 @@ impl Tx<'_> {
         Ok(sorts.iter().any(|(sort, _)| !sort.kind.is_claim()))
     }
 
+    /// Counts the memories themselves, to mend the totals.
+    pub(crate) fn rebuild_totals(&mut self) -> Result<()> {
+        self.execute("DELETE FROM totals WHERE space = ?1", params![])?;
+        let sql = format!(
+            "INSERT INTO totals (space, {0}, total)
+             SELECT space, {0}, COUNT(*) FROM memories WHERE space = ?1 GROUP BY space, {0}",
+            Sort::COLUMNS
+        );
+        self.execute(&sql, params![]).map(drop)
+    }
+
     /// How many memories there are of each status, kind and source.
     pub(crate) fn census(&mut self) -> Result<Vec<(Status, Kind, Source, usize)>> {
         let sql = "

@@ -81,6 +81,7 @@ impl<'a> SpaceStore<'a> {
             .query(NAME, params![tenant, owner], &mut |row| row.get(0).map(|new| number = new))?;
         let Some(number) = number else { return Ok(None) };
         tx.bind_to(COUNT, params![number, new_epoch(), tenant, owner])?;
+        tx.is_new = true;
         tx.take_new_key().map(|_| Some(tx))
     }
 
@@ -134,6 +135,8 @@ pub(crate) struct Tx<'a> {
     pub(crate) holdings: Holdings,
     /// What it changes is noted for other machines.
     pub(crate) is_synced: bool,
+    /// The space did not exist before this transaction.
+    pub(crate) is_new: bool,
 }
 
 /// What a space has in use: everything that is not archived, or closed.
@@ -159,6 +162,7 @@ impl<'a> Tx<'a> {
             last_seq,
             holdings,
             is_synced,
+            is_new: false,
         }
     }
 
@@ -188,6 +192,11 @@ impl<'a> Tx<'a> {
 
     pub(crate) fn commit(self) -> Result<()> {
         self.inner.commit()
+    }
+
+    /// For work in the background, which must not bring back a user who has been removed meanwhile.
+    pub(crate) fn commit_unless_new(self) -> Result<()> {
+        if self.is_new { Ok(()) } else { self.commit() }
     }
 
     /// Runs a statement whose own parameters begin at `?2`, and counts the rows that it changed.

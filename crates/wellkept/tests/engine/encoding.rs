@@ -7,7 +7,7 @@ use std::{
 
 use serde_json::json;
 use wellkept::{
-    Engine, Error, Query, Result,
+    Engine, Error, Query, Result, Role, SpaceId, UpkeepRequest,
     model::{Encoder, Encoding, Purpose},
 };
 
@@ -99,4 +99,15 @@ fn a_recall_does_not_hand_over_what_is_being_encoded() {
     let recall = |_, _| assert_eq!(space.recall(&Query::new("crate")).unwrap().warnings.len(), 1);
     space.encode(&recall).unwrap();
     assert_eq!((server.activity().0.encodings_queued.get(), space.unencoded().unwrap()), (0, 0));
+}
+
+#[test]
+fn encoding_and_upkeep_do_not_bring_back_a_user_who_was_removed() {
+    let store = Store::new();
+    import(&person(&store.open()), &json!({"text": "The crate has left"}).to_string());
+    let engine = store.open_with(Engine::builder().encoder(Arc::new(Reporter(mpsc::channel().0))));
+    let admin = engine.space(SpaceId::shared("default").unwrap(), Role::Admin).unwrap();
+    person(&engine).encode(&|_, _| _ = admin.remove_user("default").unwrap()).unwrap();
+    person(&engine).upkeep(&UpkeepRequest::default()).unwrap();
+    assert_eq!(engine.spaces().unwrap(), []);
 }

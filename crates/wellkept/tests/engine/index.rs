@@ -274,3 +274,62 @@ fn a_briefing_that_reads_only_the_latest_still_counts_all_and_favours_what_is_us
     write(&shop, json!({"text": "Tea is at five", "key": "tea", "project": "shop"}));
     assert_eq!(crate::support::briefing(&shop).matches("\n- [").count() + omitted(&shop), 602);
 }
+
+#[test]
+fn a_memory_with_many_passages_takes_one_place_among_the_nearest() {
+    let found = [usize::MAX, 16].map(|index_above| {
+        let store = Store::new();
+        let space = person(&store.open_with(builder(index_above)));
+        let paragraph = |n| format!("kiln kiln kiln kiln {n:04} {}\n\n", "kiln ".repeat(20));
+        let texts = ["kiln glaze".into(), "kiln door".into(), (0..150).map(paragraph).collect()];
+        import(&space, &texts.map(|text: String| json!({"text": text}).to_string()).join("\n"));
+        assert_eq!(has_segments(&store), index_above == 16);
+        recalled(&space, "kilnworks").len()
+    });
+    assert_eq!(found, [3, 3]);
+}
+
+#[test]
+fn a_search_gets_past_several_damaged_segments_while_a_writer_is_at_work() {
+    let store = Store::in_sqlite();
+    let open = || person(&store.open_with(builder(16)));
+    import(&open(), &notes(40));
+    import(&open(), &notes(50));
+    let expected = recalled(&open(), "violin");
+    let writer = rusqlite::Connection::open(store.home().join("wellkept.db")).unwrap();
+    let damage = "DELETE FROM pages WHERE page IN (SELECT id + 1 + (first_seq > 1) FROM segments)";
+    assert_eq!(writer.execute(damage, []).unwrap(), 2);
+    writer.execute_batch("BEGIN IMMEDIATE").unwrap();
+    assert_eq!(recalled(&open(), "violin"), expected);
+}
+
+#[test]
+fn a_large_file_that_changes_is_indexed_again() {
+    let store = Store::new();
+    let space = person(&store.open_with(builder(400)));
+    let log =
+        |word| (0..400).map(|n| format!("{word} {n} {}\n\n", "-".repeat(90))).collect::<String>();
+    import(&space, &notes(100));
+    run(&space, create("/memories/log.md", &log("ferry")));
+    let keep = "CREATE TABLE before AS SELECT id FROM segments";
+    assert!(has_segments(&store) && store.run_sql(keep, keep));
+    run(&space, create("/memories/log.md", &log("orchard")));
+    let drop_old = "DELETE FROM segments WHERE id IN (SELECT id FROM before)";
+    assert!(store.run_sql(drop_old, drop_old) && has_segments(&store));
+    let drop_new = "DELETE FROM segments WHERE first_seq = 1 AND last_seq = 101";
+    assert!(store.run_sql(drop_new, drop_new) && !has_segments(&store));
+}
+
+#[test]
+fn reindex_mends_the_totals_and_drops_pages_that_have_no_segment() {
+    let store = Store::new();
+    let space = person(&store.open_with(builder(16)));
+    import(&space, &notes(40));
+    let damage = "DELETE FROM totals; DELETE FROM segments";
+    assert!(store.run_sql(damage, damage));
+    let space = person(&store.open_with(builder(usize::MAX)));
+    space.reindex(&|_, _| {}).unwrap();
+    let no_pages = "INSERT INTO pages SELECT * FROM pages";
+    assert!(store.run_sql(no_pages, no_pages));
+    assert_eq!(space.stats().unwrap().by_kind.values().sum::<usize>(), 40);
+}

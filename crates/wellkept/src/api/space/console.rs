@@ -7,6 +7,7 @@ use crate::{
     domain::{Id, Memory, Result},
     features::{
         browse::{self, Browse, Overview},
+        erase,
         review::{self, ReviewItem},
         undo,
     },
@@ -29,6 +30,12 @@ impl Space {
     #[doc(hidden)]
     pub fn timeline(&self, id: &str) -> Result<Vec<Memory>> {
         self.0.read(|tx| browse::timeline(tx, &self.0.caller, id))
+    }
+
+    /// The other memories that erasing these would destroy: earlier values, duplicates and proposals.
+    #[doc(hidden)]
+    pub fn erased_with(&self, ids: &[Id]) -> Result<Vec<Memory>> {
+        self.0.read(|tx| erase::erased_with(tx, &self.0.caller, ids))
     }
 
     /// Answers a review item with what [`ReviewItem::third_answer`] offers.

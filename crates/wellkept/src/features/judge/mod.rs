@@ -162,9 +162,9 @@ impl Case {
         if verdicts.is_empty() {
             let mut tx = cx.store().begin(Access::Derive)?;
             tx.set_judged(self.subject.seq, self.seen)?;
-            return tx.commit().map(|()| Vec::new());
+            return tx.commit_unless_new().map(|()| Vec::new());
         }
-        cx.unmetered().with(|caller| caller.actor = "judge".into()).write(|commit| {
+        cx.in_background("judge").write(|commit| {
             let (mut effects, mut subject) = (Vec::new(), self.subject.clone());
             for (rival, relation) in verdicts {
                 let (newer, older) =

@@ -8,9 +8,8 @@ use crate::{
     domain::{Draft, Kind, Memory, Result, Source},
     features::{Context, last_time, present::present, task},
     language::wording,
-    policy::Caller,
-    search::ranking::{Found, Search},
-    store::{Record, Tx},
+    search::{index::OpenItems, ranking::Search},
+    store::Record,
 };
 
 /// The share of a query's content words that a text needs, where it is matched by words alone.
@@ -45,29 +44,13 @@ pub(super) fn last_time(cx: &Context, search: &Search<'_>) -> Result<Vec<Placed>
     })
 }
 
-/// What a query finds among things that are not indexed.
-#[derive(Default)]
-pub(super) struct OpenItems {
-    pub(super) decisions: Vec<Hit>,
-    pub(super) waiting_matches: usize,
-}
-
-pub(super) fn open_items(cx: &Context, search: &Search<'_>, found: &Found) -> Result<OpenItems> {
-    if search.query.strict || !found.has_open_items {
-        return Ok(OpenItems::default());
+/// The decisions of open tasks that have the query's words. Tasks are not indexed, so each is read.
+pub(super) fn decisions(cx: &Context, search: &Search<'_>, open: &OpenItems) -> Result<Vec<Hit>> {
+    if !open.has_tasks {
+        return Ok(Vec::new());
     }
-    cx.read(|tx| {
-        Ok(OpenItems {
-            decisions: decisions(tx, &cx.caller, search)?,
-            waiting_matches: waiting_matches(tx, &cx.caller, search)?,
-        })
-    })
-}
-
-/// The decisions of open tasks that have the query's words.
-fn decisions(tx: &mut Tx<'_>, caller: &Caller, search: &Search<'_>) -> Result<Vec<Hit>> {
     let mut hits = Vec::new();
-    for (task, note) in task::decisions(tx, caller)? {
+    for (task, note) in cx.read(|tx| task::decisions(tx, &cx.caller))? {
         let why = note.why.as_deref().unwrap_or_default();
         let share = wording::coverage(search.text, &format!("{} {why}", note.text));
         let with_task = wording::coverage(
@@ -85,7 +68,7 @@ fn decisions(tx: &mut Tx<'_>, caller: &Caller, search: &Search<'_>) -> Result<Ve
             id: task.id,
             project: task.project,
             writer: note.writer,
-            ..caller.compose(draft)
+            ..cx.caller.compose(draft)
         };
         let share = f32::midpoint(share, with_task);
         if share >= MATCHING_SHARE && search.admits(&memory) {
@@ -96,11 +79,8 @@ fn decisions(tx: &mut Tx<'_>, caller: &Caller, search: &Search<'_>) -> Result<Ve
 }
 
 /// How many memories with the query's words wait for a person.
-fn waiting_matches(tx: &mut Tx<'_>, caller: &Caller, search: &Search<'_>) -> Result<usize> {
+pub(super) fn waiting_matches(cx: &Context, search: &Search<'_>, open: &OpenItems) -> usize {
     let coverage = LazyCell::new(|| wording::coverage_of(search.text));
-    let matches = |record: &&Record| {
-        caller.is_in_project_of(&record.memory)
-            && coverage(&record.memory.text) >= 2.0 * MATCHING_SHARE
-    };
-    Ok(tx.latest_held_claims()?.iter().filter(matches).count())
+    let seen = open.held.iter().filter(|(project, _)| cx.caller.sees_project(project));
+    seen.filter(|(_, terms)| coverage(terms) >= 2.0 * MATCHING_SHARE).count()
 }

@@ -11,7 +11,6 @@ mod tests;
 
 use std::collections::BTreeSet;
 
-use self::beside::OpenItems;
 pub use self::reply::{Contribution, Earlier, Hit, Recalled};
 use super::{
     Context, anchors, encode,
@@ -96,8 +95,7 @@ pub(crate) fn recall(cx: &Context, query: &Query) -> Result<Recalled> {
 
     let mut hits: Vec<_> =
         hits.into_iter().map(|placed| (Some((placed.space, placed.seq)), placed.hit)).collect();
-    let OpenItems { decisions, waiting_matches } = beside::open_items(cx, &search, &found)?;
-    for decision in decisions {
+    for decision in beside::decisions(cx, &search, &found.open_items)? {
         let place =
             hits.iter().position(|(_, hit)| hit.score < decision.score).unwrap_or(hits.len());
         hits.insert(place, (None, decision));
@@ -115,5 +113,6 @@ pub(crate) fn recall(cx: &Context, query: &Query) -> Result<Recalled> {
             usage::record(space, used.iter().filter(|(of, _)| *of == number).map(|(_, seq)| *seq));
         }
     }
+    let waiting_matches = beside::waiting_matches(cx, &search, &found.open_items);
     Ok(Recalled { hits, more_matches, archived_matches, waiting_matches, warnings: found.warnings })
 }

@@ -179,6 +179,7 @@ fn follow_up(cx: &Context, taken: &[Id]) -> Result<()> {
         return Ok(());
     }
     encode::written(cx, &seqs);
+    encode::complete_index(cx);
     if cx.services.judge.as_ref().is_some_and(|judge| judge.is_ready()) {
         judge::catch_up(cx, JUDGING_TIME, &|_, _| {})?;
     }

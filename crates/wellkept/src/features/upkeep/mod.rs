@@ -183,7 +183,7 @@ fn tend(
     report: UpkeepReport,
 ) -> Result<UpkeepReport> {
     cx.services.activity.upkeep_runs.add(u64::from(!request.dry_run));
-    let space = &cx.unmetered().with(|caller| caller.actor = "upkeep".into());
+    let space = &cx.in_background("upkeep");
     let mut run = Run { space, request, spared, throttle: Throttle::new(), report };
     run.archive_expired(&mut active)?;
     // Episodes go first, so that a summary about to take in more of them is not found idle.

@@ -109,7 +109,7 @@ impl Cached {
                 self.contents.set(seq, card);
             })?;
         }
-        self.contents.has_open_items = Arc::default();
+        self.contents.open_items = Arc::default();
         self.change = tx.change;
         Ok(())
     }
@@ -118,7 +118,9 @@ impl Cached {
     fn reload(&mut self, tx: &mut Tx<'_>) -> Result<()> {
         let listed = tx.segments()?;
         let mut contents = Contents::default();
-        contents.segments = segment::open(tx, &listed, &self.contents.segments)?;
+        // What is damaged stays so, even while the store is too busy to delete it.
+        let sound = listed.iter().filter(|one| !self.damaged.contains(&one.id));
+        contents.segments = segment::open(tx, &Vec::from_iter(sound), &self.contents.segments)?;
         let is_usable = |id| contents.segments.iter().any(|segment| segment.id == id);
         let (usable, damaged): (Vec<_>, Vec<_>) = listed.iter().partition(|one| is_usable(one.id));
         let stale: Vec<_> = usable.iter().flat_map(|segment| &segment.stale).copied().collect();
@@ -133,9 +135,10 @@ impl Cached {
     }
 
     fn bytes(&self) -> usize {
-        let Contents { loose_bytes, segments, fetched, .. } = &self.contents;
+        let Contents { loose_bytes, segments, fetched, open_items, .. } = &self.contents;
         let pages: usize = segments.iter().map(|segment| segment.bytes()).sum();
-        EMPTY_BYTES + loose_bytes + pages + fetched.lock().bytes
+        let held = open_items.get().map_or(0, |items| items.bytes());
+        EMPTY_BYTES + loose_bytes + pages + held + fetched.lock().bytes
     }
 
     /// Lets go of what searches have read, and can read again.

@@ -57,9 +57,12 @@ pub(crate) fn unavailable(error: &Error) -> String {
 }
 
 impl Index<'_> {
-    /// Makes every card and segment again, and encodes whatever has no vector from the model in use.
+    /// Makes the totals and every card and segment again, and encodes whatever has no vector from the model in use.
     pub(crate) fn reindex(&self, progress: Progress<'_>) -> Result<Reindexed> {
         let mut report = Reindexed::default();
+        let mut tx = self.store.begin(Access::Derive)?;
+        tx.rebuild_totals()?;
+        tx.commit_unless_new()?;
         let mut selection = Selection::default();
         loop {
             let mut tx = self.store.begin(Access::Derive)?;
@@ -91,8 +94,14 @@ impl Index<'_> {
 
     /// Encodes every passage that has no vector, and returns warnings. Another model's vectors
     /// stay: only `reindex` replaces them, so that one command with the wrong model costs nothing.
-    pub(crate) fn embed_missing(&self, progress: Progress<'_>) -> Vec<String> {
-        self.embed_or_warn(|embedder| embedder.fill(Stale::Keep, progress))
+    pub(crate) fn embed_missing(
+        &self,
+        progress: Progress<'_>,
+        on_suspects: &(dyn Fn() + Sync),
+    ) -> Vec<String> {
+        self.embed_or_warn(|embedder| {
+            Embedder { on_suspects, ..embedder }.fill(Stale::Keep, progress)
+        })
     }
 
     /// How many passages [`Self::embed_missing`] would encode.
@@ -122,7 +131,7 @@ impl Index<'_> {
         let Some(encoder) = self.encoder else { return Ok(None) };
         let identity = encoder.identity()?;
         let index = Self { classifier: self.classifier.filter(|one| one.fits(&identity)), ..*self };
-        Ok(Some(Embedder { index, encoder, model: hash(&identity), access }))
+        Ok(Some(Embedder { index, encoder, model: hash(&identity), access, on_suspects: &|| {} }))
     }
 }
 
@@ -138,6 +147,8 @@ struct Embedder<'a> {
     encoder: &'a dyn Encoder,
     model: TextHash,
     access: Access,
+    /// Called when a batch has left marks for the guard.
+    on_suspects: &'a (dyn Fn() + Sync),
 }
 
 impl Embedder<'_> {
@@ -197,7 +208,10 @@ impl Embedder<'_> {
                     }
                 }
             }
-            tx.commit()?;
+            tx.commit_unless_new()?;
+            if has_suspects {
+                (self.on_suspects)();
+            }
         }
         Ok(done.into_inner())
     }

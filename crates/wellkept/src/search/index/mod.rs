@@ -10,6 +10,7 @@ mod cache;
 mod card;
 mod class;
 mod embed;
+mod open_items;
 mod parts;
 mod passages;
 mod reading;
@@ -25,6 +26,7 @@ pub(crate) use self::{
     card::{Card, Day, Facts, Passage, TextHash, day, tag_hash},
     class::Class,
     embed::{NO_MODEL, READABLE, unavailable},
+    open_items::OpenItems,
     parts::parts,
     segment::{Label, Page, Posting, RowId, Selected, Tally, probe, retrying},
     vectors::{LookupTable, QueryVector, Signs, quantise},
@@ -61,7 +63,7 @@ impl<'a> Index<'a> {
     }
 
     /// Whether this process holds any of it.
-    pub(crate) fn has_been_searched(&self) -> bool {
+    pub(crate) fn is_cached(&self) -> bool {
         self.cache.has(self.store.id)
     }
 

@@ -9,7 +9,7 @@ use std::{
 use parking_lot::Mutex;
 
 use super::{
-    Card, Cards, Class, Signs, TextHash, reading,
+    Card, Cards, Class, OpenItems, Signs, TextHash, reading,
     segment::{self, Page, Segment, Selected},
 };
 use crate::{
@@ -30,8 +30,8 @@ pub(crate) struct Contents {
     /// The rows that segments still have, and that no longer count.
     stale: Arc<BTreeSet<Seq>>,
     pub(super) fetched: Arc<Mutex<Fetched>>,
-    /// The answer of [`View::has_open_items`], until the next change.
-    pub(super) has_open_items: Arc<OnceLock<bool>>,
+    /// Read by the first recall after a change.
+    pub(super) open_items: Arc<OnceLock<Arc<OpenItems>>>,
 }
 
 /// What searches have read of single memories.
@@ -106,14 +106,12 @@ impl View<'_> {
         Ok(segments.map(Arc::as_ref).map(select).collect())
     }
 
-    /// Whether the space has open tasks or memories that wait for a person. They have no cards, so a recall
-    /// has to read them, and this mostly spares it that.
-    pub(crate) fn has_open_items(&self) -> Result<bool> {
-        if let Some(known) = self.contents.has_open_items.get() {
-            return Ok(*known);
+    pub(crate) fn open_items(&self) -> Result<Arc<OpenItems>> {
+        if let Some(known) = self.contents.open_items.get() {
+            return Ok(known.clone());
         }
-        let found = self.store.read(|tx| tx.has_open_items())?;
-        Ok(*self.contents.has_open_items.get_or_init(|| found))
+        let read = self.store.read(OpenItems::read)?;
+        Ok(self.contents.open_items.get_or_init(|| read.into()).clone())
     }
 
     /// Reads those of these pages that this process does not have. See [`segment::retrying`].
@@ -132,6 +130,26 @@ impl View<'_> {
 
     /// The cards of these memories, each once and in the order of their arrival.
     pub(crate) fn cards(&self, seqs: impl IntoIterator<Item = Seq>) -> Result<Vec<Arc<Card>>> {
+        self.gather(seqs, |card| {
+            let mut fetched = self.fetched.lock();
+            fetched.bytes += card.bytes();
+            fetched.cards.insert(card.seq, card.clone());
+        })
+    }
+
+    /// The same, without keeping those that have to be read.
+    pub(crate) fn cards_in_passing(
+        &self,
+        seqs: impl IntoIterator<Item = Seq>,
+    ) -> Result<Vec<Arc<Card>>> {
+        self.gather(seqs, |_| {})
+    }
+
+    fn gather(
+        &self,
+        seqs: impl IntoIterator<Item = Seq>,
+        on_read: impl Fn(&Arc<Card>),
+    ) -> Result<Vec<Arc<Card>>> {
         let mut seqs = Vec::from_iter(seqs);
         seqs.sort_unstable();
         seqs.dedup();
@@ -143,12 +161,7 @@ impl View<'_> {
             is_indexed && known.is_none()
         });
         drop(fetched);
-        self.read(&seqs, |card| {
-            let (card, mut fetched) = (Arc::new(card), self.fetched.lock());
-            fetched.bytes += card.bytes();
-            fetched.cards.insert(card.seq, card.clone());
-            cards.push(card);
-        })?;
+        self.read(&seqs, |card| on_read(cards.push_mut(Arc::new(card))))?;
         cards.sort_unstable_by_key(|card| card.seq);
         Ok(cards)
     }

@@ -91,17 +91,13 @@ impl<'a> IndexSearch<'a> {
         }
     }
 
-    fn lists(&self, counts: [usize; 2]) -> [TopK<Place>; 2] {
-        counts.map(|count| TopK::new(count.max(self.wanted)))
-    }
-
     /// The rows that are best by words and meaning together, as [`BY_MEANING`] divides them.
     fn by_meaning(
         &self,
         scan: &Scan<'_>,
         meaning: Option<&EncodedQuery>,
     ) -> Result<[Vec<Place>; 2]> {
-        let mut best = self.lists(BY_MEANING);
+        let mut best = BY_MEANING.map(|count| TopK::with_repeats(count.max(self.wanted)));
         let visit = |place: usize, class: &Class, row: RowId, cosine: f32| {
             let (best, matches) = (&mut best[usize::from(class.is_turn)], &self.matches[place]);
             if best.would_keep(matches.at_most(row, meaning, Some(cosine))) {
@@ -201,7 +197,7 @@ impl<'a> FirstPass<'a> for IndexSearch<'a> {
             let (period, thread) = (most(&matches.periods), most(&matches.threads));
             matches.best_context = Rough { period, thread, ..Rough::default() };
         }
-        let mut best = self.lists(BY_WORDS);
+        let mut best = BY_WORDS.map(|count| TopK::new(count.max(self.wanted)));
         for (place, matches) in self.matches.iter().enumerate() {
             let selected = &self.selected[place];
             for &row in &matches.rows {

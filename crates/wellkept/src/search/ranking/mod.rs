@@ -29,7 +29,7 @@ pub(crate) use self::{
 use std::{
     collections::{BTreeMap, HashSet},
     panic::resume_unwind,
-    sync::OnceLock,
+    sync::{Arc, OnceLock},
     thread::{self, ScopedJoinHandle},
 };
 
@@ -45,7 +45,7 @@ use crate::{
     domain::{Memory, Result},
     language::{tokeniser::Term, wording},
     policy::Caller,
-    search::index::{self, Card, Class, Facts, Index, TextHash},
+    search::index::{self, Card, Class, Facts, Index, OpenItems, TextHash},
     store::{Record, Selection, Seq},
 };
 
@@ -79,8 +79,8 @@ pub(crate) struct Found {
     pub(crate) warnings: Vec<String>,
     /// Some of the caller's own memories have yet to be encoded.
     pub(crate) has_unencoded: bool,
-    /// Their own space has open tasks or review items, which no index covers.
-    pub(crate) has_open_items: bool,
+    /// Those of their own space. A strict search does without.
+    pub(crate) open_items: Arc<OpenItems>,
 }
 
 /// A plain way to rank, for comparison in evaluations.
@@ -130,11 +130,14 @@ impl<'a> Search<'a> {
             thread::scope(|threads| {
                 // A first search may have to load both the model and the index. Later, a thread costs
                 // more than it saves.
-                let first = own.encoder.filter(|_| !own.has_been_searched());
+                let first = own.encoder.filter(|_| !own.is_cached());
                 let encoding = first.map(|encoder| threads.spawn(move || encode(encoder)));
                 let spaces = self.searched()?;
                 let passes = begin(&spaces, parsed, wanted)?;
-                let has_open_items = spaces[0].view.has_open_items()?;
+                let open_items = match self.query.strict {
+                    true => Arc::default(),
+                    false => spaces[0].view.open_items()?,
+                };
                 let by_words = |passes, warning| {
                     let found = rank(&spaces, parsed, None, passes, wanted);
                     found.map(|found| Found { warnings: vec![warning], ..found })
@@ -148,7 +151,7 @@ impl<'a> Search<'a> {
                     Some(Err(error)) => by_words(passes, index::unavailable(&error))?,
                     None => by_words(passes, index::NO_MODEL.into())?,
                 };
-                Ok(Found { has_open_items, ..found })
+                Ok(Found { open_items, ..found })
             })
         })
     }

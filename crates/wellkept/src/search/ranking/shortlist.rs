@@ -120,11 +120,18 @@ pub(crate) struct TopK<T> {
     kept: Vec<(f32, T)>,
     count: usize,
     floor: f32,
+    has_repeats: bool,
 }
 
 impl<T: Ord> TopK<T> {
     pub(crate) fn new(count: usize) -> Self {
-        Self { kept: Vec::new(), count, floor: f32::MIN }
+        Self { kept: Vec::new(), count, floor: f32::MIN, has_repeats: false }
+    }
+
+    /// For entries that may be offered several times, as a memory is for each of its passages. The best
+    /// score counts.
+    pub(crate) fn with_repeats(count: usize) -> Self {
+        Self { has_repeats: true, ..Self::new(count) }
     }
 
     pub(crate) fn would_keep(&self, score: f32) -> bool {
@@ -135,19 +142,28 @@ impl<T: Ord> TopK<T> {
         if self.would_keep(scored.0) {
             self.kept.push(scored);
             if self.kept.len() >= 3 * self.count {
-                self.floor = keep_best(&mut self.kept, self.count).unwrap_or(self.floor);
+                self.trim();
             }
         }
     }
 
+    fn trim(&mut self) {
+        if self.has_repeats {
+            self.kept.sort_unstable_by(|left, right| left.1.cmp(&right.1).then(order(left, right)));
+            self.kept.dedup_by(|next, best| next.1 == best.1);
+        }
+        self.floor = keep_best(&mut self.kept, self.count).unwrap_or(self.floor);
+    }
+
     /// The best first.
-    pub(crate) fn into_sorted(self) -> Vec<T> {
+    pub(crate) fn into_sorted(mut self) -> Vec<T> {
+        self.trim();
         best(self.kept, self.count)
     }
 
     /// In no order.
     pub(crate) fn finish(mut self) -> impl Iterator<Item = T> {
-        keep_best(&mut self.kept, self.count);
+        self.trim();
         self.kept.into_iter().map(|(_, entry)| entry)
     }
 }

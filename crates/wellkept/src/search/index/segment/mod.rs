@@ -108,7 +108,7 @@ impl Segment {
 /// Those of the `listed` segments that can be used. One that is `known` already is not read again.
 pub(super) fn open(
     tx: &mut Tx<'_>,
-    listed: &[SegmentInfo],
+    listed: &[&SegmentInfo],
     known: &[Arc<Segment>],
 ) -> Result<Vec<Arc<Segment>>> {
     let known = |id| known.iter().find(|segment| segment.id == id);
@@ -122,7 +122,7 @@ pub(super) fn open(
         Some(segment) => (!segment.is_lost()).then(|| segment.clone()),
         None => Some(Segment::new(*id, seqs.clone(), headers.remove(id)?).into()),
     };
-    Ok(listed.iter().filter_map(open).collect())
+    Ok(listed.iter().copied().filter_map(open).collect())
 }
 
 /// Why a search has to begin again.

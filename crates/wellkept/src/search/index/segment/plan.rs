@@ -9,12 +9,12 @@ use crate::store::{SegmentInfo, Seq};
 
 /// Building this many passages takes a fraction of a second. Rows, classes and threads rely on it to
 /// fit their fields.
-const MOST_PASSAGES: usize = 1 << 15;
+pub(super) const MOST_PASSAGES: usize = 1 << 15;
 
 /// Scanning fewer than this costs less than another segment does.
 const LEAST_PASSAGES: usize = 1 << 10;
 
-/// A segment is built again when one card in so many has changed.
+/// A segment is built again when one passage in so many has changed.
 const STALE_SHARE: usize = 32;
 
 /// The sizes that follow from the setting, in passages.
@@ -23,13 +23,11 @@ pub(super) struct Sizes {
     /// A space with no more than this has no segments.
     pub(super) scanned: usize,
     pub(super) least: usize,
-    pub(super) most: usize,
 }
 
 impl Sizes {
     pub(super) fn new(scanned: usize) -> Self {
-        let least = (scanned / 8).clamp(1, LEAST_PASSAGES);
-        Self { scanned, least, most: least * (MOST_PASSAGES / LEAST_PASSAGES) }
+        Self { scanned, least: (scanned / 8).clamp(1, LEAST_PASSAGES) }
     }
 }
 
@@ -38,7 +36,7 @@ impl Sizes {
 pub(super) struct Stretch {
     pub(super) seqs: RangeInclusive<Seq>,
     pub(super) size: usize,
-    /// Of a segment, how many of its cards have changed.
+    /// Of a segment, how many passages its changed cards have.
     pub(super) stale: Option<usize>,
 }
 
@@ -61,13 +59,12 @@ pub(super) fn plan(stretches: &[Stretch], sizes: Sizes) -> Vec<RangeInclusive<Se
     }
     let mut planned: Vec<(Stretch, bool)> = Vec::new();
     for (place, mut stretch) in stretches.iter().cloned().enumerate() {
-        let cards = (stretch.seqs.end() - stretch.seqs.start()) as usize + 1;
         let is_due = match stretch.stale {
-            Some(stale) => stale * STALE_SHARE > cards,
+            Some(stale) => stale * STALE_SHARE > stretch.size,
             None => stretch.size >= sizes.least || place + 1 < stretches.len(),
         };
         while let Some((before, _)) = planned.pop_if(|(before, _)| {
-            is_due && before.size < 2 * stretch.size && before.size + stretch.size <= sizes.most
+            is_due && before.size < 2 * stretch.size && before.size + stretch.size <= MOST_PASSAGES
         }) {
             stretch.seqs = *before.seqs.start()..=*stretch.seqs.end();
             stretch.size += before.size;

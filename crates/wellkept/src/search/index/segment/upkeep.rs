@@ -4,7 +4,7 @@ use std::{ops::RangeInclusive, sync::Arc};
 
 use super::{
     build, layout,
-    plan::{self, Sizes, Stretch},
+    plan::{self, MOST_PASSAGES, Sizes, Stretch},
 };
 use crate::{
     domain::Result,
@@ -45,13 +45,12 @@ impl Index<'_> {
     /// Deletes every segment. Searches scan the cards until there are new ones.
     pub(in crate::search::index) fn delete_segments(&self) -> Result<()> {
         let mut tx = self.store.begin(Access::Derive)?;
-        tx.segment_ids()?.into_iter().try_for_each(|id| tx.delete_segment(id))?;
-        tx.commit()
+        tx.delete_segments()?;
+        tx.commit_unless_new()
     }
 
     fn due(&self) -> Result<Vec<RangeInclusive<Seq>>> {
-        let sizes = Sizes::new(self.index_above);
-        Ok(plan::plan(&self.store.read(|tx| survey(tx, sizes.most))?, sizes))
+        Ok(plan::plan(&self.store.read(survey)?, Sizes::new(self.index_above)))
     }
 
     pub(super) fn build(&self, seqs: RangeInclusive<Seq>) -> Result<Built> {
@@ -96,24 +95,30 @@ impl Index<'_> {
     }
 }
 
-/// The segments, and the cards between them in stretches of about `most` passages at most.
-fn survey(tx: &mut Tx<'_>, most: usize) -> Result<Vec<Stretch>> {
+/// The segments, and the cards between them in stretches of about [`MOST_PASSAGES`] at most.
+fn survey(tx: &mut Tx<'_>) -> Result<Vec<Stretch>> {
     let (segments, mut stretches) = (tx.segments()?, Vec::new());
     for gap in plan::gaps(&Vec::from_iter(&segments), tx.last_seq) {
         let (mut start, mut size) = (*gap.start(), 0);
         tx.each_card(Wanted::Range(gap.clone()), |seq, data| {
-            if size >= most {
+            if size >= MOST_PASSAGES {
                 stretches.push(Stretch { seqs: start..=seq - 1, size, stale: None });
                 (start, size) = (seq, 0);
             }
-            size +=
-                data.map_or(0, |data| Card::from_bytes(seq, data).map_or(1, |card| card.size()));
+            size += passages(seq, data);
         })?;
         stretches.push(Stretch { seqs: start..=*gap.end(), size, stale: None });
     }
     for SegmentInfo { seqs, size, stale, .. } in segments {
-        stretches.push(Stretch { seqs, size, stale: Some(stale.len()) });
+        let (stale, mut changed) = (Vec::from_iter(stale), 0);
+        tx.each_card(Wanted::Listed(&stale), |seq, data| changed += passages(seq, data).max(1))?;
+        stretches.push(Stretch { seqs, size, stale: Some(changed) });
     }
     stretches.sort_by_key(|stretch| *stretch.seqs.start());
     Ok(stretches)
+}
+
+/// The size of a stored card. A tombstone has none.
+fn passages(seq: Seq, data: Option<&[u8]>) -> usize {
+    data.map_or(0, |data| Card::from_bytes(seq, data).map_or(1, |card| card.size()))
 }
