@@ -69,8 +69,14 @@ def test_a_token_is_made_once_and_revoked(site, admin):
     go(admin, "Tokens")
     admin.get_by_text("New token").click()
     admin.get_by_label("Label").fill("The build")
-    admin.get_by_label("User", exact=True).fill("u-42")
     press(admin, "Make the token")
+    expect(admin.get_by_role("alert")).to_contain_text("Name its user")
+    admin.get_by_label("User", exact=True).fill("u-42")
+    with admin.expect_navigation():
+        admin.evaluate(
+            "(form) => [1, 2].forEach(() => form.requestSubmit())",
+            admin.query_selector("details.add form"),
+        )
     token = admin.get_by_label("The new token").input_value()
     caller = {"tenant": "default", "user": "u-42", "role": "agent"}
     assert site.call(token, "/v1/caller").json() == caller
@@ -82,6 +88,14 @@ def test_a_token_is_made_once_and_revoked(site, admin):
     replies = send_twice(rows(admin).first.get_by_role("button"))
     assert all("revoked" in reply.headers["set-cookie"] for reply in replies)
     assert site.call(token, "/v1/caller").status_code == 401
+
+
+def test_two_requests_at_once_make_one_token(site, admin):
+    go(admin, "Tokens")
+    admin.get_by_text("New token").click()
+    admin.get_by_label("User", exact=True).fill("u-42")
+    send_twice(admin.get_by_role("button", name="Make the token"))
+    assert [token["user"] for token in site.run("token", "list")["tokens"]].count("u-42") == 1
 
 
 def test_the_policy_is_changed_and_not_over_another_admins(site, admin):

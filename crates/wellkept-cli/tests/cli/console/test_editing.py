@@ -39,7 +39,7 @@ def test_a_rule_is_made_even_if_its_words_are_a_fact(site, page):
     site.remember("Sign every tag")
     for kind, said in [
         ("procedure", "No procedure was added"),
-        ("rule", "Saved as a new version of this rule."),
+        ("rule", "These words were stored already, and are now a rule."),
         ("rule", "That was already known"),
     ]:
         go(page, "Memories")

@@ -55,6 +55,9 @@ def test_a_memory_that_the_judge_only_marked_is_upheld(site, enter):
     berlin = site.remember("I live in Berlin", "--at", "2025-01-10", "--pin")
     site.remember("I moved to Lisbon", "--at", "2025-04-10")
     page = enter()
+    marked = rows(page).filter(has_text="It disagrees with").first
+    press(marked, "It still holds: I live in Berlin")
+    press(page, "Undo")
     page.goto(f"{site.url}/memories/{berlin}")
     press(page, "It still holds")
     expect(notice(page)).to_have_text("It is no longer marked as outdated.")

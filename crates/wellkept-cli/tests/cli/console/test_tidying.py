@@ -47,6 +47,9 @@ def test_lists_are_counted_and_paged_and_keep_their_place(site, page):
     expect(page.locator(".pager")).to_contain_text("51–71 of 71")
     expect(page.locator(".item:focus")).to_contain_text("Staging note 4")
     expect(page.locator(".item:focus")).to_be_in_viewport()
+    follow(page, "Staging note 7")
+    follow(page, "Back to the list")
+    expect(page.locator(".item:focus")).to_contain_text("Staging note 7")
     follow(page, "Newer")
     expect(page.locator(".pager")).to_contain_text("1–50 of 71")
 
@@ -81,6 +84,10 @@ def test_a_list_is_tidied_by_keyboard_alone(site, page):
     assert site.texts() == {"Staging note 0"}
     key(page, "u")
     assert site.texts() == {"Staging note 0", "Staging note 1"}
+    # What is ticked goes, and not the row that has the focus.
+    page.keyboard.type("xj")
+    key(page, "f")
+    assert site.texts() == {"Staging note 0"}
 
 
 def test_erasing_asks_on_a_page_with_no_other_button_and_returns_to_the_list(site, page):
@@ -96,6 +103,30 @@ def test_erasing_asks_on_a_page_with_no_other_button_and_returns_to_the_list(sit
     press(page, "Erase…")
     press(page, "Erase for good")
     expect(page.locator("a.text")).to_have_text(["Staging note 0"])
+
+
+def test_erasing_names_the_earlier_values_that_go_too_and_one_can_be_spared(site, enter):
+    site.with_models()
+    berlin = site.remember("I live in Berlin", "--at", "2025-01-10")
+    lisbon = site.remember("I moved to Lisbon", "--at", "2025-04-10")
+    page = enter()
+    go(page, "Memories")
+    search(page, "Berlin")
+    expect(rows(page)).to_contain_text("Was: I live in Berlin")
+    expect(page.locator("main")).to_contain_text("The archive has 1 memory with these words")
+    press(rows(page), "Erase…: I moved to Lisbon")
+    expect(page.locator("h1")).to_have_text("Erase 2 memories for good?")
+    expect(rows(page)).to_contain_text(["Lisbon", "Berlin"])
+    check(page, "erase-with-others")
+
+    follow(page, "I live in Berlin")
+    press(page, "Restore")
+    page.goto(f"{site.url}/erase?id={lisbon}")
+    expect(page.locator("h1")).to_have_text("Erase 1 memory for good?")
+    press(page, "Erase for good")
+    go(page, "Memories")
+    search(page, berlin)
+    expect(page.locator("main")).to_contain_text("With this id: I live in Berlin")
 
 
 def test_a_second_click_is_harmless(site, page):
@@ -131,6 +162,11 @@ def test_a_second_click_is_harmless(site, page):
     page.mouse.down(click_count=2)
     page.mouse.up(click_count=2)
     press(page, "Undo")
+    page.get_by_role("link", name="Staging note 2").hover()
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    page.wait_for_load_state("networkidle")
+    expect(notice(page)).to_have_text("Undone.")
     assert site.texts() == {"Staging note 2", "Staging note 3", "We met today", "Sign every tag"}
 
 

@@ -51,7 +51,10 @@ pub(super) fn frame(visit: &Visit, section: &str, content: Markup) -> Result<Mar
             nav aria-label="Sections" { (links(&SECTIONS)) }
             @if visit.space.role() == Role::Admin { nav aria-label="Admin" { (links(&ADMIN_SECTIONS)) } }
             .account {
-                span title="User and tenant" { (widgets::stored(id.user().unwrap_or("shared"))) " · " (id.tenant()) }
+                span title="User and tenant" {
+                    @if visit.open == OpenSpace::Own { (widgets::stored(id.user().unwrap_or("shared"))) " · " }
+                    (id.tenant())
+                }
                 (widgets::form(visit, "/sign-out", html! { button.link { "Sign out" } }))
             }
         }
@@ -103,8 +106,8 @@ pub(super) fn sign_in(reason: &str, has_sign_on: bool, back: &str) -> Markup {
                 p { a.button.primary href=(fields::with_query("/sign-on", &[("back", back)])) { "Use single sign-on" } }
             }
             p.quiet {
-                "Open the link that " code { "wellkept serve" } " printed, or paste a token from "
-                code { "wellkept token create --role person" } "."
+                "Paste a token from " code { "wellkept token create --role person --user NAME" }
+                ", or open the link that " code { "wellkept serve" } " prints as it starts, which works once."
             }
             form.stack method="post" action="/sign-in" {
                 (widgets::hidden("back", back))

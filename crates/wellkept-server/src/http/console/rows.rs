@@ -64,8 +64,8 @@ pub(super) fn list(visit: &Visit, rows: &[Row]) -> Markup {
                 (widgets::hidden("at", ""))
                 label.tick hidden { input type="checkbox" data-select-all; "Select all" }
                 output.quiet { "With the ticked rows" }
-                @for (action, words, _) in actions {
-                    button.small.danger[action == "erase"] name="do" value=(action) { (words) }
+                @for (action, words, key) in actions {
+                    button.small.danger[action == "erase"] name="do" value=(action) data-key=(key) { (words) }
                 }
             }
         }

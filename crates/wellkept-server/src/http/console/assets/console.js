@@ -1,4 +1,4 @@
-// Comforts: the time zone, keys, selecting all, drafts, and a guard against double clicks. Every job can be
+// Comforts: the time zone, keys, selecting all, the place in a list, drafts, and a guard against double clicks. Every job can be
 // done without them.
 "use strict";
 
@@ -25,7 +25,9 @@ function bindKeys() {
       return;
     }
     const owner = (element) => element.closest(".item") ?? item;
-    const target = all("[data-key]").find((one) => one.dataset.key === event.key && owner(one) === item);
+    const bound = all("[data-key]").filter((one) => one.dataset.key === event.key);
+    const ofSelection = bound.find((one) => one.matches("#selection button:enabled"));
+    const target = ofSelection ?? bound.find((one) => !one.closest("#selection") && owner(one) === item);
     if (target) {
       event.preventDefault();
       target.focus();
@@ -100,9 +102,32 @@ function keepDrafts() {
 // The server answers a repeated form as it did the first. But the second half of a double click can land on
 // the next page, where another row's button has moved under the pointer.
 function ignoreSecondClicks() {
+  let isFirstHere = true;
   document.addEventListener("click", (event) => {
-    if (event.detail > 1 && event.target.closest("form[method=post] button")) event.preventDefault();
+    if (event.detail > 1 && (isFirstHere || event.target.closest("form[method=post] button"))) event.preventDefault();
+    isFirstHere = false;
   });
+}
+
+// Only the first answer has a new token's secret, and a second Enter would take its place.
+function sendOnce(form) {
+  let isSent = false;
+  form.addEventListener("submit", (event) => {
+    if (isSent) event.preventDefault();
+    isSent = true;
+  });
+  globalThis.addEventListener("pageshow", () => (isSent = false));
+}
+
+// A memory's page leads back to the row that led to it.
+function rememberPlace(item, place) {
+  for (const link of all("a[href*='list=']", item)) {
+    const address = new URL(link.href);
+    const list = new URL(address.searchParams.get("list"), address);
+    list.searchParams.set("at", place);
+    address.searchParams.set("list", list.pathname + list.search);
+    link.href = address;
+  }
 }
 
 function closeNoticeWith(button) {
@@ -115,5 +140,7 @@ bindKeys();
 applyFiltersAtOnce();
 ignoreSecondClicks();
 all("#selection").forEach(countSelection);
+all("[action='/admin/tokens']").forEach(sendOnce);
 all("[data-close]").forEach(closeNoticeWith);
 keepDrafts();
+all(".item").forEach(rememberPlace);

@@ -30,8 +30,15 @@ pub fn save(visit: &Visit) -> Result<Reply> {
         (draft.kind, draft.expires) = (fields.parsed("as")?, fields.parsed("expires")?);
         draft.why = fields.given("why").map(Into::into);
         let kind = draft.kind.unwrap_or_default();
+        let known = space.projects()?;
         let saved = visit.in_project(space, "in")?.remember(draft)?;
-        Ok((Notice::new(outcome(&saved, kind)), saved.memory.id))
+        let mut said = outcome(&saved, kind);
+        if let Some(project) = &saved.memory.project
+            && known.iter().all(|other| other.name != *project)
+        {
+            said += &format!(" It is the first in the project {project}.");
+        }
+        Ok((Notice::new(said), saved.memory.id))
     });
     Ok(match saved {
         Ok((notice, id)) => Reply::Done(notice, rows::address(visit, id)),
@@ -46,9 +53,15 @@ fn outcome(Remembered { outcome, memory, supersedes, .. }: &Remembered, asked: K
             memory.kind
         ),
         Outcome::Unchanged => "That was already known, so nothing was added.".into(),
+        Outcome::Updated if asked == Kind::Rule => {
+            "These words were stored already, and are now a rule.".into()
+        }
         Outcome::Updated => format!("Saved as a new version of this {}.", memory.kind),
         Outcome::Kept => "This stored value was kept, and the new one is not in use.".into(),
         _ if supersedes.is_empty() => "Saved.".into(),
+        _ if supersedes.len() == 1 => {
+            format!("Saved, in the place of “{}”.", supersedes[0].heading())
+        }
         _ => format!("Saved, in the place of {}.", notice::memories(supersedes.len())),
     };
     format!("{what} {}", notice::standing(memory))

@@ -1,7 +1,7 @@
 //! Erasing. The question has a page of its own, so that no other button is within reach of a slip.
 
 use maud::html;
-use wellkept::{EraseTarget, ErrorCode, Result};
+use wellkept::{EraseTarget, ErrorCode, Memory, Result};
 
 use crate::http::console::{
     Notice, Reply, Visit, fields, layout,
@@ -26,13 +26,17 @@ pub fn ask(visit: &Visit) -> Result<Reply> {
             found => memories.push(found?),
         }
     }
+    let others = visit.space.erased_with(&visit.ids()?)?;
+    let list = |memories: &[Memory]| {
+        html! { ul.list { @for memory in memories { li { (rows::summary(visit, memory, &memory.text)) } } } }
+    };
     let content = html! {
         @if memories.is_empty() {
             (widgets::heading("Nothing to erase", "It is no longer stored."))
             a href=(visit.fields.address("list")) { "Back to the list" }
         } @else {
             (widgets::heading(
-                &format!("Erase {} for good?", notice::memories(memories.len())),
+                &format!("Erase {} for good?", notice::memories(memories.len() + others.len())),
                 "Each is destroyed with its history, its earlier values, its part in summaries and its copies in backups. To keep a way back, forget it instead.",
             ))
             (widgets::form(visit, &visit.here, html! {
@@ -41,7 +45,12 @@ pub fn ask(visit: &Visit) -> Result<Reply> {
                     button.danger { "Erase for good" }
                 }
             }))
-            ul.list { @for memory in &memories { li { (rows::summary(visit, memory, &memory.text)) } } }
+            (list(&memories))
+            @if !others.is_empty() {
+                h2 { "Earlier values, duplicates and proposals go too" }
+                (list(&others))
+                p.quiet { "To spare one that is in the archive, open it and restore it first." }
+            }
         }
     };
     layout::page(visit, "Memories", content)

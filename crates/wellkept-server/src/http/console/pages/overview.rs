@@ -67,6 +67,7 @@ fn row(
     let act = |subject: &Memory, button| {
         widgets::form(visit, "/act", html! { (widgets::hidden("id", subject.id)) (button) })
     };
+    let rival = memory.warnings.iter().find_map(|warning| warning.other);
     html! {
         li.item.entry tabindex="-1" autofocus[visit.row_to_focus(total) == Some(place)] {
             .content {
@@ -74,10 +75,14 @@ fn row(
                 @if let Some(before) = before {
                     p.quiet { "Was: " s { (rows::preview(&before.text)) } " (" (dates::validity(visit, before)) ")" }
                 }
+                @if let Some(rival) = rival {
+                    p.quiet { "It disagrees with " a href=(rows::address(visit, rival)) { "another memory" } ", which agents are given first." }
+                }
                 (rows::labels(visit, memory))
             }
             @if visit.owns(memory) {
                 .actions {
+                    @if rival.is_some() { (act(memory, button("uphold", "It still holds", "h"))) }
                     @if let Some(before) = before {
                         (widgets::form(visit, "/go-back", html! {
                             (super::actions::go_back_fields(memory, before))

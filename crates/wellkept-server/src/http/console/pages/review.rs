@@ -18,7 +18,7 @@ pub fn show(visit: &Visit) -> Result<Reply> {
         (widgets::heading("Review", "What waits for your word. No answer destroys anything."))
         @if items.is_empty() {
             (widgets::empty("Nothing to review", html! {
-                "Rules that an agent proposes, untrusted content, and memories that disagree or have gone stale will wait here."
+                "Rules that an agent proposes, untrusted content, an agent's change to what you said, and memories that have gone stale will wait here."
             }))
         } @else {
             p.keys.quiet {

@@ -1,7 +1,7 @@
 //! A search's results, with what made each score.
 
 use maud::{Markup, html};
-use wellkept::{Browse, Hit, Query, Recalled, Result, Signal, Status};
+use wellkept::{Browse, Hit, Id, Query, Recalled, Result, Signal, Status};
 
 use crate::http::console::{
     Visit, notice,
@@ -17,10 +17,10 @@ const MOST_HITS: usize = 1000;
 const MOST_BY_MEANING: usize = 5;
 
 pub(super) fn results(visit: &Visit, text: &str, filters: &Browse) -> Result<Markup> {
-    let Recalled { mut hits, warnings, archived_matches, .. } = find(visit, text, filters)?;
-    // The engine's count takes in what is only near in meaning, and what the filters leave out.
+    let Recalled { mut hits, warnings, .. } = find(visit, text, filters)?;
+    // The engine's count takes in what is only near in meaning or fails a filter, and leaves out what was superseded.
     let mut in_archive = 0;
-    if archived_matches > 0 && !filters.archived && filters.as_of.is_none() {
+    if !filters.archived && filters.as_of.is_none() {
         let archive = find(visit, text, &Browse { archived: true, ..filters.clone() })?;
         in_archive = archive.hits.iter().filter(|hit| has_words(hit)).count();
     }
@@ -35,12 +35,15 @@ pub(super) fn results(visit: &Visit, text: &str, filters: &Browse) -> Result<Mar
             .then(|| Subject::of(&hit.memory)),
         content: html! {
             (rows::summary(visit, &hit.memory, hit.passage.as_ref().unwrap_or(&hit.memory.text)))
+            @if let Some(before) = hit.earlier.first() { p.quiet { "Was: " s { (rows::preview(&before.text)) } } }
             (explanation(hit))
         },
     };
     let rows: Vec<_> = hits[widgets::page_of(visit, hits.len())].iter().map(row).collect();
+    let named = text.trim().parse::<Id>().and_then(|id| visit.space.show(id.as_str()));
     Ok(html! {
         (widgets::alerts(&warnings))
+        @if let Ok(memory) = &named { p.card { "With this id: " (rows::link(visit, memory, &memory.text)) } }
         @if hits.is_empty() {
             (widgets::empty("Nothing related", html! { "No memory that passes the filters has these words or their meaning." }))
         } @else {

@@ -25,6 +25,12 @@ fn issue(visit: &Visit) -> Result<IssuedToken> {
     (new.any_user, new.curator) =
         (fields.given("any_user").is_some(), fields.given("curator").is_some());
     (new.label, new.expires) = (fields.given("label").map(Into::into), fields.parsed("expires")?);
+    let writes = matches!(new.role, Role::Agent | Role::Person);
+    if user.is_none() && writes && !new.any_user && !new.curator {
+        return Err(Error::invalid(
+            "name its user; without one, it could only read the shared space",
+        ));
+    }
 
     // A second click or a reload finds its token among those that are newer than its page.
     static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
@@ -78,7 +84,7 @@ fn form(visit: &Visit, known: usize, refusal: Option<&Error>) -> Markup {
             (widgets::hidden("known", known))
             .row {
                 label { "Label" input name="label" value=(typed("label")) placeholder="Who has it"; }
-                label { "User" input name="user" value=(typed("user")) placeholder="None: the shared space"; }
+                label { "User" input name="user" value=(typed("user")) placeholder="Whose memory it opens"; }
                 (widgets::select(("Role", "role"), &[], Role::ALL, role))
                 label { "Works until" input type="date" name="expires" value=(typed("expires")); }
             }
