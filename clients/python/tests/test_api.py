@@ -100,6 +100,7 @@ def test_refusals_are_exceptions_of_their_own(memory, card):
         (wellkept.InvalidError, lambda: memory.remember("half a pair: \ud800")),
         (wellkept.InvalidError, lambda: memory.remember("Tea", fields={"cup": object()})),
         (wellkept.InvalidError, lambda: memory.for_user(None)),
+        (wellkept.InvalidError, lambda: memory.for_user(42).list()),
         (wellkept.SensitiveError, lambda: memory.remember(f"My card is {card}")),
         (wellkept.TooLargeError, lambda: memory.remember("word " * 10_000)),
         (wellkept.TooLargeError, lambda: memory.remember("word " * 2_000_000)),

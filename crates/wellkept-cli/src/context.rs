@@ -265,6 +265,14 @@ impl Context {
         Ok(command)
     }
 
+    /// The same, for the server and the user that a host's settings name.
+    pub fn for_server(&self, url: &str, user: Option<&str>) -> Self {
+        let mut context = self.clone();
+        let Globals { url: own_url, user: own_user, database, .. } = &mut context.globals;
+        (*own_url, *own_user, *database) = (Some(url.into()), user.map(Into::into), None);
+        context
+    }
+
     /// The same, for another user of the tenant.
     pub fn for_user(&self, user: &str) -> Self {
         let mut context = self.clone();
@@ -321,6 +329,20 @@ impl Context {
             ));
         }
         Ok(space)
+    }
+
+    /// A warning if `--project` gives the short name of this folder's project, and so names another.
+    pub fn namesake(&self) -> Option<String> {
+        let (typed, mut own) = (self.globals.typed_project.as_deref()?, self.clone());
+        own.globals.project = None;
+        let own = own.space().ok()?.project()?.to_owned();
+        let short = own.rsplit('/').next()?.split('@').next()?;
+        (short == typed && own != typed).then(|| {
+            format!(
+                "this folder's project is {own}, and its agents do not see the project {typed}; leave out \
+                 --project, or join the two with `wellkept project merge {typed} {own}`"
+            )
+        })
     }
 
     /// Where a server's last briefing for work in `folder` is kept. A local store needs none.

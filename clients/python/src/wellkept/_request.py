@@ -114,8 +114,10 @@ class Exchange(Generic[T]):
         )
 
 
-def _header_value(text: str) -> str:
+def _header_value(text: object) -> str:
     """Percent-encodes what a header would lose or refuse, in the form that the server reads."""
+    if not isinstance(text, str):
+        raise InvalidError(f"a user's or a project's name is a string; pass str({text!r})")
     encoded = quote(text, safe="@/:")
     return text if text and encoded == text else f"UTF-8''{encoded}"
 

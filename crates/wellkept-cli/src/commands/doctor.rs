@@ -73,12 +73,7 @@ impl Cmd {
             }
         }
         for (host, connection) in hosts::inspect() {
-            check(
-                host,
-                connection.map(|Working { detail, doubt }| {
-                    doubt.map_or((Health::Ok, detail), |doubt| (Health::Warning, doubt))
-                }),
-            );
+            check(host, connection.map(|connection| host_at_work(context, connection)));
         }
         check("hooks", hooks(context));
         let ok = checks.iter().all(|check| check.status != Health::Failed);
@@ -171,6 +166,16 @@ fn server(context: &Context, url: &str) -> Finding {
     let Caller { tenant, user, role, .. } = context.space()?.caller()?;
     let user = user.as_deref().unwrap_or("the shared space");
     Ok((Health::Ok, format!("{url}, as {role} for {user} in the tenant {tenant}")))
+}
+
+fn host_at_work(context: &Context, connection: Working) -> (Health, String) {
+    let refusal = connection.server.and_then(|(url, user)| {
+        let error = server(&context.for_server(&url, user.as_deref()), &url).err()?;
+        Some(format!("it gets no memory from {url}: {error}"))
+    });
+    refusal
+        .or(connection.doubt)
+        .map_or((Health::Ok, connection.detail), |doubt| (Health::Warning, doubt))
 }
 
 fn project(context: &Context) -> Finding {

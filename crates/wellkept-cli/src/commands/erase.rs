@@ -1,6 +1,6 @@
 use clap::{ArgGroup, Args};
 use console::style;
-use wellkept::{CleanUp, Error, Filter, Receipt, Result};
+use wellkept::{CleanUp, Error, Filter, Id, Receipt, Result};
 use wellkept_server::{
     Handle, KeptBriefing,
     api::{Caller, Erase},
@@ -10,7 +10,7 @@ use crate::{arguments::Matching, context::Context, output, view};
 
 /// Destroy a memory, a file, a task, a conversation or the whole space, in the backups too
 ///
-/// Its versions, the proposals to change it, the duplicates merged into it and its part in
+/// Its versions, the memories that it superseded, the proposals to change it, the duplicates merged into it and its part in
 /// summaries go with it. This cannot be undone; `forget` can.
 #[derive(Args)]
 #[command(group = ArgGroup::new("what").conflicts_with_all(["thread", "conditions"]))]
@@ -59,7 +59,7 @@ impl Cmd {
             )));
         }
         if !self.yes {
-            confirm(context, || name(&space, &target))?;
+            confirm(context, || name(context, &space, &target))?;
         }
         let receipt = space.erase(target)?;
         KeptBriefing::drop_all(&context.home()?)
@@ -81,9 +81,12 @@ pub fn confirm(context: &Context, what: impl FnOnce() -> Result<String>) -> Resu
     if agrees { Ok(()) } else { Err(Error::invalid("nothing was erased")) }
 }
 
-fn name(space: &Handle, target: &Erase) -> Result<String> {
+fn name(context: &Context, space: &Handle, target: &Erase) -> Result<String> {
     Ok(match (&target.id, &target.task) {
-        (Some(id), _) => space.show(id).map_or(view::safe(id), |memory| view::row(&memory)),
+        (Some(id), _) => match space.show(id) {
+            Ok(memory) => format!("{}\n{}", view::row(&memory), companions(context, memory.id)?),
+            Err(_) => view::safe(id),
+        },
         (None, Some(name)) => view::safe(name),
         (None, None) if is_filtered(target) => {
             let mut filter = Filter::default();
@@ -103,8 +106,17 @@ fn name(space: &Handle, target: &Erase) -> Result<String> {
     })
 }
 
+/// What else an erasure of `id` destroys.
+fn companions(context: &Context, id: Id) -> Result<String> {
+    if context.url().is_some() {
+        return Ok("with any memories that it superseded\n".into());
+    }
+    let others = context.local_space()?.erased_with(&[id])?;
+    Ok(others.iter().map(|other| format!("  and with it: {}\n", view::row(other))).collect())
+}
+
 pub fn describe(receipt: &Receipt) -> String {
-    let list = |ids: &[_]| ids.iter().map(wellkept::Id::as_str).collect::<Vec<_>>().join(" ");
+    let list = |ids: &[_]| ids.iter().map(Id::as_str).collect::<Vec<_>>().join(" ");
     let what = match receipt.whole_space {
         true => {
             format!("the whole space: {}", view::counted(receipt.erased.len(), "entry", "entries"))

@@ -97,6 +97,7 @@ impl Cmd {
         let remembered = context.space()?.remember(draft)?;
         background::fetch_judge(context);
         context.output.warn(&remembered.warnings);
+        context.output.warn(context.namesake().as_slice());
         context.output.show(&remembered, describe)?;
         if matches!(remembered.outcome, Outcome::Added | Outcome::Updated) {
             let project = remembered

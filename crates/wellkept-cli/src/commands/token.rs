@@ -52,9 +52,10 @@ impl Cmd {
                 (new.any_user, new.expires, new.label) = (any_user, expires, label);
                 let issued = admin.create_token(new)?;
                 output.show(&issued, |issued| issued.secret.clone())?;
-                let id = issued.details.id;
-                output
-                    .hint(&format!("It is not shown again. To end it: wellkept token revoke {id}"));
+                let (id, user) = (issued.details.id, view::safe(holder(&issued.details)));
+                output.hint(&format!(
+                    "Its user: {user}. It is not shown again. To end it: wellkept token revoke {id}"
+                ));
                 Ok(())
             }
             Action::List => {
@@ -69,9 +70,12 @@ impl Cmd {
     }
 }
 
+fn holder(token: &Token) -> &str {
+    if token.any_user { "any user" } else { token.user.as_deref().unwrap_or("shared") }
+}
+
 fn row(token: &Token) -> String {
-    let user = if token.any_user { "any user" } else { token.user.as_deref().unwrap_or("shared") };
-    let mut about = vec![user.to_owned()];
+    let mut about = vec![holder(token).to_owned()];
     about.extend(token.curator.then(|| "curator".into()));
     about.extend(token.label.clone());
     about.extend(token.last_used.map(|used| format!("used {}", view::time(used))));

@@ -2,7 +2,7 @@ use std::process::ExitCode;
 
 use clap::Args;
 use console::style;
-use wellkept::{Error, Result, UpkeepReport, UpkeepRequest};
+use wellkept::{Error, Result, UpkeepReport, UpkeepRequest, model::Judge};
 
 use crate::{background, context::Context, output::Output, progress, view};
 
@@ -30,12 +30,16 @@ impl Cmd {
         let mut request = UpkeepRequest::default();
         request.dry_run = self.dry_run;
         request.keep_recent = self.keep_recent;
+        let missing = context.judge()?.filter(|judge| !judge.is_ready());
         let report = match context.url() {
             Some(_) => context.space()?.upkeep(request)?,
             None => context
                 .local_space()?
                 .upkeep_with_progress(&request, &progress::counter("Judging"))?,
         };
+        if missing.is_some_and(|judge| judge.is_ready()) {
+            context.output.remark("The models are fetched.");
+        }
         context.output.warn(&report.warnings);
         context.output.show(&report, |report| describe(report, self.dry_run))?;
         for failure in &report.failed {

@@ -22,6 +22,8 @@ pub struct Working {
     pub detail: String,
     /// What it lacks, with the remedy.
     pub doubt: Option<String>,
+    /// The `--url` and the `--user` in the person's own settings. A project's may be a stranger's, and get no token.
+    pub server: Option<(String, Option<String>)>,
 }
 
 /// For each host whose settings mention Wellkept, its name, and what it runs or why it cannot.
@@ -66,7 +68,7 @@ fn examine(host: &'static Host, scope: Scope) -> Result<Option<Working>> {
     let with_remedy = |fault: &str| format!("{fault}; run `{NAME} connect {}{flag}`", host.name);
     let broken = |fault: &str| Error::invalid(with_remedy(fault));
     let working =
-        |detail: &str, doubt| Ok(Some(Working { detail: format!("{level}: {detail}"), doubt }));
+        |detail: &str| Working { detail: format!("{level}: {detail}"), doubt: None, server: None };
     let Some(entry) = connection.entry() else {
         return if present.is_empty() {
             Ok(None)
@@ -75,10 +77,13 @@ fn examine(host: &'static Host, scope: Scope) -> Result<Option<Working>> {
         };
     };
     if entry["enabled"] == false || entry["disabled"] == true {
-        return working(&format!("switched off in {}", connection.servers.path.display()), None);
+        return Ok(Some(working(&format!(
+            "switched off in {}",
+            connection.servers.path.display()
+        ))));
     }
     if entry.get("url").or(entry.get("httpUrl")).is_some() {
-        return working("a server, over HTTP", None);
+        return Ok(Some(working("a server, over HTTP")));
     }
     let server = command_line(entry);
     let program = server.first().ok_or_else(|| broken("the MCP server has no command"))?;
@@ -112,7 +117,13 @@ fn examine(host: &'static Host, scope: Scope) -> Result<Option<Working>> {
     let lacking = missing.first().map(|event| with_remedy(&format!("the {event} hook is missing")));
     let doubt =
         lacking.or_else(|| switched_off(&connection)).or_else(|| awaits_consent(host, scope));
-    working(&server.join(" "), doubt)
+    let value = |flag| server.iter().skip_while(|word| *word != flag).nth(1).cloned();
+    let url = value("--url").filter(|_| scope == Scope::User);
+    Ok(Some(Working {
+        doubt,
+        server: url.map(|url| (url, value("--user"))),
+        ..working(&server.join(" "))
+    }))
 }
 
 /// The hooks that are set, and the events that have none.

@@ -146,6 +146,11 @@ fn a_connected_host_reaches_the_server_without_any_variable() {
     write!(hook.stdin.take().unwrap(), "{event}").unwrap();
     let output = hook.wait_with_output().unwrap();
     assert!(String::from_utf8_lossy(&output.stdout).contains("Tea, not coffee"), "{output:?}");
+
+    let says_so = || machine.sandbox.try_json(&["doctor"]).1.to_string().contains("gets no memory");
+    assert!(!says_so());
+    drop(server);
+    assert!(says_so());
 }
 
 #[test]
