@@ -9,6 +9,7 @@ mod elicitation;
 mod roots;
 mod stdio;
 mod task;
+mod threads;
 mod tools;
 
 use std::{path::Path, sync::Arc, time::Duration};
@@ -238,14 +239,12 @@ impl Server {
         work: impl FnOnce(Handle) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let (space, root) = (self.space.clone(), self.root.as_ref().and_then(Root::get));
-        tokio::task::spawn_blocking(move || work(space(root.as_deref())?)).await.unwrap_or_else(
-            |_| {
-                Err(Error::new(
-                    ErrorCode::Internal,
-                    "the call failed; do not assume that it took effect",
-                ))
-            },
-        )
+        threads::run(move || work(space(root.as_deref())?)).await.unwrap_or_else(|_| {
+            Err(Error::new(
+                ErrorCode::Internal,
+                "the call failed; do not assume that it took effect",
+            ))
+        })
     }
 }
 
