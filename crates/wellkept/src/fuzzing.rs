@@ -130,6 +130,8 @@ pub fn prompts(prompt: &str) {
     assert!(text::sentences(prompt).all(|sentence| prompt.contains(sentence)));
     wording::trigger(prompt);
     wording::is_small_talk(prompt);
+    wording::is_confidential(prompt);
+    wording::asks_to_forget(prompt);
     let (memory, action) = prompt.split_once('\n').unwrap_or((prompt, prompt));
     wording::differ_in_particulars(memory, action);
     naming::names_path(memory, action);
