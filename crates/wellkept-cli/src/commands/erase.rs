@@ -10,8 +10,8 @@ use crate::{arguments::Matching, context::Context, output, view};
 
 /// Destroy a memory, a file, a task, a conversation or the whole space, in the backups too
 ///
-/// Its versions, the memories that it superseded, the proposals to change it, the duplicates merged into it and its part in
-/// summaries go with it. This cannot be undone; `forget` can.
+/// Its versions, the memories that it superseded, the proposals to change it, the duplicates merged
+/// into it and its part in summaries go with it. This cannot be undone; `forget` can.
 #[derive(Args)]
 #[command(group = ArgGroup::new("what").conflicts_with_all(["thread", "conditions"]))]
 pub struct Cmd {

@@ -13,6 +13,7 @@ use crate::{
 
 pub(crate) fn upkeep_if_due(cx: &Context) -> Result<Option<UpkeepReport>> {
     cx.caller.require_person("run upkeep")?;
+    let cx = &Context { is_background: true, ..cx.clone() };
     let now = cx.caller.now().timestamp();
     // The distance counts either way, or one run under a wrong clock would stop all others.
     let is_due = |ran: Option<Timestamp>| {
